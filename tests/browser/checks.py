@@ -1,0 +1,46 @@
+"""What every page must pass."""
+
+import os
+from pathlib import Path
+
+from axe_playwright_python.sync_playwright import Axe
+
+PORTRAIT = {"width": 820, "height": 1180}
+LANDSCAPE = {"width": 1180, "height": 820}
+PAGE_BUDGET = 150_000
+
+_SMALL_CONTROLS = """() => [...document.querySelectorAll(
+    'a[href], button, input:not([type=hidden]), select, textarea, summary, [role=button]')]
+  .map((element) => [element, element.getBoundingClientRect()])
+  .filter(([element, box]) => element.checkVisibility() && Math.min(box.width, box.height) < 43.5)
+  .map(([element, box]) => `${box.width}x${box.height} ${element.outerHTML.slice(0, 120)}`)"""
+
+
+def check_page(page, name):
+    """Axe, 44 px controls and no sideways scroll, both ways up.
+
+    With DEFTDECK_SCREENSHOTS set to a folder, it also saves what it saw there.
+    """
+    before = page.viewport_size
+    for way, size in (("landscape", LANDSCAPE), ("portrait", PORTRAIT)):
+        page.set_viewport_size(size)
+        if folder := os.environ.get("DEFTDECK_SCREENSHOTS"):
+            page.screenshot(path=Path(folder) / f"{name}-{way}.png", full_page=True)
+        assert page.evaluate(_SMALL_CONTROLS) == [], name
+        assert page.evaluate("document.documentElement.scrollWidth") <= size["width"], name
+    found = Axe().run(page)
+    assert found.violations_count == 0, f"{name}\n{found.generate_report()}"
+    page.set_viewport_size(before)
+
+
+def cold_bytes(page):
+    """Reloads with no cache, and adds up what crossed the wire, headers included."""
+    sizes = []
+    devtools = page.context.new_cdp_session(page)
+    devtools.send("Network.enable")
+    devtools.send("Network.setCacheDisabled", {"cacheDisabled": True})
+    devtools.on("Network.loadingFinished", lambda event: sizes.append(event["encodedDataLength"]))
+    page.reload(wait_until="networkidle")
+    devtools.detach()
+    assert sizes
+    return sum(sizes)

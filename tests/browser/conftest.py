@@ -1,0 +1,74 @@
+"""Real Chromium at tablet size, under a name that is not a secure context."""
+
+import os
+import shutil
+from urllib.parse import urlsplit
+
+import pytest
+
+from tests import build
+from tests.browser.checks import PORTRAIT
+
+# Playwright's event loop runs in the test's thread, which Django mistakes for async code.
+os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
+
+HOST = "ot.test"
+
+
+def find_chromium():
+    names = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+    return os.environ.get("DEFTDECK_CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
+
+
+@pytest.fixture(scope="session")
+def browser_type_launch_args(browser_type_launch_args):
+    if not (path := find_chromium()):
+        reason = "no Chromium on PATH: install it, or set DEFTDECK_CHROMIUM"
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+    arguments = [
+        f"--host-resolver-rules=MAP {HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--no-proxy-server",
+    ]
+    return {**browser_type_launch_args, "executable_path": path, "args": arguments}
+
+
+@pytest.fixture
+def browser_context_args(browser_type_launch_args, live_server):
+    return {
+        "viewport": PORTRAIT,
+        "has_touch": True,
+        "timezone_id": "America/New_York",
+        "base_url": f"http://{HOST}:{urlsplit(live_server.url).port}",
+    }
+
+
+@pytest.fixture
+def tablet(transactional_db, context):
+    """A signed-out page. A script error or a broken security policy fails the test."""
+    problems = []
+
+    def on_console(message):
+        if "Content Security Policy" in message.text:
+            problems.append(message.text)
+
+    context.set_default_timeout(15_000)
+    context.on("weberror", lambda error: problems.append(error.error.stack))
+    context.on("console", on_console)
+    yield context.new_page()
+    context.close()
+    assert not problems
+
+
+@pytest.fixture
+def sign_in(tablet):
+    def as_user(user):
+        tablet.goto("/accounts/login/")
+        tablet.fill("[name=username]", user.username)
+        tablet.fill("[name=password]", build.PASSWORD)
+        tablet.get_by_role("button", name="Sign in").tap()
+        tablet.wait_for_url(lambda url: "login" not in url)
+        return tablet
+
+    return as_user

@@ -1,0 +1,23 @@
+"""The production settings, on a throwaway data folder."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+_folder = tempfile.mkdtemp(prefix="deftdeck-tests-")
+atexit.register(shutil.rmtree, _folder, ignore_errors=True)
+os.environ["DEFTDECK_DATA_DIR"] = _folder
+os.environ.pop("DEFTDECK_ALLOWED_HOSTS", None)
+
+from therapy.site.settings import *  # noqa: E402, F403
+from therapy.site.settings import DATABASES  # noqa: E402
+
+ALLOWED_HOSTS = ["*"]
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+
+if "sqlite" in DATABASES["default"]["ENGINE"]:
+    # On disk, so that the browser tests' server threads each get a connection of their own.
+    DATABASES["default"]["TEST"] = {"NAME": f"{_folder}/test.sqlite3"}
+    DATABASES["default"]["OPTIONS"]["init_command"] = "PRAGMA synchronous=OFF"
+DATABASES["default"]["CONN_MAX_AGE"] = 0

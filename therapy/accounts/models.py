@@ -1,0 +1,125 @@
+import uuid
+from datetime import date, datetime
+from typing import ClassVar
+from zoneinfo import ZoneInfo
+
+import tzlocal
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.contrib.auth.hashers import check_password
+from django.contrib.auth.validators import UnicodeUsernameValidator
+from django.db import models
+from django.db.models.functions import Lower
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+
+class Role(models.TextChoices):
+    THERAPIST = "therapist", _("Therapist")
+    ASSISTANT = "assistant", _("Assistant")
+    ADMIN = "admin", _("Admin")
+
+
+class UserManager(BaseUserManager["User"]):
+    def get_by_natural_key(self, username: str | None) -> "User":
+        # Tablet keyboards capitalize the first letter.
+        return self.get(username__iexact=username)
+
+
+class User(AbstractBaseUser):
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    username = models.CharField(
+        _("user name"),
+        max_length=150,
+        unique=True,
+        validators=[UnicodeUsernameValidator()],
+        error_messages={"unique": _("That user name is taken.")},
+    )
+    full_name = models.CharField(_("full name"), max_length=150, blank=True)
+    credentials = models.CharField(
+        _("credentials"), max_length=50, blank=True, help_text=_("Such as OTR/L or COTA.")
+    )
+    role = models.CharField(_("role"), max_length=20, choices=Role, default=Role.THERAPIST)
+    supervisor = models.ForeignKey(
+        "self", models.PROTECT, null=True, blank=True, related_name="assistants"
+    )
+    pin_hash = models.CharField(max_length=128, blank=True, editable=False)
+    is_active = models.BooleanField(default=True)
+
+    USERNAME_FIELD = "username"
+    objects: ClassVar[UserManager] = UserManager()
+
+    class Meta:
+        ordering = [Lower("username")]
+        constraints = [
+            models.UniqueConstraint(
+                Lower("username"),
+                name="user_name_unique_in_any_case",
+                violation_error_message=_("That user name is taken."),
+            ),
+            models.CheckConstraint(
+                condition=models.Q(role__in=Role.values), name="user_role_known"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.full_name or self.username
+
+    @property
+    def signature(self) -> str:
+        return f"{self}, {self.credentials}" if self.credentials else str(self)
+
+    @property
+    def is_admin(self) -> bool:
+        return self.role == Role.ADMIN
+
+    @property
+    def can_plan(self) -> bool:
+        """Assistants run sessions; adding children and writing goals is for the others."""
+        return self.role != Role.ASSISTANT
+
+    def check_pin(self, pin: str) -> bool:
+        return bool(self.pin_hash) and check_password(pin, self.pin_hash)
+
+
+def machine_time_zone() -> str:
+    try:
+        return ZoneInfo(tzlocal.get_localzone_name() or "UTC").key
+    except (LookupError, ValueError, OSError):
+        return "UTC"
+
+
+class Paper(models.TextChoices):
+    LETTER = "letter", _("Letter")
+    A4 = "a4", _("A4")
+
+
+class Clinic(models.Model):
+    """The installation's settings: one row."""
+
+    id = models.PositiveSmallIntegerField(primary_key=True, default=1, editable=False)
+    name = models.CharField(_("clinic or school"), max_length=150)
+    time_zone = models.CharField(_("time zone"), max_length=64, default=machine_time_zone)
+    paper = models.CharField(_("paper size"), max_length=10, choices=Paper, default=Paper.LETTER)
+    hidden_assistance = models.JSONField(default=list, blank=True)
+    is_demo = models.BooleanField(default=False, editable=False)
+
+    class Meta:
+        constraints = [models.CheckConstraint(condition=models.Q(id=1), name="one_clinic")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @classmethod
+    def load(cls) -> "Clinic":
+        """The stored settings, or the defaults before anyone has set up."""
+        return cls.objects.first() or cls()
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.time_zone)
+
+    def date_of(self, moment: datetime) -> date:
+        return moment.astimezone(self.zone).date()
+
+    def today(self) -> date:
+        return self.date_of(timezone.now())

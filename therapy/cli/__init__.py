@@ -1,0 +1,55 @@
+"""The `deftdeck` command.
+
+Each command is a module with `HELP`, `add_arguments(parser)` and `run(args)`. One that needs the
+database calls `open_database` first, and imports models only after that.
+"""
+
+import argparse
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+
+from therapy.cli.errors import BadInput
+
+__all__ = ["main"]
+
+_COMMANDS = ("serve", "demo", "add-user", "simulate", "import-roster", "report")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    args = _parser().parse_args(argv)
+    try:
+        args.run(args)
+    except BadInput as error:
+        print(f"deftdeck {args.command}: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        # The reader, such as `head`, has seen enough; stop Python from flushing into it again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="deftdeck", description="An activity tracker for occupational therapists."
+    )
+    parser.add_argument("--version", action="version", version=f"deftdeck {version('deftdeck')}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name in _COMMANDS:
+        module = importlib.import_module(f"therapy.cli.{name.replace('-', '_')}")
+        # No abbreviated flags: a later flag could change what one means.
+        command = commands.add_parser(
+            name, help=module.HELP, description=module.HELP, allow_abbrev=False
+        )
+        module.add_arguments(command)
+        command.add_argument(
+            "--data-dir",
+            metavar="DIR",
+            help="the data folder (default: DEFTDECK_DATA_DIR, else your user's data folder)",
+        )
+        command.set_defaults(run=module.run)
+    return parser

@@ -1,0 +1,1 @@
+"""Children and their care teams."""

@@ -1,0 +1,49 @@
+from datetime import date
+
+from django import forms
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from therapy.accounts.fields import DatePicker
+from therapy.clients.models import Client
+from therapy.clients.services import validate_birth_date
+
+
+class ClientForm(forms.ModelForm):
+    class Meta:
+        model = Client
+        fields = [
+            "given_name",
+            "family_name",
+            "preferred_name",
+            "pronouns",
+            "precautions",
+            "external_id",
+            "birth_date",
+            "dominant_hand",
+            "diagnosis",
+            "school",
+            "grade",
+            "teacher",
+            "review_on",
+            "reevaluation_on",
+        ]
+        widgets = {
+            "birth_date": DatePicker,
+            "review_on": DatePicker,
+            "reevaluation_on": DatePicker,
+            "precautions": forms.Textarea(attrs={"rows": 2}),
+        }
+        help_texts = {"precautions": _("Shown first on the child’s page and in every session.")}
+
+    def clean_birth_date(self) -> date | None:
+        birth_date: date | None = self.cleaned_data["birth_date"]
+        validate_birth_date(birth_date, timezone.localdate())
+        return birth_date
+
+    def clean_external_id(self) -> str:
+        external_id: str = self.cleaned_data["external_id"]
+        others = Client.objects.exclude(pk=self.instance.pk)
+        if external_id and others.filter(external_id=external_id).exists():
+            raise forms.ValidationError(_("Another child already has this ID."))
+        return external_id

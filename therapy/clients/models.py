@@ -1,0 +1,89 @@
+import uuid
+from typing import Any
+
+from django.db import models
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from therapy.accounts.models import User
+from therapy.clients.names import fold
+
+
+class DominantHand(models.TextChoices):
+    RIGHT = "right", _("Right")
+    LEFT = "left", _("Left")
+    UNSETTLED = "unsettled", _("Not established")
+
+
+class ClientQuerySet(models.QuerySet["Client"]):
+    def visible_to(self, user: User) -> "ClientQuerySet":
+        """The one scope through which every view reaches a child. No role widens it."""
+        return self.filter(care_team=user)
+
+    def current(self) -> "ClientQuerySet":
+        return self.filter(archived_at=None)
+
+    def matching(self, words: str) -> "ClientQuerySet":
+        found = self
+        for word in fold(words.replace(",", " ")).split()[:10]:
+            found = found.filter(search_text__contains=word)
+        return found
+
+
+class Client(models.Model):
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    given_name = models.CharField(_("first name"), max_length=100, blank=True)
+    family_name = models.CharField(_("last name"), max_length=100, blank=True)
+    preferred_name = models.CharField(_("preferred name"), max_length=100, blank=True)
+    external_id = models.CharField(_("school or clinic ID"), max_length=100, blank=True)
+    pronouns = models.CharField(_("pronouns"), max_length=40, blank=True)
+    birth_date = models.DateField(_("birth date"), null=True, blank=True)
+    dominant_hand = models.CharField(
+        _("dominant hand"), max_length=10, choices=DominantHand, blank=True
+    )
+    precautions = models.TextField(_("precautions"), max_length=2000, blank=True)
+    school = models.CharField(_("school"), max_length=150, blank=True)
+    grade = models.CharField(_("grade"), max_length=40, blank=True)
+    teacher = models.CharField(_("teacher"), max_length=150, blank=True)
+    diagnosis = models.CharField(_("diagnosis"), max_length=300, blank=True)
+    review_on = models.DateField(_("next plan review"), null=True, blank=True)
+    reevaluation_on = models.DateField(_("next re-evaluation"), null=True, blank=True)
+    archived_at = models.DateTimeField(null=True, editable=False)
+    care_team = models.ManyToManyField(User, related_name="clients", blank=True)
+    # Family name first, so it also sorts the caseload.
+    search_text = models.TextField(editable=False)
+
+    objects = ClientQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["search_text"]
+        constraints = [
+            models.CheckConstraint(
+                condition=~models.Q(given_name="", family_name=""),
+                name="client_has_a_name",
+                violation_error_message=_("Enter the child’s name."),
+            ),
+            models.UniqueConstraint(
+                fields=["external_id"],
+                condition=~models.Q(external_id=""),
+                name="client_external_id_unique",
+                violation_error_message=_("Another child already has this ID."),
+                violation_error_code="unique",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.given_name} {self.family_name}".strip()
+
+    def save(self, *args: Any, **options: Any) -> None:
+        names = (self.family_name, self.given_name, self.preferred_name, self.external_id)
+        self.search_text = fold(" ".join(names))
+        super().save(*args, **options)
+
+    def get_absolute_url(self) -> str:
+        return reverse("client", args=[self.pk])
+
+    @property
+    def short_name(self) -> str:
+        """What she calls the child."""
+        return self.preferred_name or self.given_name or self.family_name

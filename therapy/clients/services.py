@@ -1,0 +1,74 @@
+from collections.abc import Iterable
+from datetime import date
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from therapy.accounts.models import Clinic, User
+from therapy.audit import services as audit
+from therapy.clients.models import Client
+
+
+def validate_birth_date(birth_date: date | None, today: date) -> None:
+    if birth_date and birth_date > today:
+        raise ValidationError(_("A birth date cannot be in the future."))
+    if birth_date and birth_date.year < 1900:
+        raise ValidationError(_("Check the year: it is before 1900."))
+
+
+@transaction.atomic
+def add_client(*, user: User | None, care_team: Iterable[User], **fields: Any) -> Client:
+    client = Client(**fields)
+    _validate(client)
+    client.save()
+    team = list(care_team)
+    client.care_team.add(*team)
+    audit.record(user, "client.add", client.pk, care_team=[member.pk for member in team])
+    return client
+
+
+@transaction.atomic
+def edit_client(*, user: User | None, client_id: Any, **fields: Any) -> Client:
+    client = Client.objects.select_for_update().get(pk=client_id)
+    changed = sorted(name for name, value in fields.items() if getattr(client, name) != value)
+    if changed:
+        for name in changed:
+            setattr(client, name, fields[name])
+        _validate(client)
+        client.save()
+        audit.record(user, "client.edit", client.pk, fields=changed)
+    return client
+
+
+@transaction.atomic
+def set_archived(*, user: User, client: Client, archived: bool) -> None:
+    client.archived_at = timezone.now() if archived else None
+    client.save(update_fields=["archived_at"])
+    audit.record(user, "client.archive" if archived else "client.restore", client.pk)
+
+
+@transaction.atomic
+def join_care_team(*, user: User | None, client: Client, member: User) -> None:
+    if not client.care_team.filter(pk=member.pk).exists():
+        client.care_team.add(member)
+        audit.record(user, "care_team.join", client.pk, member=member.pk)
+
+
+@transaction.atomic
+def assign_caseload(*, user: User | None, member: User, clients: Iterable[Client]) -> None:
+    """Puts `member` on these children's care teams, and takes them off all others."""
+    wanted, present = set(clients), set(member.clients.all())
+    for client in wanted - present:
+        join_care_team(user=user, client=client, member=member)
+    for client in present - wanted:
+        client.care_team.remove(member)
+        audit.record(user, "care_team.leave", client.pk, member=member.pk)
+
+
+def _validate(client: Client) -> None:
+    client.full_clean(validate_unique=False)
+    if client.birth_date:
+        validate_birth_date(client.birth_date, Clinic.load().today())

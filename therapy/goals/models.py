@@ -1,0 +1,130 @@
+import uuid
+from datetime import date
+from decimal import Decimal
+from fractions import Fraction
+
+from django.db import models
+from django.db.models import F, Q
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from therapy.catalog.models import Activity, Skill
+from therapy.catalog.scales import Assistance, Source
+from therapy.clients.models import Client
+from therapy.goals.measures import Measure
+
+
+class GoalState(models.TextChoices):
+    ACTIVE = "active", _("Active")
+    MET = "met", _("Met")
+    DISCONTINUED = "discontinued", _("Discontinued")
+
+
+class Goal(models.Model):
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    client = models.ForeignKey(Client, models.PROTECT, related_name="goals")
+    # Set on an objective: a step toward its parent, logged and charted like any goal.
+    parent = models.ForeignKey(
+        "self", models.PROTECT, null=True, blank=True, related_name="objectives"
+    )
+    title = models.CharField(_("short title"), max_length=80)
+    sentence = models.TextField(_("goal statement"), max_length=2000, blank=True)
+    skills = models.ManyToManyField(Skill, related_name="goals", blank=True)
+    measure = models.CharField(max_length=20, choices=Measure, default=Measure.ACCURACY)
+    higher_is_better = models.BooleanField(default=True)
+    source = models.CharField(max_length=10, choices=Source, default=Source.TABLE)
+    # For a screen goal, the activity whose first-try accuracy feeds it with no typing.
+    measured_by = models.ForeignKey(
+        Activity, models.PROTECT, null=True, blank=True, related_name="+"
+    )
+    # In the measure's own unit, as is a criterion's threshold.
+    baseline = models.DecimalField(max_digits=9, decimal_places=2, null=True, blank=True)
+    # For goal attainment scaling: five descriptions, from -2 to +2.
+    attainment_levels = models.JSONField(default=list, blank=True)
+    starts_on = models.DateField(_("start date"))
+    due_on = models.DateField(_("to be met by"), null=True, blank=True)
+    state = models.CharField(max_length=20, choices=GoalState, default=GoalState.ACTIVE)
+    closed_on = models.DateField(null=True, blank=True)
+    created_at = models.DateTimeField(default=timezone.now, editable=False)
+
+    class Meta:
+        ordering = ["created_at"]
+        constraints = [
+            models.CheckConstraint(condition=~Q(title=""), name="goal_has_a_title"),
+            models.CheckConstraint(
+                condition=Q(due_on=None) | Q(due_on__gte=F("starts_on")),
+                name="goal_due_after_start",
+                violation_error_message=_("A goal cannot be due before it starts."),
+            ),
+            models.CheckConstraint(
+                condition=Q(state=GoalState.ACTIVE, closed_on=None)
+                | (~Q(state=GoalState.ACTIVE) & Q(closed_on__isnull=False)),
+                name="goal_closed_has_a_date",
+            ),
+            models.CheckConstraint(
+                condition=Q(measured_by=None) | Q(source=Source.SCREEN, measure=Measure.ACCURACY),
+                name="goal_measured_by_screen_only",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("goal", args=[self.client_id, self.pk])
+
+    @property
+    def is_active(self) -> bool:
+        return self.state == GoalState.ACTIVE
+
+    def criterion_on(self, day: date) -> "Criterion":
+        """The one in force that day. The first also covers any earlier results."""
+        criteria = list(self.criteria.all())
+        return next((each for each in reversed(criteria) if each.starts_on <= day), criteria[0])
+
+
+class Criterion(models.Model):
+    """Dated, so that raising the bar leaves earlier sessions judged as they were."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    goal = models.ForeignKey(Goal, models.CASCADE, related_name="criteria")
+    starts_on = models.DateField()
+    threshold = models.DecimalField(max_digits=9, decimal_places=2, default=Decimal(80))
+    min_trials = models.PositiveSmallIntegerField(default=5)
+    max_assistance = models.PositiveSmallIntegerField(choices=Assistance, null=True, blank=True)
+    needed = models.PositiveSmallIntegerField(default=3)
+    out_of = models.PositiveSmallIntegerField(default=3)
+
+    class Meta:
+        ordering = ["starts_on"]
+        verbose_name_plural = "criteria"
+        constraints = [
+            models.UniqueConstraint(fields=["goal", "starts_on"], name="one_criterion_a_day"),
+            models.CheckConstraint(
+                condition=Q(needed__gte=1, out_of__gte=F("needed"), min_trials__gte=1),
+                name="criterion_can_be_reached",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.threshold} in {self.needed} of {self.out_of}"
+
+    @property
+    def target(self) -> Fraction:
+        return Fraction(self.threshold)
+
+
+class Phase(models.Model):
+    """A change of difficulty or approach, drawn as a line on the goal's chart."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    goal = models.ForeignKey(Goal, models.CASCADE, related_name="phases")
+    starts_on = models.DateField(_("from"))
+    label = models.CharField(_("what changed"), max_length=40)
+
+    class Meta:
+        ordering = ["starts_on"]
+
+    def __str__(self) -> str:
+        return self.label

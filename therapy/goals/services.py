@@ -1,0 +1,85 @@
+from collections.abc import Iterable, Mapping
+from datetime import date
+from typing import Any
+
+from django.db import transaction
+
+from therapy.accounts.models import User
+from therapy.audit import services as audit
+from therapy.catalog.models import Skill
+from therapy.clients.models import Client
+from therapy.goals.models import Criterion, Goal, GoalState, Phase
+
+# Changing one of these would change what the stored results mean.
+FIXED_FIELDS = frozenset({"measure", "higher_is_better", "source", "measured_by", "parent"})
+
+
+@transaction.atomic
+def add_goal(
+    *,
+    user: User | None,
+    client: Client,
+    skills: Iterable[Skill] = (),
+    criterion: Mapping[str, Any] | None = None,
+    **fields: Any,
+) -> Goal:
+    """`criterion` holds whatever differs from the default: 80% in 3 sessions running."""
+    goal = Goal(client=client, **fields)
+    goal.full_clean()
+    goal.save()
+    goal.skills.set(skills)
+    first = Criterion(goal=goal, starts_on=goal.starts_on, **(criterion or {}))
+    first.full_clean()
+    first.save()
+    audit.record(user, "goal.add", client.pk, goal=goal.pk)
+    return goal
+
+
+@transaction.atomic
+def edit_goal(*, user: User, goal: Goal, skills: Iterable[Skill], **fields: Any) -> None:
+    if fixed := FIXED_FIELDS & fields.keys():
+        raise TypeError(f"{', '.join(sorted(fixed))} cannot change once a goal is written")
+    changed = sorted(name for name, value in fields.items() if getattr(goal, name) != value)
+    for name in changed:
+        setattr(goal, name, fields[name])
+    goal.full_clean()
+    goal.save(update_fields=changed)
+    goal.skills.set(skills)
+    audit.record(user, "goal.edit", goal.client_id, goal=goal.pk, fields=changed)
+
+
+@transaction.atomic
+def change_criterion(*, user: User, goal: Goal, starts_on: date, **terms: Any) -> None:
+    """Applies from `starts_on`. One dated at or before the goal's first replaces the first."""
+    starts_on = max(starts_on, goal.criterion_on(date.min).starts_on)
+    criterion = Criterion.objects.filter(goal=goal, starts_on=starts_on).first()
+    criterion = criterion or Criterion(goal=goal, starts_on=starts_on)
+    for name, value in terms.items():
+        setattr(criterion, name, value)
+    criterion.full_clean()
+    criterion.save()
+    audit.record(user, "goal.criterion", goal.client_id, goal=goal.pk, on=starts_on, **terms)
+
+
+@transaction.atomic
+def add_phase(*, user: User, goal: Goal, starts_on: date, label: str) -> Phase:
+    phase = Phase(goal=goal, starts_on=starts_on, label=label)
+    phase.full_clean()
+    phase.save()
+    audit.record(user, "goal.phase", goal.client_id, goal=goal.pk, on=starts_on)
+    return phase
+
+
+@transaction.atomic
+def remove_phase(*, user: User, phase: Phase) -> None:
+    goal = phase.goal
+    audit.record(user, "goal.phase_remove", goal.client_id, goal=goal.pk, on=phase.starts_on)
+    phase.delete()
+
+
+@transaction.atomic
+def set_state(*, user: User, goal: Goal, state: GoalState, on: date) -> None:
+    goal.state = state
+    goal.closed_on = None if state == GoalState.ACTIVE else on
+    goal.save(update_fields=["state", "closed_on"])
+    audit.record(user, "goal.state", goal.client_id, goal=goal.pk, state=state)

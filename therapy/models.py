@@ -1,0 +1,23 @@
+"""Gathers the features' models, so that Django finds them."""
+
+from therapy.accounts import models as accounts
+from therapy.audit import models as audit
+from therapy.catalog import models as catalog
+from therapy.clients import models as clients
+from therapy.goals import models as goals
+from therapy.notes import models as notes
+from therapy.play import models as play
+from therapy.sessions import models as sessions
+from therapy.sync import models as sync
+
+__all__ = [
+    "accounts",
+    "audit",
+    "catalog",
+    "clients",
+    "goals",
+    "notes",
+    "play",
+    "sessions",
+    "sync",
+]

@@ -1,0 +1,1 @@
+"""On-screen games, their measures and child mode."""

@@ -1,0 +1,1 @@
+"""Sessions, attendance, results, and a goal's progress from them."""

@@ -1,0 +1,254 @@
+import uuid
+
+from django.db import models
+from django.db.models import F, Q
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from therapy.accounts.models import User
+from therapy.audit.append_only import AppendOnly
+from therapy.catalog.models import Activity, Skill
+from therapy.catalog.scales import Assistance, Hand, Source
+from therapy.clients.models import Client
+from therapy.goals.models import Goal
+
+
+class Service(models.TextChoices):
+    INDIVIDUAL = "individual", _("Individual")
+    GROUP = "group", _("Group")
+    CONSULTATION = "consultation", _("Consultation")
+    EVALUATION = "evaluation", _("Evaluation")
+
+
+class Attendance(models.TextChoices):
+    DELIVERED = "delivered", _("Delivered")
+    MAKE_UP = "make_up", _("Make-up")
+    STUDENT_ABSENT = "student_absent", _("Student absent")
+    STUDENT_UNAVAILABLE = "student_unavailable", _("Student unavailable")
+    PROVIDER_ABSENT = "provider_absent", _("Provider absent")
+    PROVIDER_UNAVAILABLE = "provider_unavailable", _("Provider unavailable")
+    SCHOOL_CLOSED = "school_closed", _("School closed")
+    REFUSED = "refused", _("Refused")
+    CANCELLED = "cancelled", _("Canceled")
+
+
+PRESENT = (Attendance.DELIVERED, Attendance.MAKE_UP)
+
+
+class Session(models.Model):
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    therapist = models.ForeignKey(User, models.PROTECT, related_name="sessions")
+    place = models.CharField(max_length=100, blank=True)
+    service = models.CharField(max_length=20, choices=Service, default=Service.INDIVIDUAL)
+    # The clinic's date at the start. Stored, so a change of time zone moves no history.
+    date = models.DateField(db_index=True)
+    # Both are empty for a session that never took place.
+    started_at = models.DateTimeField(null=True, blank=True)
+    ended_at = models.DateTimeField(null=True, blank=True)
+    is_practice = models.BooleanField(default=False)
+    entered_at = models.DateTimeField(default=timezone.now, editable=False)
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(ended_at=None)
+                | Q(started_at__isnull=False, ended_at__gte=F("started_at")),
+                name="session_ends_after_start",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.date} {self.service}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("session", args=[self.pk])
+
+    @property
+    def is_running(self) -> bool:
+        return self.started_at is not None and self.ended_at is None
+
+
+class ParticipantQuerySet(models.QuerySet["Participant"]):
+    def visible_to(self, user: User) -> "ParticipantQuerySet":
+        return self.filter(client__in=Client.objects.visible_to(user))
+
+    def counted(self) -> "ParticipantQuerySet":
+        """Practice and voided visits count nowhere."""
+        return self.filter(session__is_practice=False, voided_at=None)
+
+    def present(self) -> "ParticipantQuerySet":
+        return self.filter(attendance__in=PRESENT)
+
+    def running(self) -> "ParticipantQuerySet":
+        return self.filter(session__started_at__isnull=False, session__ended_at=None)
+
+    def in_order(self) -> "ParticipantQuerySet":
+        started = F("session__started_at").asc(nulls_first=True)
+        return self.order_by("session__date", started, "session__entered_at", "seat")
+
+
+class Participant(models.Model):
+    """One child's part in a session: a visit. A child seen alone is a group of one."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    session = models.ForeignKey(Session, models.PROTECT, related_name="participants")
+    client = models.ForeignKey(Client, models.PROTECT, related_name="visits")
+    seat = models.PositiveSmallIntegerField(default=0)
+    attendance = models.CharField(max_length=30, choices=Attendance, default=Attendance.DELIVERED)
+    started_at = models.DateTimeField(null=True, blank=True)
+    ended_at = models.DateTimeField(null=True, blank=True)
+    # Known once the child's part has ended.
+    minutes = models.PositiveSmallIntegerField(null=True, blank=True)
+    tap_count = models.PositiveIntegerField(default=0, editable=False)
+    # Set from above; after it, nothing about this visit may change.
+    locked_at = models.DateTimeField(null=True, editable=False)
+    voided_at = models.DateTimeField(null=True, editable=False)
+
+    objects = ParticipantQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["seat"]
+        constraints = [
+            models.UniqueConstraint(fields=["session", "client"], name="child_once_in_a_session"),
+            models.CheckConstraint(
+                condition=Q(ended_at=None)
+                | Q(started_at__isnull=False, ended_at__gte=F("started_at")),
+                name="visit_ends_after_start",
+            ),
+            models.CheckConstraint(
+                condition=Q(attendance__in=Attendance.values), name="attendance_known"
+            ),
+            models.CheckConstraint(
+                condition=Q(attendance__in=PRESENT) | Q(minutes=None),
+                name="missed_visit_has_no_minutes",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"Visit {self.pk}"
+
+    @property
+    def is_present(self) -> bool:
+        return self.attendance in PRESENT
+
+
+class Result(models.Model):
+    """The totals of one thing logged in one visit, one way. Rebuildable from its taps."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    participant = models.ForeignKey(Participant, models.PROTECT, related_name="results")
+
+    # What was logged: see `Target`. `key` is a digest of it.
+    key = models.CharField(max_length=64)
+    goal = models.ForeignKey(Goal, models.PROTECT, null=True, related_name="results")
+    skill = models.ForeignKey(Skill, models.PROTECT, null=True, related_name="results")
+    activity = models.ForeignKey(Activity, models.PROTECT, null=True, related_name="results")
+    counter = models.CharField(max_length=40, blank=True)
+    source = models.CharField(max_length=10, choices=Source)
+    game_id = models.UUIDField(null=True)
+    settings = models.JSONField(default=dict)
+    # The counter's label and the settings in words, as they read on the day.
+    label = models.CharField(max_length=100, blank=True)
+    settings_text = models.CharField(max_length=300, blank=True)
+    first_tap = models.PositiveIntegerField()
+
+    # The totals: see `Totals`. Empty means not observed, which is not zero.
+    observed = models.BooleanField(default=False)
+    successes = models.PositiveIntegerField(default=0)
+    trials = models.PositiveIntegerField(default=0)
+    count = models.PositiveIntegerField(null=True)
+    seconds = models.PositiveIntegerField(null=True)
+    rating = models.SmallIntegerField(null=True)
+    worked_on = models.BooleanField(default=False)
+    help = models.JSONField(default=dict)
+    cues = models.JSONField(default=dict)
+    scores = models.JSONField(default=dict)
+    measures = models.JSONField(default=list)
+    hand = models.CharField(max_length=10, choices=Hand, blank=True)
+    remark = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["first_tap"]
+        constraints = [
+            models.UniqueConstraint(fields=["participant", "key"], name="one_result_per_target"),
+            models.CheckConstraint(
+                condition=Q(successes__lte=F("trials")), name="successes_within_trials"
+            ),
+            models.CheckConstraint(
+                condition=Q(goal__isnull=False, skill=None, counter="")
+                | Q(goal=None, skill__isnull=False, counter="")
+                | (Q(goal=None, skill=None, activity__isnull=False) & ~Q(counter="")),
+                name="result_is_of_one_thing",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.title
+
+    @property
+    def title(self) -> str:
+        return str(self.goal or self.skill or self.label)
+
+
+class TapKind(models.TextChoices):
+    SUCCESS = "success"
+    MISS = "miss"
+    COUNT = "count"
+    CUE = "cue"
+    WORKED_ON = "worked_on"
+    RATING = "rating"
+    SCORE = "score"
+    TIMER_START = "timer_start"
+    TIMER_STOP = "timer_stop"
+    TOTALS = "totals"
+    REMARK = "remark"
+    MEASURED = "measured"
+    CORRECTION = "correction"
+    UNDO = "undo"
+
+
+class Tap(AppendOnly):
+    """One thing she logged. Its id is made on the device, so a retry stores nothing twice."""
+
+    id = models.UUIDField(primary_key=True, editable=False)
+    participant = models.ForeignKey(Participant, models.PROTECT, related_name="taps")
+    position = models.PositiveIntegerField()
+    result = models.ForeignKey(Result, models.PROTECT, related_name="taps")
+    kind = models.CharField(max_length=20, choices=TapKind)
+    assistance = models.PositiveSmallIntegerField(choices=Assistance, null=True)
+    values = models.JSONField(default=dict)
+    undoes = models.OneToOneField("self", models.PROTECT, null=True, related_name="undone_by")
+    user = models.ForeignKey(User, models.PROTECT, related_name="+")
+    at = models.DateTimeField()
+    received_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["position"]
+        constraints = [
+            models.UniqueConstraint(fields=["participant", "position"], name="taps_are_in_order"),
+            models.CheckConstraint(
+                condition=Q(kind=TapKind.UNDO, undoes__isnull=False)
+                | (~Q(kind=TapKind.UNDO) & Q(undoes=None)),
+                name="only_an_undo_undoes",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.position} {self.kind}"
+
+
+class BaselineMark(models.Model):
+    """This visit's results for this goal were taken before treatment began."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    goal = models.ForeignKey(Goal, models.PROTECT, related_name="baseline_marks")
+    participant = models.ForeignKey(Participant, models.PROTECT, related_name="baseline_marks")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["goal", "participant"], name="one_baseline_mark")
+        ]
+
+    def __str__(self) -> str:
+        return f"Baseline {self.pk}"

@@ -1,0 +1,75 @@
+"""Several results taken together, and how that reads."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from django.utils.translation import gettext as _
+
+from therapy.catalog.scales import Assistance, Cue
+from therapy.sessions.models import Result
+from therapy.sessions.totals import NO_HELP_RECORDED
+from therapy.stats.figures import percent, usual_level
+
+
+@dataclass
+class Pooled:
+    """Sums: 1/1 and 5/10 make 6/11. Pool table results or screen results, never both."""
+
+    successes: int = 0
+    trials: int = 0
+    count: int | None = None
+    seconds: int | None = None
+    rating: int | None = None
+    help_uses: Counter[int] = field(default_factory=Counter)
+    help_successes: Counter[int] = field(default_factory=Counter)
+    cues: Counter[str] = field(default_factory=Counter)
+
+    @classmethod
+    def of(cls, results: Iterable[Result]) -> "Pooled":
+        pooled = cls()
+        for result in results:
+            pooled.successes += result.successes
+            pooled.trials += result.trials
+            if result.count is not None:
+                pooled.count = (pooled.count or 0) + result.count
+            if result.seconds is not None:
+                pooled.seconds = (pooled.seconds or 0) + result.seconds
+            if result.rating is not None:
+                pooled.rating = result.rating
+            for level, (successes, uses) in result.help.items():
+                if level != NO_HELP_RECORDED:
+                    pooled.help_uses[int(level)] += uses
+                    pooled.help_successes[int(level)] += successes
+            pooled.cues.update(result.cues)
+        return pooled
+
+    @property
+    def usual_help(self) -> int | None:
+        return usual_level(self.help_uses)
+
+    def accuracy_text(self, threshold: Fraction | None = None) -> str:
+        """Such as "6/11 (55%)"; empty with no trials."""
+        if not self.trials:
+            return ""
+        return f"{self.successes}/{self.trials} ({percent(self.successes, self.trials, threshold)})"
+
+    @property
+    def help_text(self) -> str:
+        """The most frequent level, and the range; empty where none was recorded."""
+        if self.usual_help is None:
+            return ""
+        usual = str(Assistance(self.usual_help).label)
+        if len(self.help_uses) == 1:
+            return usual
+        return _("Mostly %(usual)s (%(least)s to %(most)s)") % {
+            "usual": usual.lower(),
+            "least": Assistance(min(self.help_uses)).label.lower(),
+            "most": Assistance(max(self.help_uses)).label.lower(),
+        }
+
+    @property
+    def cues_text(self) -> str:
+        """Such as "3 verbal, 1 gestural"."""
+        return ", ".join(f"{self.cues[cue]} {cue.label.lower()}" for cue in Cue if self.cues[cue])

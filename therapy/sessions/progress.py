@@ -1,0 +1,177 @@
+"""A goal's progress. This one calculation feeds every page, chart and report."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date
+from fractions import Fraction
+from functools import cached_property
+from statistics import median
+from uuid import UUID
+
+from django.utils.translation import gettext as _
+
+from therapy.clients.models import Client
+from therapy.goals.measures import Measure, value_text
+from therapy.goals.models import Criterion, Goal
+from therapy.goals.queries import in_outline_order
+from therapy.goals.wording import criterion_text
+from therapy.sessions.models import BaselineMark
+from therapy.sessions.points import Point, points_of
+from therapy.sessions.pooling import Pooled
+from therapy.sessions.queries import counted_results
+from therapy.stats.criterion import first_reached, met_lately
+
+
+@dataclass(frozen=True)
+class PhaseLine:
+    starts_on: date
+    label: str
+
+
+@dataclass
+class GoalProgress:
+    goal: Goal
+    start: date
+    end: date
+    # Every session up to `end`: a criterion can be reached before the period begins.
+    history: list[Point]
+
+    @cached_property
+    def points(self) -> list[Point]:
+        """One for each session in the period that has a value."""
+        return [point for point in self.history if point.date >= self.start]
+
+    @property
+    def latest(self) -> Point | None:
+        return self.points[-1] if self.points else None
+
+    @cached_property
+    def pooled(self) -> Pooled:
+        return Pooled.of(result for point in self.points for result in point.results)
+
+    @cached_property
+    def criterion(self) -> Criterion:
+        return self.goal.criterion_on(self.end)
+
+    @property
+    def criterion_text(self) -> str:
+        return criterion_text(self.goal, self.criterion)
+
+    @property
+    def value(self) -> Fraction | None:
+        """Over the period: pooled, the usual level, the latest rating, or else the median."""
+        if not self.points:
+            return None
+        match self.goal.measure:
+            case Measure.ACCURACY:
+                return Fraction(100 * self.pooled.successes, self.pooled.trials)
+            case Measure.ASSISTANCE:
+                return Fraction(self.pooled.usual_help or 0)
+            case Measure.ATTAINMENT:
+                return self.points[-1].value
+        return median(point.value for point in self.points)
+
+    @property
+    def value_text(self) -> str:
+        """Such as "6/11 (55%)" or "Median 1 min 5 s"; empty with no results."""
+        if self.value is None:
+            return ""
+        if self.goal.measure == Measure.ACCURACY:
+            return self.pooled.accuracy_text(self.criterion.target)
+        text = {"value": value_text(self.goal.measure, self.value, self.criterion.target)}
+        if len(self.points) == 1:
+            return text["value"]
+        match self.goal.measure:
+            case Measure.ASSISTANCE:
+                return self.pooled.help_text
+            case Measure.ATTAINMENT:
+                return _("Latest %(value)s") % text
+        return _("Median %(value)s") % text
+
+    @cached_property
+    def baseline(self) -> Fraction | None:
+        """The figure written with the goal, or else the median of its baseline sessions."""
+        if self.goal.baseline is not None:
+            return Fraction(self.goal.baseline)
+        marked = sorted(point.value for point in self.history if point.is_baseline)
+        if not marked:
+            return None
+        if self.goal.measure in (Measure.ASSISTANCE, Measure.ATTAINMENT):
+            return marked[len(marked) // 2]  # levels are never averaged
+        return median(marked)
+
+    @property
+    def baseline_text(self) -> str:
+        if self.baseline is None:
+            return ""
+        return value_text(self.goal.measure, self.baseline, self.criterion.target)
+
+    @cached_property
+    def criterion_reached_on(self) -> date | None:
+        """When the criterion in force at the period's end was first reached."""
+        outcomes = [bool(point.meets) for point in self._judged]
+        index = first_reached(outcomes, self.criterion.needed, self.criterion.out_of)
+        return None if index is None else self._judged[index].date
+
+    @property
+    def sessions_toward_criterion(self) -> int:
+        outcomes = [bool(point.meets) for point in self._judged]
+        return met_lately(outcomes, self.criterion.needed, self.criterion.out_of)
+
+    @property
+    def phase_lines(self) -> list[PhaseLine]:
+        """Inside the period: the start of treatment, changes of criterion, and her own lines."""
+        lines = [PhaseLine(phase.starts_on, phase.label) for phase in self.goal.phases.all()]
+        lines += [
+            PhaseLine(criterion.starts_on, _("New criterion"))
+            for criterion in list(self.goal.criteria.all())[1:]
+        ]
+        lines += [
+            PhaseLine(point.date, _("Treatment"))
+            for before, point in zip(self.history, self.history[1:], strict=False)
+            if before.is_baseline and not point.is_baseline
+        ]
+        inside = (line for line in lines if self.start <= line.starts_on <= self.end)
+        return sorted(inside, key=lambda line: line.starts_on)
+
+    @property
+    def was_active(self) -> bool:
+        """A goal closed on the day it was written, with no results, was a slip of the pen."""
+        closed_on = self.goal.closed_on
+        return self.goal.starts_on <= self.end and (
+            closed_on is None or (closed_on >= self.start and closed_on > self.goal.starts_on)
+        )
+
+    @cached_property
+    def _judged(self) -> list[Point]:
+        return [
+            point
+            for point in self.history
+            if point.meets is not None and point.criterion == self.criterion
+        ]
+
+
+def progress_of(goals: Iterable[Goal], start: date, end: date) -> list[GoalProgress]:
+    """In a fixed number of queries. Pass goals with `criteria` and `phases` prefetched."""
+    listed = in_outline_order(goals)
+    results = defaultdict(list)
+    for result in counted_results(until=end).filter(goal__in=listed):
+        results[result.goal_id].append(result)
+    baselines: defaultdict[UUID, set[UUID]] = defaultdict(set)
+    for goal_id, visit_id in BaselineMark.objects.filter(goal__in=listed).values_list(
+        "goal", "participant"
+    ):
+        baselines[goal_id].add(visit_id)
+    return [
+        GoalProgress(goal, start, end, points_of(goal, results[goal.pk], baselines[goal.pk]))
+        for goal in listed
+    ]
+
+
+def client_progress(client: Client, start: date, end: date) -> Sequence[GoalProgress]:
+    """Each goal that was active, or has results, in the period."""
+    goals = client.goals.select_related("measured_by", "parent").prefetch_related(
+        "criteria", "phases", "skills"
+    )
+    return [each for each in progress_of(goals, start, end) if each.was_active or each.points]

@@ -1,0 +1,134 @@
+"""A period's attendance, skills and activities, for the child's page and the report."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from fractions import Fraction
+from statistics import median
+
+from django.utils.translation import gettext as _
+
+from therapy.catalog.models import Activity, Skill
+from therapy.catalog.scales import Source
+from therapy.clients.models import Client
+from therapy.goals.measures import Measure, duration_text, value_text
+from therapy.sessions.models import Attendance, Participant, Result
+from therapy.sessions.pooling import Pooled
+from therapy.sessions.queries import counted_results
+
+
+@dataclass(frozen=True)
+class AttendanceSummary:
+    attended: int
+    minutes: int
+    # Attended, but with no minutes yet.
+    still_running: int
+    # Each reason that occurred, with how often.
+    missed: list[tuple[str, int]]
+
+    @property
+    def missed_total(self) -> int:
+        return sum(times for _reason, times in self.missed)
+
+
+def attendance_summary(visits: Iterable[Participant]) -> AttendanceSummary:
+    listed = list(visits)
+    present = [visit for visit in listed if visit.is_present]
+    reasons = Counter(visit.attendance for visit in listed if not visit.is_present)
+    return AttendanceSummary(
+        attended=len(present),
+        minutes=sum(visit.minutes or 0 for visit in present),
+        still_running=sum(visit.minutes is None for visit in present),
+        missed=[(str(state.label), reasons[state]) for state in Attendance if reasons[state]],
+    )
+
+
+@dataclass
+class SkillSummary:
+    skill: Skill
+    visits: set[Participant] = field(default_factory=set)
+    # Results logged against the skill itself, at the table.
+    results: list[Result] = field(default_factory=list)
+    # The titles of the goals and activities through which it was also worked on.
+    through: list[str] = field(default_factory=list)
+
+    @property
+    def sessions(self) -> int:
+        return len(self.visits)
+
+    @property
+    def pooled(self) -> Pooled:
+        return Pooled.of(self.results)
+
+
+@dataclass
+class ActivitySummary:
+    """One counter of one activity, from one source, under one set of settings."""
+
+    activity: Activity
+    source: Source
+    label: str
+    settings_text: str
+    results: list[Result] = field(default_factory=list)
+
+    @property
+    def pooled(self) -> Pooled:
+        return Pooled.of(self.results)
+
+    @property
+    def sessions(self) -> int:
+        return len({result.participant_id for result in self.results})
+
+    @property
+    def text(self) -> str:
+        """Trials pooled; counts and times as the median of the sessions, or of the games."""
+        occasions = defaultdict(list)
+        for result in self.results:
+            occasions[result.game_id or result.participant_id].append(result)
+        each = [Pooled.of(results) for results in occasions.values()]
+        counts = [Fraction(pooled.count) for pooled in each if pooled.count is not None]
+        times = [Fraction(pooled.seconds) for pooled in each if pooled.seconds is not None]
+        parts = [self.pooled.accuracy_text()]
+        if counts:
+            parts.append(_typical(value_text(Measure.COUNT, median(counts)), len(counts)))
+        if times:
+            parts.append(_typical(duration_text(median(times)), len(times)))
+        return ", ".join(filter(None, parts))
+
+
+def period_results(client: Client, start: date, end: date) -> list[Result]:
+    results = counted_results(since=start, until=end).filter(participant__client=client)
+    return list(results.prefetch_related("skill", "goal__skills", "activity__skills"))
+
+
+def skill_summaries(results: Sequence[Result]) -> list[SkillSummary]:
+    """A skill is worked on when it is logged, or a goal or activity that it tags is."""
+    summaries: dict[Skill, SkillSummary] = {}
+    for result in results:
+        tagged = result.goal or (None if result.skill else result.activity)
+        for skill in tagged.skills.all() if tagged else filter(None, [result.skill]):
+            summary = summaries.setdefault(skill, SkillSummary(skill))
+            summary.visits.add(result.participant)
+            if not tagged:
+                summary.results.append(result)
+            elif str(tagged) not in summary.through:
+                summary.through.append(str(tagged))
+    return sorted(summaries.values(), key=lambda each: (-each.sessions, each.skill.position))
+
+
+def activity_summaries(results: Sequence[Result]) -> list[ActivitySummary]:
+    """Scores are luck, so a score pad leaves no row."""
+    summaries: dict[tuple[int, str, str, str], ActivitySummary] = {}
+    for result in results:
+        if result.activity and result.counter and not result.scores:
+            key = (result.activity.position, result.source, result.settings_text, result.label)
+            blank = ActivitySummary(
+                result.activity, Source(result.source), result.label, result.settings_text
+            )
+            summaries.setdefault(key, blank).results.append(result)
+    return [summaries[key] for key in sorted(summaries)]
+
+
+def _typical(text: str, occasions: int) -> str:
+    return text if occasions == 1 else _("median %(value)s") % {"value": text}

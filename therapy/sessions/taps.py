@@ -1,0 +1,116 @@
+"""Writes taps, and keeps each result's totals in the same transaction."""
+
+import uuid
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from therapy.accounts.models import User
+from therapy.audit import services as audit
+from therapy.audit.models import digest_of
+from therapy.catalog.scales import Assistance
+from therapy.sessions.locks import open_visit
+from therapy.sessions.models import Participant, Result, Tap, TapKind
+from therapy.sessions.tap_values import checked_values
+from therapy.sessions.targets import Target
+from therapy.sessions.totals import Totals
+
+
+@transaction.atomic
+def record_tap(
+    *,
+    user: User,
+    participant_id: UUID,
+    target: Target,
+    kind: str,
+    at: datetime,
+    tap_id: UUID | None = None,
+    assistance: int | None = None,
+    values: Mapping[str, Any] | None = None,
+) -> None:
+    """A tap that is already stored is left as it is, so any request can be retried."""
+    if tap_id and Tap.objects.filter(pk=tap_id).exists():
+        return
+    visit = open_visit(participant_id)
+    if not visit.is_present:
+        raise ValidationError(_("This child is marked as not attending the session."))
+    if target.goal and target.goal.client_id != visit.client_id:
+        raise ValidationError(_("That goal is not this child’s."))
+    if assistance is not None and (
+        type(assistance) is not int or assistance not in Assistance.values
+    ):
+        raise ValidationError(_("That is not a level of help."))
+    tap = Tap(
+        id=tap_id or uuid.uuid4(),
+        kind=kind,
+        values=checked_values(kind, values or {}),
+        assistance=assistance,
+        user=user,
+        at=at,
+    )
+    result = _result_for(visit, target)
+    totals = Totals.stored_in(result)
+    totals.add(tap)
+    totals.store_in(result)
+    result.save(force_insert=result._state.adding)
+    _append(tap, visit, result)
+
+
+@transaction.atomic
+def undo_tap(
+    *, user: User, participant_id: UUID, undoes: UUID, at: datetime, tap_id: UUID | None = None
+) -> None:
+    """Undoing a tap twice, as two tabs might, undoes it once."""
+    if Tap.objects.filter(participant=participant_id, undoes=undoes).exists():
+        return
+    visit = open_visit(participant_id)
+    undone = visit.taps.exclude(kind=TapKind.UNDO).filter(pk=undoes).first()
+    if not undone:
+        raise ValidationError(_("The tap to undo is not in this session."), "missing")
+    tap = Tap(id=tap_id or uuid.uuid4(), kind=TapKind.UNDO, undoes=undone, user=user, at=at)
+    _append(tap, visit, undone.result)
+    rebuild_totals(undone.result)
+
+
+def rebuild_totals(result: Result) -> None:
+    Totals.of(result.taps.all()).store_in(result)
+    result.save()
+
+
+def seal_taps(user: User, visit: Participant) -> None:
+    """Taps are their own trail; the audit chain takes only their digest."""
+    rows = visit.taps.values_list(
+        "id", "position", "result__key", "kind", "assistance", "values", "undoes", "user", "at"
+    )
+    audit.record(
+        user,
+        "visit.taps",
+        visit.client_id,
+        participant=visit.pk,
+        taps=visit.tap_count,
+        digest=digest_of(list(rows)),
+    )
+
+
+def _result_for(visit: Participant, target: Target) -> Result:
+    key = target.key
+    return Result.objects.filter(participant=visit, key=key).first() or Result(
+        participant=visit,
+        key=key,
+        first_tap=visit.tap_count + 1,
+        **{**vars(target), "settings": dict(target.settings)},
+    )
+
+
+def _append(tap: Tap, visit: Participant, result: Result) -> None:
+    visit.tap_count += 1
+    visit.save(update_fields=["tap_count"])
+    tap.participant, tap.result, tap.position = visit, result, visit.tap_count
+    tap.save()
+    if not visit.session.is_running:
+        seal_taps(tap.user, visit)

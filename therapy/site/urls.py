@@ -1,0 +1,18 @@
+from django.urls import include, path
+
+urlpatterns = [
+    path("", include("therapy.pages.urls")),
+    path("", include("therapy.reports.urls")),
+    path("", include("therapy.exchange.urls")),
+    path("", include("therapy.sync.urls")),
+    path("", include("therapy.play.urls")),
+    path("", include("therapy.sessions.urls")),
+    path("", include("therapy.goals.urls")),
+    path("", include("therapy.clients.urls")),
+    path("", include("therapy.catalog.urls")),
+]
+
+handler400 = "therapy.pages.errors.bad_request"
+handler403 = "therapy.pages.errors.forbidden"
+handler404 = "therapy.pages.errors.not_found"
+handler500 = "therapy.pages.errors.server_error"

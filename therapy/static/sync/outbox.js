@@ -1,0 +1,154 @@
+/**
+ * The one queue for the session screen's writes. An entry is stored on the device first, sent in
+ * order, and dropped only when the server says that it is saved. Sending one twice is harmless.
+ *
+ * @typedef {{id: string, type: string, at: number} & Record<string, any>} Entry
+ * @typedef {{user: string, entry: Entry, about: string, refused?: string}} Item
+ */
+import { newId, requestJson } from "../site/network.js";
+import * as store from "./store.js";
+
+const DOOR = "/sync/";
+const BATCH_ENTRIES = 100;
+const BATCH_CHARACTERS = 400_000;
+const RETRY_MS = [1000, 2000, 4000, 8000];
+
+class Outbox extends EventTarget {
+  /** @type {Item[]} */
+  #items = [];
+  #user = document.body.dataset.user;
+  /** @type {Promise<void> | null} */
+  #sending = null;
+  #held = new Set();
+  #unstored = new Set();
+  #failures = 0;
+  #retryTimer = 0;
+
+  /** Why the last attempt failed. @type {"" | "offline" | "signed_out" | "server"} */
+  trouble = "";
+
+  /** Resolves, with the entries that earlier pages left unsent, before any of them is sent. */
+  ready = store.readAll().then((stored) => {
+    const known = new Set(this.#items.map((item) => item.entry.id));
+    const left = stored.filter((item) => item.user === this.#user && !known.has(item.entry.id));
+    this.#items.unshift(...left);
+    return left.filter((item) => !item.refused).map((item) => item.entry);
+  });
+
+  constructor() {
+    super();
+    addEventListener("online", () => this.flush());
+    document.addEventListener("visibilitychange", () => this.flush());
+    addEventListener("beforeunload", (event) => {
+      if (this.#items.some((item) => this.#unstored.has(item))) event.preventDefault();
+    });
+    this.flush();
+  }
+
+  /** @returns {Entry[]} */
+  get waiting() {
+    return this.#items.filter((item) => !item.refused).map((item) => item.entry);
+  }
+
+  /** @returns {Item[]} entries that the server would not take, kept for her to settle */
+  get refused() {
+    return this.#items.filter((item) => item.refused);
+  }
+
+  /**
+   * @param {{type: string} & Record<string, any>} fields
+   * @param {string} [about] what to call the entry if it is refused
+   * @returns {Entry}
+   */
+  add(fields, about = "") {
+    const item = { user: this.#user, about, entry: { id: newId(), at: Date.now(), ...fields } };
+    this.#items.push(item);
+    store.append(item).then((stored) => stored || this.#unstored.add(item));
+    this.#announce();
+    // While the network is down the retry timer sends; a request for each tap would not help.
+    if (!this.trouble) this.flush();
+    return item.entry;
+  }
+
+  /** Resolves when everything has been answered, or an attempt has failed. */
+  flush() {
+    clearTimeout(this.#retryTimer);
+    this.#sending ??= this.#sendAll();
+    return this.#sending;
+  }
+
+  /** @param {Item} item */
+  retry(item) {
+    delete item.refused;
+    store.settle({ kept: [item] });
+    return this.flush();
+  }
+
+  /** @param {string} id */
+  async discard(id) {
+    const gone = this.#items.filter((item) => item.entry.id === id);
+    this.#items = this.#items.filter((item) => !gone.includes(item));
+    await store.settle({ gone });
+    this.#announce();
+  }
+
+  async #sendAll() {
+    await this.ready;
+    this.#held.clear();
+    let trouble = "";
+    for (let batch = this.#nextBatch(); batch.length && !trouble; batch = this.#nextBatch()) {
+      trouble = await this.#send(batch);
+    }
+    this.trouble = trouble;
+    this.#sending = null;
+    this.#failures = trouble ? this.#failures + 1 : 0;
+    if (trouble) {
+      const wait = RETRY_MS[Math.min(this.#failures, RETRY_MS.length) - 1];
+      this.#retryTimer = setTimeout(() => this.flush(), wait);
+    }
+    this.#announce();
+  }
+
+  #nextBatch() {
+    const batch = [];
+    let size = 0;
+    for (const item of this.#items) {
+      if (item.refused || this.#held.has(item)) continue;
+      if (batch.length === BATCH_ENTRIES || size > BATCH_CHARACTERS) break;
+      size += JSON.stringify(item.entry).length;
+      batch.push(item);
+    }
+    return batch;
+  }
+
+  /** @param {Item[]} batch */
+  async #send(batch) {
+    let answers;
+    try {
+      const entries = batch.map((item) => item.entry);
+      const response = await requestJson(DOOR, { user: this.#user, sent_at: Date.now(), entries });
+      if ([401, 403].includes(response.status)) return "signed_out";
+      if (!response.ok) return "server";
+      ({ answers } = await response.json());
+    } catch {
+      return "offline";
+    }
+    if (answers?.length !== batch.length) return "server";
+    const answered = (status) => batch.filter((_, index) => answers[index].status === status);
+    const [gone, kept] = [answered("saved"), answered("refused")];
+    for (const item of kept) item.refused = answers[batch.indexOf(item)].reason;
+    for (const item of batch) if (!gone.includes(item) && !item.refused) this.#held.add(item);
+    this.#items = this.#items.filter((item) => !gone.includes(item));
+    await store.settle({ kept, gone });
+    for (const item of kept) this.dispatchEvent(new CustomEvent("refused", { detail: item.entry }));
+    this.#announce();
+    return "";
+  }
+
+  #announce() {
+    this.dispatchEvent(new Event("change"));
+  }
+}
+
+/** Fires "change" whenever its state does, and "refused" with an entry as its detail. */
+export const outbox = new Outbox();

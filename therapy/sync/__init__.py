@@ -1,0 +1,1 @@
+"""The one door for the session screen's writes."""

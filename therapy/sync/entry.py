@@ -1,0 +1,73 @@
+"""One queued write from a device, read field by field."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from typing import Any, TypeVar
+from uuid import UUID
+
+from django.core.exceptions import ValidationError
+from django.db.models import Model, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+_Value = TypeVar("_Value")
+_Row = TypeVar("_Row", bound=Model)
+
+_OLDEST = timedelta(days=3660)
+
+
+@dataclass(frozen=True)
+class Entry:
+    fields: dict[str, Any]
+    # What to add to the device's clock to get the server's, in milliseconds.
+    clock_error: float = 0
+
+    def get(self, name: str, kind: type[_Value]) -> _Value:
+        value = self.fields.get(name)
+        if type(value) is not kind:
+            raise _unreadable(name)
+        return value
+
+    def optional(self, name: str, kind: type[_Value]) -> _Value | None:
+        return None if self.fields.get(name) is None else self.get(name, kind)
+
+    def part(self, name: str) -> "Entry":
+        return Entry(self.get(name, dict), self.clock_error)
+
+    def parts(self, name: str) -> list["Entry"]:
+        return [Entry({name: each}, self.clock_error).part(name) for each in self.get(name, list)]
+
+    def id(self, name: str = "id") -> UUID:
+        try:
+            return UUID(self.get(name, str))
+        except ValueError:
+            raise _unreadable(name) from None
+
+    def optional_id(self, name: str) -> UUID | None:
+        return None if self.fields.get(name) is None else self.id(name)
+
+    def row(self, name: str, among: QuerySet[_Row]) -> _Row:
+        """A record that the user may not see gets the same answer as one that does not exist."""
+        row = among.filter(pk=self.id(name)).first()
+        if row is None:
+            raise ValidationError(_("This record is not in your caseload."), "not_found")
+        return row
+
+    def optional_row(self, name: str, among: QuerySet[_Row]) -> _Row | None:
+        return None if self.fields.get(name) is None else self.row(name, among)
+
+    @property
+    def at(self) -> datetime:
+        """When she tapped, on the server's clock, and never later than now."""
+        now = timezone.now()
+        try:
+            moment = datetime.fromtimestamp((self.get("at", int) + self.clock_error) / 1000, UTC)
+        except (OverflowError, OSError, ValueError):
+            raise _unreadable("at") from None
+        if moment < now - _OLDEST:
+            raise _unreadable("at")
+        return min(moment, now)
+
+
+def _unreadable(name: str) -> ValidationError:
+    return ValidationError(_("The entry’s “%(name)s” is missing or unreadable.") % {"name": name})

@@ -1,0 +1,81 @@
+"""The door: applies a device's entries in order, each exactly once."""
+
+import json
+import time
+from collections.abc import Collection
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import IntegrityError, transaction
+from django.utils.translation import gettext as _
+
+from therapy.accounts.models import User
+from therapy.sync.entry import Entry
+from therapy.sync.handlers import HANDLERS, SELF_RECEIPTED
+from therapy.sync.models import Receipt
+
+MOST_ENTRIES = 200
+# All that the strip beside a child's board can do.
+_STRIP_KINDS = ("success", "miss", "cue")
+
+
+def receive(
+    *,
+    user: User,
+    entries: list[dict[str, Any]],
+    sent_at: int,
+    child_mode_visits: Collection[str] | None = None,
+) -> list[dict[str, Any]]:
+    """Answers each entry: saved, refused with the reason, or held until child mode ends."""
+    clock_error = time.time() * 1000 - sent_at
+    # One commit for the batch; each entry has its own savepoint.
+    with transaction.atomic():
+        return [
+            {"id": fields.get("id"), **_answer(user, Entry(fields, clock_error), child_mode_visits)}
+            for fields in entries
+        ]
+
+
+def _answer(user: User, entry: Entry, child_mode_visits: Collection[str] | None) -> dict[str, str]:
+    if child_mode_visits is not None and not _is_from_strip(entry, child_mode_visits):
+        return {"status": "held"}
+    try:
+        _check_text(entry)
+        try:
+            _apply(user, entry)
+        except IntegrityError:
+            # Another request stored it first; a second look finds it, or shows a real clash.
+            _apply(user, entry)
+    except ValidationError as error:
+        return {"status": "refused", "reason": " ".join(error.messages)}
+    except IntegrityError:
+        return {"status": "refused", "reason": _("One of this entry’s ids is already in use.")}
+    return {"status": "saved"}
+
+
+@transaction.atomic
+def _apply(user: User, entry: Entry) -> None:
+    kind, entry_id = entry.get("type", str), entry.id()
+    if kind not in HANDLERS:
+        raise ValidationError(_("This server does not know that type of entry."))
+    if kind not in SELF_RECEIPTED:
+        if Receipt.objects.filter(pk=entry_id).exists():
+            return
+        Receipt.objects.create(pk=entry_id)
+    HANDLERS[kind](user, entry)
+
+
+def _is_from_strip(entry: Entry, visits: Collection[str]) -> bool:
+    fields = entry.fields
+    is_tap = fields.get("type") == "tap" and fields.get("kind") in _STRIP_KINDS
+    return (is_tap or fields.get("type") == "undo") and fields.get("participant") in list(visits)
+
+
+def _check_text(entry: Entry) -> None:
+    """JSON can carry half an emoji or a NUL, and no database stores both."""
+    try:
+        stored = json.dumps(entry.fields, ensure_ascii=False).encode()
+    except UnicodeEncodeError:
+        stored = b"\\u0000"
+    if b"\\u0000" in stored.replace(b"\\\\", b""):
+        raise ValidationError(_("The text holds a broken character. Retype it."))

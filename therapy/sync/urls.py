@@ -1,0 +1,5 @@
+from django.urls import path
+
+from therapy.sync import views
+
+urlpatterns = [path("sync/", views.door, name="sync")]
