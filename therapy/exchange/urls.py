@@ -1,3 +1,7 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from therapy.exchange import views
+
+urlpatterns = [
+    path("clients/import/", views.choose_roster, name="roster-import"),
+]
