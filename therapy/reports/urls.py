@@ -1,3 +1,7 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from therapy.reports import views
+
+urlpatterns = [
+    path("clients/<uuid:client_id>/report/", views.choose, name="report"),
+]

@@ -1,0 +1,26 @@
+"""A goal's chart. `draw_chart` lays it out once; pages get it as SVG and reports paint it."""
+
+from dataclasses import dataclass
+
+from therapy.reports.charts.description import describe
+from therapy.reports.charts.layout import draw_chart
+from therapy.reports.charts.svg import data_uri
+from therapy.sessions.progress import GoalProgress
+
+__all__ = ["ChartImage", "chart_image", "draw_chart"]
+
+_SCREEN_TEXT_SIZE = 14
+
+
+@dataclass(frozen=True)
+class ChartImage:
+    uri: str
+    alt: str
+    width: int
+    height: int
+
+
+def chart_image(progress: GoalProgress, *, width: int = 440, height: int = 260) -> ChartImage:
+    """For an <img>. It comes out taller than asked where its labels need the room."""
+    drawing = draw_chart(progress, width=width, height=height, text_size=_SCREEN_TEXT_SIZE)
+    return ChartImage(data_uri(drawing), describe(progress), drawing.width, drawing.height)

@@ -1,0 +1,118 @@
+"""The key under a chart, and the labels of its phase lines."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.utils.translation import gettext as _
+
+from therapy.reports.charts.marks import (
+    INK,
+    Label,
+    Lines,
+    Mark,
+    Pen,
+    Shape,
+    Symbols,
+    shortened,
+    text_width,
+)
+
+LINE_HEIGHT = 1.3
+_PHASE_ROWS = 2
+_MOST_PHASES_IN_KEY = 8
+
+
+@dataclass(frozen=True)
+class KeyEntry:
+    text: str
+    sample: Pen | Shape | None = None
+
+
+@dataclass(frozen=True)
+class PhaseLabel:
+    text: str
+    left: float
+    # 0 is just above the plot.
+    row: int
+
+
+class Key:
+    """Entries set in rows that fit the chart's width."""
+
+    def __init__(self, entries: Sequence[KeyEntry], width: float, size: float) -> None:
+        self._size = size
+        self._placed: list[tuple[KeyEntry, float, int]] = []
+        left, row = 0.0, 0
+        for entry in entries:
+            indent = self._indent(entry)
+            text = shortened(entry.text, size, width - indent)
+            needed = indent + text_width(text, size)
+            if left and left + needed > width:
+                left, row = 0, row + 1
+            self._placed.append((KeyEntry(text, entry.sample), left, row))
+            left += needed + size
+        self.height = (row + 1) * size * LINE_HEIGHT
+
+    def marks(self, top: float) -> list[Mark]:
+        size = self._size
+        marks: list[Mark] = []
+        for entry, left, row in self._placed:
+            baseline = top + size * (row * LINE_HEIGHT + 0.95)
+            middle = baseline - size * 0.33
+            if isinstance(entry.sample, Pen):
+                marks.append(Lines(entry.sample, [[(left, middle), (left + 1.6 * size, middle)]]))
+            elif entry.sample:
+                marks.append(Symbols(entry.sample, size * 0.28, [(left + size * 0.4, middle)]))
+            marks.append(Label(entry.text, left + self._indent(entry), baseline, color=INK))
+        return marks
+
+    def _indent(self, entry: KeyEntry) -> float:
+        if entry.sample is None:
+            return 0
+        return self._size * (1.9 if isinstance(entry.sample, Pen) else 1.05)
+
+
+def phase_labels(
+    lines: Sequence[tuple[float, str]], width: float, size: float
+) -> tuple[list[PhaseLabel], list[KeyEntry]]:
+    """Words beside each line where they fit; else numbers, which the key explains."""
+    if (labels := _in_words(lines, width, size)) is not None:
+        return labels, []
+    entries = [KeyEntry(f"({n}) {text}") for n, (_x, text) in enumerate(lines, 1)]
+    if (extra := len(entries) - _MOST_PHASES_IN_KEY) > 0:
+        entries[_MOST_PHASES_IN_KEY:] = [KeyEntry(_("and %(count)s more") % {"count": extra})]
+    return _in_numbers([x for x, _text in lines], width, size), entries
+
+
+def _in_words(
+    lines: Sequence[tuple[float, str]], width: float, size: float
+) -> list[PhaseLabel] | None:
+    """Right to left: a label that would run into the next one goes a row above it."""
+    gap = size * 0.3
+    labels: list[PhaseLabel] = []
+    for index, (x, text) in reversed(list(enumerate(lines))):
+        length = text_width(text, size)
+        left = x + gap
+        if left + length > width:
+            left = x - gap - length
+            if labels or left < (lines[index - 1][0] + gap if index else 0):
+                return None
+        in_the_way = [each.row for each in labels if each.left < left + length + 2 * gap]
+        labels.append(PhaseLabel(text, left, max(in_the_way, default=-1) + 1))
+    return labels[::-1] if all(each.row < _PHASE_ROWS for each in labels) else None
+
+
+def _in_numbers(places: Sequence[float], width: float, size: float) -> list[PhaseLabel]:
+    """Lines too close to number one by one share a label, such as "(2–4)"."""
+    groups: list[tuple[int, PhaseLabel]] = []
+    for last, x in enumerate(places, 1):
+        first = last
+        while True:
+            text = f"({last})" if first == last else f"({first}–{last})"
+            length = text_width(text, size)
+            left = min((places[first - 1] + x - length) / 2, width - length)
+            if not groups or left > groups[-1][1].left + text_width(groups[-1][1].text, size):
+                break
+            first = groups.pop()[0]
+        groups.append((first, PhaseLabel(text, left, 0)))
+    return [label for _first, label in groups]

@@ -1,0 +1,63 @@
+"""What a chart plots. Time is in days, so that day n runs from n to n + 1."""
+
+from collections.abc import Sequence
+from datetime import date
+from fractions import Fraction
+from itertools import groupby, pairwise
+from statistics import median
+
+from therapy.reports.charts.marks import Shape
+from therapy.sessions.points import Point
+from therapy.sessions.progress import GoalProgress
+
+_LONG_GAP_DAYS = 21
+
+
+def times(points: Sequence[Point]) -> list[float]:
+    """Sessions on one day share its width, in order."""
+    found = []
+    for day, same_day in groupby(points, lambda point: point.date):
+        sessions = len(list(same_day))
+        found += [day.toordinal() + (n + 0.5) / sessions for n in range(sessions)]
+    return found
+
+
+def shape_of(point: Point) -> Shape:
+    if point.is_baseline:
+        return Shape.SQUARE
+    return Shape.CROSS if point.has_too_few_trials else Shape.DOT
+
+
+def joined_runs(progress: GoalProgress) -> list[list[int]]:
+    """Indexes of the points to join. No line crosses a phase line or a long gap.
+
+    A gap is long past three weeks, or past three of the child's usual gaps if that is more.
+    """
+    points = progress.points
+    gaps = [(after.date - before.date).days for before, after in pairwise(points)]
+    longest = max(_LONG_GAP_DAYS, 3 * median(gaps)) if len(gaps) > 2 else _LONG_GAP_DAYS
+    changes = [line.starts_on for line in progress.phase_lines]
+    runs: list[list[int]] = []
+    for index, point in enumerate(points):
+        if shape_of(point) is Shape.CROSS:
+            continue
+        before = points[runs[-1][-1]] if runs else None
+        if (
+            before is None
+            or before.is_baseline != point.is_baseline
+            or (point.date - before.date).days > longest
+            or any(before.date < day <= point.date for day in changes)
+        ):
+            runs.append([])
+        runs[-1].append(index)
+    return [run for run in runs if len(run) > 1]
+
+
+def targets(progress: GoalProgress) -> list[tuple[date, Fraction]]:
+    """Each target in force during the period, from the day it applies."""
+    later = [
+        (criterion.starts_on, criterion.target)
+        for criterion in progress.goal.criteria.all()
+        if progress.start < criterion.starts_on <= progress.end
+    ]
+    return [(progress.start, progress.goal.criterion_on(progress.start).target), *later]
