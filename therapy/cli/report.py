@@ -1,9 +1,105 @@
 import argparse
+import os
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, TYPE_CHECKING
 
-HELP = ""
+from therapy.cli.arguments import iso_date
+from therapy.cli.errors import BadInput
+from therapy.cli.startup import open_database
+from therapy.reports.kinds import KINDS
+
+if TYPE_CHECKING:
+    from therapy.clients.models import Client
+    from therapy.reports.subject import Subject
+
+HELP = "Write one child's report, or everyone's, as one PDF."
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None: ...
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    who = parser.add_mutually_exclusive_group(required=True)
+    who.add_argument("--client", metavar="ID", help="the school's or clinic's id, or the UUID")
+    who.add_argument("--all", action="store_true", help="every child who is not archived")
+    for flag, name, which in (("--from", "start", "first"), ("--to", "end", "last")):
+        text = f"the period's {which} day, as YYYY-MM-DD"
+        parser.add_argument(flag, dest=name, required=True, type=iso_date, metavar="D", help=text)
+    parser.add_argument("--kind", choices=KINDS, default="progress")
+    parser.add_argument("--no-notes", action="store_true", help="leave out notes and remarks")
+    parser.add_argument("--out", required=True, metavar="FILE.pdf")
 
 
-def run(args: argparse.Namespace) -> None: ...
+def run(args: argparse.Namespace) -> None:
+    if args.end < args.start:
+        raise BadInput(
+            f"the period ends before it starts: --to {args.end} is before --from {args.start}"
+        )
+    open_database(args.data_dir)
+
+    from therapy.reports.services import make_pdf, record_printing
+    from therapy.reports.subject import Subject, sole_therapist
+
+    subjects = [
+        Subject(
+            client=client,
+            start=args.start,
+            end=args.end,
+            with_notes=not args.no_notes,
+            signer=sole_therapist(client),
+        )
+        for client in _clients(args.client)
+    ]
+    with _replacing(args.out) as file:
+        pdf = make_pdf(args.kind, _with_progress(subjects))
+        file.write(pdf.content)
+        file.flush()
+        record_printing(user=None, kind=args.kind, subjects=subjects)
+    for subject, warning in pdf.warnings:
+        identifier = subject.client.external_id or subject.client.pk
+        print(f"deftdeck report: warning: client {identifier}: {warning}", file=sys.stderr)
+    print(f"Wrote {len(subjects)} {'report' if len(subjects) == 1 else 'reports'} to {args.out}.")
+
+
+def _clients(identifier: str | None) -> "list[Client]":
+    from therapy.clients.models import Client
+    from therapy.clients.queries import client_by_any_id
+
+    if identifier is None:
+        if clients := list(Client.objects.current()):
+            return clients
+        raise BadInput("there are no clients to report on: none is stored, or all are archived")
+    if identifier.isprintable() and (client := client_by_any_id(identifier)):
+        return [client]
+    raise BadInput(f"no client has the id {identifier!r}")
+
+
+def _with_progress(subjects: "Sequence[Subject]") -> "Iterator[Subject]":
+    shown = len(subjects) > 1 and sys.stderr.isatty()
+    for number, subject in enumerate(subjects, 1):
+        if shown:
+            print(f"\rReport {number} of {len(subjects)}", end="", file=sys.stderr, flush=True)
+        yield subject
+    if shown:
+        print("\nLaying out the pages…", file=sys.stderr)
+
+
+@contextmanager
+def _replacing(name: str) -> Iterator[IO[bytes]]:
+    """A file that takes `name` only once it is whole. Only its owner can read it."""
+    try:
+        path = Path(os.path.realpath(name))
+        if name.endswith(("/", os.sep)) or (path.exists() and not path.is_file()):
+            raise BadInput(f"cannot write {name}: --out must name a file, such as report.pdf")
+        if path.exists() and not os.access(path, os.W_OK):
+            raise BadInput(f"cannot write {name}: the file is read-only")
+        handle, draft = tempfile.mkstemp(dir=path.parent, prefix=".deftdeck-")
+        try:
+            with os.fdopen(handle, "wb") as file:
+                yield file
+            Path(draft).replace(path)
+        finally:
+            Path(draft).unlink(missing_ok=True)
+    except OSError as error:
+        raise BadInput(f"cannot write {name}: {error.strerror}") from error

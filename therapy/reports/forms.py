@@ -1,16 +1,12 @@
-from typing import Any
-
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-
-def _day_field(label: Any) -> forms.DateField:
-    return forms.DateField(label=label, widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"))
+from therapy.accounts.fields import DatePicker
 
 
 class ReportForm(forms.Form):
-    start = _day_field(_("From"))
-    end = _day_field(_("To"))
+    start = forms.DateField(label=_("From"), widget=DatePicker)
+    end = forms.DateField(label=_("To"), widget=DatePicker)
     notes = forms.BooleanField(label=_("Include session notes and remarks"), required=False)
 
     def clean(self) -> None:

@@ -1,7 +1,10 @@
 from uuid import UUID
 
+from csp.constants import SELF
+from csp.decorators import csp_update
 from django.http import HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from therapy.accounts.access import SignedInRequest
@@ -9,6 +12,8 @@ from therapy.audit import services as audit
 from therapy.clients.queries import client_or_404
 from therapy.reports.forms import ReportForm
 from therapy.reports.periods import default_period, presets
+from therapy.reports.services import make_pdf, record_printing
+from therapy.reports.subject import Subject
 
 
 @require_safe
@@ -23,3 +28,25 @@ def choose(request: SignedInRequest, client_id: UUID) -> HttpResponse:
     audit.record(request.user, "client.view", client.pk, page="report")
     context = {"client": client, "form": form, "presets": presets(client, today)}
     return render(request, "reports/choose.html", context)
+
+
+@require_safe
+@csp_update({"object-src": [SELF]})  # some browsers' PDF viewers count as an embedded object
+def pdf(request: SignedInRequest, client_id: UUID) -> HttpResponse:
+    client = client_or_404(request.user, client_id)
+    query = {name: request.GET.get(name, "") for name in ReportForm.base_fields}
+    if "preset" in request.GET:
+        period = presets(client, request.clinic.today()).get(request.GET["preset"])
+        if period:
+            query |= {"start": period.start.isoformat(), "end": period.end.isoformat()}
+        return redirect(reverse("report-pdf", args=[client.pk], query=query))
+    form = ReportForm(query)
+    if not form.is_valid():
+        return redirect(reverse("report", args=[client.pk], query=query))
+    start, end, notes = (form.cleaned_data[name] for name in ("start", "end", "notes"))
+    subjects = [Subject(client=client, start=start, end=end, with_notes=notes, signer=request.user)]
+    content = make_pdf("progress", subjects).content
+    record_printing(user=request.user, kind="progress", subjects=subjects)
+    # The file's name, like the URL, names no child: both stay in a shared tablet's history.
+    disposition = f'inline; filename="progress-report-{start}-to-{end}.pdf"'
+    return HttpResponse(content, "application/pdf", headers={"Content-Disposition": disposition})

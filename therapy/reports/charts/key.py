@@ -103,7 +103,7 @@ def _in_words(
 
 
 def _in_numbers(places: Sequence[float], width: float, size: float) -> list[PhaseLabel]:
-    """Lines too close to number one by one share a label, such as "(2–4)"."""
+    """Lines too close to number one by one share one label with their range."""
     groups: list[tuple[int, PhaseLabel]] = []
     for last, x in enumerate(places, 1):
         first = last

@@ -1,0 +1,34 @@
+from urllib.parse import urlsplit
+
+from django.urls import reverse
+from playwright.sync_api import expect
+
+from tests import build
+from tests.browser.checks import PAGE_BUDGET, check_page, cold_bytes
+from tests.reports.reading import pages_of
+
+
+def test_one_tap_gives_the_pdf(owner, child, goal, visit, sign_in, signed_in):
+    build.tap(visit, "totals", goal=goal, values={"successes": 6, "trials": 11})
+    page = sign_in(owner)
+    page.goto(reverse("report", args=[child.pk]))
+    check_page(page, "report")
+    assert cold_bytes(page) <= PAGE_BUDGET
+    with page.expect_response(lambda response: "report.pdf" in response.url) as opened:
+        page.get_by_role("button", name="Open the PDF").tap()
+    assert opened.value.headers["content-type"] == "application/pdf"
+    # Chromium hands the body to its viewer, so ask for the same address again.
+    address = urlsplit(opened.value.url)
+    content = signed_in(owner).get(f"{address.path}?{address.query}").content
+    assert "6/11 (55%)" in pages_of(content)[0]
+
+
+def test_a_reversed_period_keeps_its_dates(owner, child, sign_in):
+    page = sign_in(owner)
+    page.goto(reverse("report", args=[child.pk]))
+    page.get_by_label("From", exact=True).fill("2025-09-02")
+    page.get_by_label("To", exact=True).fill("2025-09-01")
+    page.get_by_role("button", name="Open the PDF").tap()
+    expect(page.locator("[data-field=end]")).to_contain_text("ends before it starts")
+    expect(page.get_by_label("From", exact=True)).to_have_value("2025-09-02")
+    check_page(page, "report-reversed")

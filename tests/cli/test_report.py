@@ -1,0 +1,80 @@
+import subprocess
+import sys
+
+import pytest
+
+from tests.commands import deftdeck, environment
+from tests.reports.reading import pages_of
+
+PERIOD = ("--from", "2025-09-01", "--to", "2025-11-30")
+FILL = """
+import sys
+from datetime import date
+from therapy.cli.startup import open_database
+open_database(sys.argv[1])
+from tests import build
+from therapy.clients.services import set_archived
+from therapy.notes.services import save_note
+owner = build.user("owner", full_name="Test Therapist", credentials="OTR/L")
+child = build.child([owner], "Łukasz", "Adams", external_id="007")
+goal = build.goal(owner, child)
+visit = build.past_visit(owner, child, date(2025, 9, 1), goal=goal, successes=6, trials=11)
+save_note(user=owner, participant_id=visit.pk, text="Cheerful")
+build.child([], "مريم", "Brown", external_id="008")
+set_archived(user=owner, client=build.child([owner], "Archived", "Clark"), archived=True)
+"""
+
+
+@pytest.fixture(scope="module")
+def data_dir(tmp_path_factory, pytestconfig):
+    folder = tmp_path_factory.mktemp("data")
+    fill = [sys.executable, "-c", FILL, folder]
+    subprocess.run(fill, env=environment(), cwd=pytestconfig.rootpath, check=True)
+    return folder
+
+
+def test_one_client(data_dir, tmp_path):
+    out = tmp_path / "report.pdf"
+    done = deftdeck("report", "--client", "007", *PERIOD, "--out", out, data_dir=data_dir)
+    assert (done.returncode, done.stderr) == (0, "")
+    (page,) = pages_of(out.read_bytes())
+    for expected in ("Łukasz Adams", "6/11 (55%)", "Cheerful Test Therapist, OTR/L Signature"):
+        assert expected in page
+
+
+def test_all_leaves_out_the_archived_and_passes_warnings_on(data_dir, tmp_path):
+    out = tmp_path / "all.pdf"
+    done = deftdeck("report", "--all", "--no-notes", *PERIOD, "--out", out, data_dir=data_dir)
+    assert done.returncode == 0
+    assert "warning: client 008: Text in Arabic script" in done.stderr
+    adams, brown = pages_of(out.read_bytes())
+    assert "Cheerful" not in adams
+    assert "Warning" not in adams
+    assert "Warning" in brown
+    assert "No data for this period" in brown
+    assert "Test Therapist" not in brown
+
+
+@pytest.mark.parametrize(
+    ("arguments", "name", "cause"),
+    [
+        (("--client", "7", *PERIOD), "old.pdf", "no client has the id '7'"),
+        (("--all", "--from", "2025-09-02", "--to", "2025-09-01"), "old.pdf", "ends before"),
+        (("--all", *PERIOD), "missing/new.pdf", "cannot write"),
+        (("--all", *PERIOD), ".", "must name a file"),
+    ],
+)
+def test_bad_input_leaves_the_folder_as_it_was(data_dir, tmp_path, arguments, name, cause):
+    (tmp_path / "old.pdf").write_text("kept")
+    done = deftdeck("report", *arguments, "--out", tmp_path / name, data_dir=data_dir)
+    assert done.returncode == 2
+    assert cause in done.stderr
+    assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {"old.pdf": "kept"}
+
+
+def test_all_with_no_clients(tmp_path):
+    out = tmp_path / "all.pdf"
+    done = deftdeck("report", "--all", *PERIOD, "--out", out, data_dir=tmp_path / "data")
+    assert done.returncode == 2
+    assert "no clients" in done.stderr
+    assert not out.exists()

@@ -1,0 +1,1 @@
+"""What every kind of PDF shares: fonts, text, building blocks and the page frame."""

@@ -1,0 +1,113 @@
+"""The building blocks of a report, all as wide as the page's text."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from django.utils.translation import gettext as _
+from reportlab.platypus import CondPageBreak, Flowable, HRFlowable, KeepTogether, Spacer, Table
+
+from therapy.reports.charts.marks import ACCENT, GRID, INK, MUTED
+from therapy.reports.pdf.text import BODY, HEADING, QUIET, SMALL, STRONG, Span, Typesetter
+
+WASH = "#f3f1ec"
+Cell = Flowable | Sequence[Flowable] | str
+_EVERY_CELL = ((0, 0), (-1, -1))
+
+
+def grid(
+    rows: Sequence[Sequence[Cell]],
+    widths: Sequence[float],
+    *commands: tuple[Any, ...],
+    padding: tuple[float, float] = (0, 0),
+    **options: Any,
+) -> Table:
+    """A table with no look of its own. `padding` is vertical, then horizontal."""
+    vertical, horizontal = padding
+    style = [
+        ("VALIGN", *_EVERY_CELL, "TOP"),
+        *((f"{side}PADDING", *_EVERY_CELL, vertical) for side in ("TOP", "BOTTOM")),
+        *((f"{side}PADDING", *_EVERY_CELL, horizontal) for side in ("LEFT", "RIGHT")),
+        *commands,
+    ]
+    return Table(rows, list(widths), style=style, hAlign="LEFT", **options)
+
+
+def rule(
+    color: str = GRID, thickness: float = 0.6, before: float = 0, after: float = 0
+) -> Flowable:
+    return HRFlowable("100%", thickness, "butt", color, spaceBefore=before, spaceAfter=after)
+
+
+class Blocks(Typesetter):
+    def __init__(self, width: float) -> None:
+        super().__init__()
+        self.width = width
+
+    def heading(self, title: str, *, room: float = 85) -> list[Flowable]:
+        """Moves to the next page unless this one has `room` points for it and what follows."""
+        return [
+            CondPageBreak(room),
+            Spacer(0, 11),
+            self.paragraph(title, style=HEADING),
+            rule(ACCENT, 0.9, before=1, after=5),
+        ]
+
+    def labeled(self, label: str, text: str) -> Flowable:
+        return self.paragraph((f"{label}: ", QUIET), text)
+
+    def facts(self, rows: Sequence[tuple[str, Span]], width: float) -> Table:
+        """Labels beside their values, leaving out any that is empty."""
+        cells = [
+            [self.paragraph(label, style=QUIET), self._cell(value)]
+            for label, value in rows
+            if value
+        ]
+        return grid(cells, [66, width - 66], padding=(1.3, 0))
+
+    def table(
+        self, headings: Sequence[str], rows: Sequence[Sequence[Span]], shares: Sequence[float]
+    ) -> Table:
+        """Runs over pages, inside a row if it must, and repeats its headings."""
+        head = [self.paragraph(text, style=replace(SMALL, bold=True)) for text in headings]
+        return grid(
+            [head, *([self._cell(span) for span in row] for row in rows)],
+            [self.width * share / sum(shares) for share in shares],
+            ("LINEBELOW", *_EVERY_CELL, 0.5, GRID),
+            ("LINEBELOW", (0, 0), (-1, 0), 0.6, MUTED),
+            ("RIGHTPADDING", *_EVERY_CELL, 8),
+            padding=(2.5, 0),
+            repeatRows=1,
+            splitInRow=1,
+        )
+
+    def panels(self, cells: Sequence[Cell], shares: Sequence[float]) -> Table:
+        """A shaded band of figures, side by side."""
+        return grid(
+            [cells],
+            [self.width * share / sum(shares) for share in shares],
+            ("BACKGROUND", *_EVERY_CELL, WASH),
+            ("INNERGRID", *_EVERY_CELL, 3, "#ffffff"),
+            padding=(7, 10),
+        )
+
+    def notice(self, title: str, *lines: str) -> Table:
+        cell = [self.paragraph(title, style=STRONG), *map(self.paragraph, lines)]
+        box = ("BOX", *_EVERY_CELL, 0.9, INK)
+        return grid([[cell]], [self.width], box, padding=(7, 10), spaceBefore=8, spaceAfter=2)
+
+    def signature(self, name: str) -> Flowable:
+        """`name` may be empty, for whoever signs to fill in."""
+        under = [self.paragraph(name)] if name else []
+        under.append(self.paragraph(_("Signature"), style=SMALL))
+        lines = grid(
+            [[under, Spacer(0, 0), self.paragraph(_("Date"), style=SMALL)]],
+            [self.width * share for share in (0.62, 0.08, 0.3)],
+            *(("LINEABOVE", (column, 0), (column, 0), 0.7, INK) for column in (0, 2)),
+            padding=(2, 0),
+        )
+        return KeepTogether([Spacer(0, 38), lines])
+
+    def _cell(self, span: Span) -> Flowable:
+        text, style = (span, BODY) if isinstance(span, str) else span
+        return self.paragraph(text, style=style)

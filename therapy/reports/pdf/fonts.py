@@ -1,0 +1,50 @@
+"""Finds a font for each character. The large fallback fonts load only when one is needed."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+
+from reportlab.pdfbase.pdfmetrics import registerFont
+from reportlab.pdfbase.ttfonts import TTFont
+
+__all__ = ["families_for", "font_for", "main_font"]
+
+_MAIN = "Source Sans 3/SourceSans3"
+_WIDER = "Noto Sans/NotoSans"
+_CHINESE, _JAPANESE, _KOREAN = (f"{_WIDER}{region}" for region in ("SC", "JP", "KR"))
+_KANA = re.compile("[\u3040-\u30ff]")
+_HANGUL = re.compile("[\uac00-\ud7af]")
+_EMOJI = range(0x1F300, 0x1FB00)
+
+
+def main_font(*, bold: bool = False) -> str:
+    return _load(_MAIN, bold)[0]
+
+
+def families_for(text: str) -> Sequence[str]:
+    """In the order to try. The three CJK fonts draw shared characters in their own ways."""
+    if _KANA.search(text):
+        return (_MAIN, _WIDER, _JAPANESE, _CHINESE, _KOREAN)
+    if _HANGUL.search(text):
+        return (_MAIN, _WIDER, _KOREAN, _CHINESE, _JAPANESE)
+    return (_MAIN, _WIDER, _CHINESE, _JAPANESE, _KOREAN)
+
+
+def font_for(character: str, families: Sequence[str], *, bold: bool) -> str | None:
+    code = ord(character)
+    # No fallback has emoji, so a smiley need not load them all to find that out.
+    for family in families[:1] if code in _EMOJI else families:
+        name, codes = _load(family, bold)
+        if code in codes:
+            return name
+    return None
+
+
+@cache
+def _load(family: str, bold: bool) -> tuple[str, frozenset[int]]:
+    folder, stem = family.split("/")
+    name = f"{stem}-{'Bold' if bold else 'Regular'}"
+    font = TTFont(name, str(files("rendercv_fonts") / folder / f"{name}.ttf"))
+    registerFont(font)
+    return name, frozenset(code for code, glyph in font.face.charToGlyph.items() if glyph)

@@ -1,0 +1,101 @@
+"""Flows one or more children's reports onto pages, and numbers each child's pages apart."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from io import BytesIO
+from itertools import groupby
+from typing import Any
+
+from django.utils.translation import get_language
+from django.utils.translation import gettext as _
+from reportlab.lib.pagesizes import A4, LETTER
+from reportlab.pdfgen.canvas import Canvas
+from reportlab.platypus import BaseDocTemplate, Flowable, Frame, PageBreak, PageTemplate
+
+from therapy.accounts.models import Paper
+from therapy.reports.charts.marks import GRID
+from therapy.reports.pdf.blocks import Blocks, grid
+from therapy.reports.pdf.fonts import main_font
+from therapy.reports.pdf.text import SMALL
+
+__all__ = ["Part", "text_width", "write_pages"]
+
+_SIZES = {Paper.LETTER.value: LETTER, Paper.A4.value: A4}
+_SIDE, _TOP, _BOTTOM = 48, 42, 62
+_PAGE_NUMBER_WIDTH = 80
+
+
+@dataclass(eq=False)
+class Part:
+    """One child's report. `footer` goes on each of its pages."""
+
+    blocks: Blocks
+    story: list[Flowable]
+    footer: str
+
+
+def text_width(paper: str) -> float:
+    return _SIZES[paper][0] - 2 * _SIDE
+
+
+def write_pages(parts: Sequence[Part], *, paper: str, title: str) -> bytes:
+    file = BytesIO()
+    frame = Frame(_SIDE, _BOTTOM, text_width(paper), _SIZES[paper][1] - _TOP - _BOTTOM, 0, 0, 0, 0)
+    document = BaseDocTemplate(
+        file,
+        pagesize=_SIZES[paper],
+        pageTemplates=[PageTemplate(frames=[frame])],
+        title=title,
+        author="",
+        subject="",
+        creator="Deftdeck",
+        lang=get_language(),
+        initialFontName=main_font(),
+    )
+    story = [each for part in parts for each in (PageBreak(), _PartStart(part), *part.story)]
+    document.build(story[1:], canvasmaker=_NumberingCanvas)
+    return file.getvalue()
+
+
+class _PartStart(Flowable):
+    def __init__(self, part: Part) -> None:
+        super().__init__()
+        self._part = part
+
+    def draw(self) -> None:
+        assert isinstance(self.canv, _NumberingCanvas)
+        self.canv.part = self._part
+
+
+class _NumberingCanvas(Canvas):
+    """Holds its pages back until the end, when "of y" is known."""
+
+    part: Part
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self._held: list[dict[str, Any]] = []
+
+    def showPage(self) -> None:
+        self._held.append(dict(vars(self)))
+        self._startPage()  # type: ignore[attr-defined]
+
+    def save(self) -> None:
+        for part, held in groupby(self._held, lambda state: state["part"]):
+            pages = list(held)
+            for number, state in enumerate(pages, 1):
+                vars(self).update(state)
+                self._footer(part, _("Page %(x)s of %(y)s") % {"x": number, "y": len(pages)})
+                super().showPage()
+        super().save()
+
+    def _footer(self, part: Part, page: str) -> None:
+        blocks = part.blocks
+        cells = [
+            blocks.paragraph(part.footer, style=SMALL),
+            blocks.paragraph(page, style=replace(SMALL, right=True)),
+        ]
+        widths = [blocks.width - _PAGE_NUMBER_WIDTH, _PAGE_NUMBER_WIDTH]
+        footer = grid([cells], widths, ("LINEABOVE", (0, 0), (-1, 0), 0.6, GRID), padding=(4, 0))
+        _width, height = footer.wrapOn(self, blocks.width, _BOTTOM)
+        footer.drawOn(self, _SIDE, _BOTTOM - 10 - height)

@@ -1,0 +1,136 @@
+"""The one door through which text reaches a PDF: it escapes, picks fonts, and keeps warnings."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, replace
+from functools import cache
+from html import escape
+from itertools import groupby
+
+from django.utils.translation import gettext as _
+from reportlab.lib.enums import TA_LEFT, TA_RIGHT
+from reportlab.lib.styles import ParagraphStyle
+from reportlab.platypus import Paragraph
+
+from therapy.reports.characters import printable
+from therapy.reports.charts.marks import ACCENT, INK, MUTED
+from therapy.reports.pdf.fonts import families_for, font_for, main_font
+
+
+@dataclass(frozen=True)
+class Style:
+    size: float = 9.5
+    bold: bool = False
+    color: str = INK
+    right: bool = False
+
+
+BODY = Style()
+STRONG = Style(bold=True)
+QUIET = Style(color=MUTED)
+SMALL = Style(8.5, color=MUTED)
+FIGURE = Style(13, bold=True)
+SUBHEADING = Style(11.5, bold=True)
+HEADING = Style(13, bold=True, color=ACCENT)
+TITLE = Style(21, bold=True)
+
+# Plain text, or text in a style of its own within a paragraph.
+Span = str | tuple[str, Style]
+
+# These are drawn right to left, or change shape by position. ReportLab would print them wrong.
+_LETTERS = "\u0590-\u0dff\ufb1d-\ufdff\ufe70-\ufefc"
+_NEEDS_LAYOUT = re.compile(f"[{_LETTERS}]+(?: +[{_LETTERS}]+)*")
+_MOST_CODES_LISTED = 12
+
+
+class Typesetter:
+    """One for each child's report, so that its warnings are about that report."""
+
+    def __init__(self) -> None:
+        self._missing: set[str] = set()
+        self._scripts: set[str] = set()
+
+    def paragraph(self, *spans: Span, style: Style = BODY) -> Paragraph:
+        """Takes plain text, never markup. Line breaks are kept."""
+        styled = [(span, style) if isinstance(span, str) else span for span in spans]
+        markup = "".join(self._markup(text, own, style) for text, own in styled)
+        largest = max(own.size for _text, own in styled)
+        return Paragraph(markup, _paragraph_style(style, largest))
+
+    def prose(self, text: str, style: Style = BODY) -> list[Paragraph]:
+        """For text of any length: each line is a paragraph, which pages break well."""
+        lines = re.sub(r"\n\s*\n", "\n\n", printable(text).strip()).split("\n")
+        return [
+            self.paragraph(line, style=style)
+            if line
+            else self.paragraph("\n", style=replace(style, size=style.size / 2))
+            for line in lines
+        ]
+
+    def runs(self, text: str, *, bold: bool = False) -> list[tuple[str, str]]:
+        """Pairs of a font and the text to draw in it, with a stand-in for what none can draw."""
+        text = _NEEDS_LAYOUT.sub(self._script_stand_in, printable(text))
+        main = main_font(bold=bold)
+        if text.isascii():
+            return [(main, text)]
+        families = families_for(text)
+        drawn = []
+        for character in text:
+            font = main if character == "\n" else font_for(character, families, bold=bold)
+            if font is None:
+                self._missing.add(character)
+            drawn.append((font, character) if font else (main, f"[{_code(character)}]"))
+        return [
+            (font, "".join(piece for _font, piece in run))
+            for font, run in groupby(drawn, lambda pair: pair[0])
+        ]
+
+    @property
+    def warnings(self) -> list[str]:
+        found = []
+        if self._scripts:
+            found.append(
+                _("Text in %(scripts)s script cannot be printed yet. Brackets mark its place.")
+                % {"scripts": ", ".join(sorted(self._scripts))}
+            )
+        if codes := [_code(character) for character in sorted(self._missing)]:
+            if len(codes) > _MOST_CODES_LISTED:
+                codes[_MOST_CODES_LISTED:] = ["…"]
+            found.append(
+                _("No font has these characters, so each prints as its code in brackets: %(codes)s")
+                % {"codes": ", ".join(codes)}
+            )
+        return found
+
+    def _script_stand_in(self, match: re.Match[str]) -> str:
+        script = unicodedata.name(match[0][0], "unknown").split()[0].title()
+        self._scripts.add(script)
+        return _("[%(script)s text]") % {"script": script}
+
+    def _markup(self, text: str, style: Style, around: Style) -> str:
+        parts = []
+        for font, run in self.runs(text, bold=style.bold):
+            markup = escape(run, quote=False).replace("\n", "<br/>")
+            if style != around or font != main_font(bold=around.bold):
+                attributes = f'name="{font}" size="{style.size}" color="{style.color}"'
+                markup = f"<font {attributes}>{markup}</font>"
+            parts.append(markup)
+        return "".join(parts)
+
+
+def _code(character: str) -> str:
+    return f"U+{ord(character):04X}"
+
+
+@cache
+def _paragraph_style(style: Style, largest: float) -> ParagraphStyle:
+    return ParagraphStyle(
+        "text",
+        fontName=main_font(bold=style.bold),
+        fontSize=style.size,
+        leading=largest * 1.28,
+        textColor=style.color,
+        alignment=TA_RIGHT if style.right else TA_LEFT,
+        spaceShrinkage=0,
+        allowWidows=0,
+    )

@@ -1,0 +1,56 @@
+"""Makes a PDF of any kind, for the page and the command alike."""
+
+import threading
+from collections.abc import Iterable
+from dataclasses import dataclass
+from importlib import import_module
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from therapy.accounts.models import Clinic, User
+from therapy.audit import services as audit
+from therapy.reports.kinds import KINDS
+from therapy.reports.pdf.blocks import Blocks
+from therapy.reports.pdf.letterhead import footer_text, letterhead
+from therapy.reports.pdf.pages import Part, text_width, write_pages
+from therapy.reports.subject import Subject
+
+__all__ = ["Pdf", "make_pdf", "record_printing"]
+
+# ReportLab shares each loaded font between documents, and reads it through one file position.
+_FONTS_IN_USE = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Pdf:
+    content: bytes
+    # What could not be printed, and in whose report. The PDF says so too.
+    warnings: list[tuple[Subject, str]]
+
+
+def make_pdf(kind: str, subjects: Iterable[Subject]) -> Pdf:
+    """Each subject starts on a new page. Call `record_printing` when the PDF is handed over."""
+    module, clinic = import_module(KINDS[kind]), Clinic.load()
+    title = str(module.TITLE)
+    parts, warnings = [], []
+    with _FONTS_IN_USE:
+        for subject in subjects:
+            blocks = Blocks(text_width(clinic.paper))
+            top = letterhead(blocks, clinic, title, subject)
+            body = module.story(subject, blocks)
+            if blocks.warnings:
+                top.append(blocks.notice(_("Warning: some text is missing"), *blocks.warnings))
+            warnings += [(subject, warning) for warning in blocks.warnings]
+            parts.append(Part(blocks, top + body, footer_text(clinic, title, subject)))
+        # The title names no child: a browser keeps it in its history.
+        return Pdf(write_pages(parts, paper=clinic.paper, title=title), warnings)
+
+
+@transaction.atomic
+def record_printing(*, user: User | None, kind: str, subjects: Iterable[Subject]) -> None:
+    for subject in subjects:
+        period = {"start": subject.start, "end": subject.end}
+        audit.record(
+            user, "report.print", subject.client.pk, kind=kind, notes=subject.with_notes, **period
+        )
