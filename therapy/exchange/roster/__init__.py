@@ -1,0 +1,1 @@
+"""Roster import, in four steps: `sheet`, `entries`, `plan`, then `services` to store it."""

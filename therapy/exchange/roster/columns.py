@@ -1,0 +1,114 @@
+"""Which column of a roster holds what.
+
+A header counts only if all of it is known. That is what keeps "Parent first name", "Teacher ID"
+and "School ID" from being taken for the child's.
+"""
+
+import re
+from collections.abc import Sequence
+
+from django.utils.text import capfirst
+from django.utils.translation import gettext as _
+
+from therapy.clients.models import Client
+from therapy.clients.names import fold
+
+__all__ = [
+    "NAME_FIELDS",
+    "header_score",
+    "label",
+    "lists_users",
+    "puts_family_name_first",
+    "rank_columns",
+]
+
+NAME_FIELDS = ("given_name", "family_name", "full_name")
+
+# Best first, in the form that `_key` gives: "*" stands for "student", "child" and the like.
+_SYNONYMS = {
+    "external_id": """
+        externalid schoolorclinicid *id sisid localid *number *idnumber localidnumber sisnumber
+        mrn medicalrecordnumber lasid districtid *uniqueid *code *identifier permid recordnumber
+        chartnumber admissionnumber casenumber sourcedid id idnumber uniqueid identifier userid
+        personid upn stateid stateidnumber statenumber sasid ssid""",
+    "given_name": "firstname givenname givennames forename forenames first given fname namefirst",
+    "family_name": "lastname familyname surname lastsurname last family lname namelast",
+    "full_name": """
+        fullname name lastfirst lastfirstname lastnamefirstname namelastfirst lastfirstmiddle
+        lastfirstmi firstlast firstlastname firstnamelastname namefirstlast firstandlastname
+        names displayname *""",
+    "birth_date": "birthdate dateofbirth dob birthday birthdt bdate born datebirth",
+    "role": "role roles userrole primaryrole rolename usertype persontype",
+    "preferred_name": "preferredname preferredfirstname preferredgivenname nickname goesby knownas",
+    "pronouns": "pronouns preferredpronouns pronoun",
+    "school": "school schoolname currentschool campus building",
+    "grade": "grade gradelevel currentgrade grades yeargroup",
+    "teacher": "teacher teachername classroomteacher homeroomteacher classteacher",
+    "diagnosis": "diagnosis primarydiagnosis medicaldiagnosis diagnoses dx",
+    "precautions": "precautions precaution medicalalerts medicalalert",
+    "dominant_hand": "dominanthand handdominance handedness",
+    "review_on": "nextplanreview reviewon nextreview nextreviewdate reviewdue annualreviewdue",
+    "reevaluation_on": "nextreevaluation reevaluationon nextreeval reevaluationdue reevaldue",
+}
+_MEANINGS = {
+    key: (field, rank) for field, keys in _SYNONYMS.items() for rank, key in enumerate(keys.split())
+}
+_THE_CHILD = re.compile(r"(?:of)?(?:student|child(?:ren)?|client|patient|pupil|learner)")
+_ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\b(mm?|dd?|yyyy)[/.-](mm?|dd?)[/.-](y+|dd)\b")
+_SOMEONE_ELSE = re.compile(
+    r"parent|guardian|mother|father|mom|dad|carer|caregiver|contact|emergency|sibling|teacher"
+    r"|staff|therapist|provider|doctor|school"
+)
+
+
+def rank_columns(headers: Sequence[str]) -> dict[str, list[int]]:
+    """For each field, the positions of the columns that could hold it, best first."""
+    ranked: dict[str, list[int]] = {}
+    meanings = ((_meaning(header), position) for position, header in enumerate(headers))
+    for (field, _rank), position in sorted((found, at) for found, at in meanings if found):
+        ranked.setdefault(field, []).append(position)
+    return ranked
+
+
+def header_score(cells: Sequence[str]) -> int:
+    fields = rank_columns(cells)
+    return len(fields) if any(field in fields for field in NAME_FIELDS) else 0
+
+
+def lists_users(headers: Sequence[str]) -> bool:
+    """Whether the file lists accounts, with nothing to say that they are children's."""
+    keys = {_key(header) for header in headers}
+    accounts = keys & {"sourcedid", "username", "userid", "enableduser", "password"}
+    return bool(accounts) and not any("*" in key for key in keys)
+
+
+def puts_family_name_first(header: str) -> bool:
+    return bool(re.search(r"(last|family|surname).*(first|given)", header, re.IGNORECASE))
+
+
+def label(field: str) -> str:
+    own = {"full_name": _("full name"), "role": _("role")}
+    return str(capfirst(own.get(field) or getattr(Client, field).field.verbose_name))
+
+
+def _meaning(header: str) -> tuple[str, float] | None:
+    key = _key(header)
+    if key in _MEANINGS:
+        return _MEANINGS[key]
+    if "*" not in key:
+        return None
+    for rest in (key.replace("*s", "", 1), key.replace("*", "", 1)):
+        if rest in _MEANINGS:
+            field, rank = _MEANINGS[rest]
+            # "Student first name" beats a bare "First name", which may be a parent's.
+            return field, rank if field == "external_id" else rank - 100
+    return None
+
+
+def _key(header: str) -> str:
+    text = fold(header[:200].replace("_", " "))
+    # "DOB (mm/dd/yyyy)" is a birth date, but "Name (parent)" is no child's name.
+    text = _ASIDE.sub(lambda aside: aside[0] if _SOMEONE_ELSE.search(aside[0]) else "", text)
+    key = re.sub(r"[^a-z0-9]|legal", "", text.replace("#", "number"))
+    key = re.sub(r"(no|num|nbr|nr)$", "number", key)
+    return _THE_CHILD.sub("*", key)
