@@ -153,3 +153,16 @@ def test_each_child_has_their_own_pages_and_count(owner, child):
     assert "Sam Lee" in his
     assert "Page 1 of 1" in his
     assert "Zoë" not in his
+
+
+def test_no_heading_is_broken_when_every_column_is_used_on_a4(owner, child):
+    Clinic.objects.update(paper="a4")
+    visit, sort = build.past_visit(owner, child, START), build.activity("sort")
+    option = sort.options[0]
+    settings = {option["key"]: option["choices"][0]["value"]}
+    counter = sort.counters[0]["key"]
+    build.tap(visit, "success", activity=sort, counter=counter, settings=settings, assistance=6)
+    build.tap(visit, "success", skill=build.skill("sorting"), assistance=6)
+    text = text_of(child)
+    assert "Skill Sessions Logged directly Help and cues Through goals and activities" in text
+    assert "Activity Sessions Measure Result Settings Help and cues" in text

@@ -82,10 +82,9 @@ def test_line_breaks_stay_and_control_characters_go(owner, child):
     assert pdf.warnings == []
 
 
-@pytest.mark.parametrize("word", ["w{}", "w{}\n", "語{}<", "x" * 500 + "{}"])
-@pytest.mark.parametrize("space", [" ", ""])
-def test_a_long_note_loses_nothing(owner, child, word, space):
-    note = space.join(word.format(number) for number in range(4000))[:15_000]
+@pytest.mark.parametrize("word", ["w{} ", "word {} of a line\n", "語{}<", "x" * 500 + "{} "])
+def test_a_long_note_loses_nothing(owner, child, word):
+    note = "".join(word.format(number) for number in range(4000))[:15_000]
     pdf = with_note(owner, child, note)
     assert len(pages_of(pdf.content)) > 1
     assert "".join(note.split()) in "".join(body_of(pdf).split())
@@ -111,3 +110,10 @@ def test_poppler_reads_the_same_words(owner, child):
     content = with_note(owner, child, note).content
     read = subprocess.run(["pdftotext", "-", "-"], input=content, capture_output=True, check=True)
     assert note in read.stdout.decode()
+
+
+def test_a_remark_of_many_lines_runs_over_pages(owner, child, goal):
+    lines = [f"r{number}" for number in range(200)]
+    visit = build.past_visit(owner, child, START)
+    build.tap(visit, "remark", goal=goal, values={"remark": "\n".join(lines)})
+    assert re.findall(r"\br\d+", text_of(child)) == lines

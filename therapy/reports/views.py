@@ -31,7 +31,8 @@ def choose(request: SignedInRequest, client_id: UUID) -> HttpResponse:
 
 
 @require_safe
-@csp_update({"object-src": [SELF]})  # some browsers' PDF viewers count as an embedded object
+# Some browsers count their PDF viewer as an embedded object.
+@csp_update({"object-src": [SELF]})  # type: ignore[arg-type]
 def pdf(request: SignedInRequest, client_id: UUID) -> HttpResponse:
     client = client_or_404(request.user, client_id)
     query = {name: request.GET.get(name, "") for name in ReportForm.base_fields}

@@ -61,9 +61,9 @@ class _Chart:
         self.key = Key([*self._key_entries(), *numbered], width, size)
 
         rows = max((label.row + 1 for label in self.phase_labels), default=0)
-        self.top = size * (1.9 + rows * LINE_HEIGHT)
+        self.top = size * (2.1 + rows * LINE_HEIGHT)
         below = size * 2.1 + self.key.height
-        least = size * max(7, 1.15 * (len(self.axis.ticks) - 1))
+        least = size * max(8.5, 1.15 * (len(self.axis.ticks) - 1))
         self.height = max(height, ceil(self.top + least + below))
         self.bottom = self.height - below
 

@@ -30,7 +30,7 @@ def grid(
         *((f"{side}PADDING", *_EVERY_CELL, horizontal) for side in ("LEFT", "RIGHT")),
         *commands,
     ]
-    return Table(rows, list(widths), style=style, hAlign="LEFT", **options)
+    return Table(list(map(list, rows)), list(widths), style=style, hAlign="LEFT", **options)
 
 
 def rule(

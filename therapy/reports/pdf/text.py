@@ -2,15 +2,16 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from html import escape
 from itertools import groupby
 
 from django.utils.translation import gettext as _
+from reportlab.lib.colors import HexColor
 from reportlab.lib.enums import TA_LEFT, TA_RIGHT
 from reportlab.lib.styles import ParagraphStyle
-from reportlab.platypus import Paragraph
+from reportlab.platypus import Flowable, Paragraph, Spacer
 
 from therapy.reports.characters import printable
 from therapy.reports.charts.marks import ACCENT, INK, MUTED
@@ -57,15 +58,11 @@ class Typesetter:
         largest = max(own.size for _text, own in styled)
         return Paragraph(markup, _paragraph_style(style, largest))
 
-    def prose(self, text: str, style: Style = BODY) -> list[Paragraph]:
+    def prose(self, text: str, style: Style = BODY) -> list[Flowable]:
         """For text of any length: each line is a paragraph, which pages break well."""
         lines = re.sub(r"\n\s*\n", "\n\n", printable(text).strip()).split("\n")
-        return [
-            self.paragraph(line, style=style)
-            if line
-            else self.paragraph("\n", style=replace(style, size=style.size / 2))
-            for line in lines
-        ]
+        gap = style.size * 0.6
+        return [self.paragraph(line, style=style) if line else Spacer(0, gap) for line in lines]
 
     def runs(self, text: str, *, bold: bool = False) -> list[tuple[str, str]]:
         """Pairs of a font and the text to draw in it, with a stand-in for what none can draw."""
@@ -129,7 +126,7 @@ def _paragraph_style(style: Style, largest: float) -> ParagraphStyle:
         fontName=main_font(bold=style.bold),
         fontSize=style.size,
         leading=largest * 1.28,
-        textColor=style.color,
+        textColor=HexColor(style.color),
         alignment=TA_RIGHT if style.right else TA_LEFT,
         spaceShrinkage=0,
         allowWidows=0,

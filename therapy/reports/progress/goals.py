@@ -16,7 +16,7 @@ from therapy.reports.pdf.chart import Chart
 from therapy.reports.pdf.text import QUIET, STRONG, SUBHEADING, Span, Style
 from therapy.sessions.progress import GoalProgress
 
-_CHART_WIDTH, _CHART_HEIGHT, _CHART_TEXT = 276, 124, 8
+_CHART_WIDTH, _CHART_HEIGHT, _CHART_TEXT = 276, 132, 8
 _GUTTER = 14
 
 
@@ -128,4 +128,8 @@ def _conditions(progress: GoalProgress) -> list[tuple[str, str]]:
         (_("Level %(level)s") % {"level": value_text(Measure.ATTAINMENT, Fraction(level))}, text)
         for level, text in enumerate(progress.goal.attainment_levels, -2)
     ]
-    return [(_("Logged in"), "; ".join(settings)), (_("Changes"), "; ".join(changes)), *levels]
+    return [
+        (_("Activities and settings"), "; ".join(settings)),
+        (_("Changes"), "; ".join(changes)),
+        *levels,
+    ]

@@ -32,7 +32,7 @@ def notes_section(blocks: Blocks, subject: Subject) -> list[Flowable]:
         about.append((note.author if note else visit.session.therapist).signature)
         flowables += [
             *(
-                [CondPageBreak(45), Spacer(0, 6)]
+                [CondPageBreak(45), Spacer(0, 9)]
                 if flowables
                 else blocks.heading(_("Session notes"))
             ),

@@ -17,9 +17,9 @@ def skills_section(blocks: Blocks, skills: Sequence[SkillSummary]) -> list[Flowa
     if not skills:
         return []
     columns = [
-        (_("Skill"), 26),
-        (_("Sessions"), 9),
-        (_("Logged directly"), 17),
+        (_("Skill"), 30),
+        (_("Sessions"), 12),
+        (_("Logged directly"), 19),
         (_("Help and cues"), 24),
         (_("Through goals and activities"), 42),
     ]
@@ -40,12 +40,12 @@ def activities_sections(blocks: Blocks, activities: Sequence[ActivitySummary]) -
     """Real cards and the screen each get their own table: the two are never pooled."""
     titles = {Source.TABLE: _("Activities at the table"), Source.SCREEN: _("Activities on screen")}
     columns = [
-        (_("Activity"), 26),
-        (_("Sessions"), 9),
-        (_("Measure"), 25),
-        (_("Result"), 24),
+        (_("Activity"), 22),
+        (_("Sessions"), 14),
+        (_("Measure"), 26),
+        (_("Result"), 34),
         (_("Settings"), 28),
-        (_("Help and cues"), 20),
+        (_("Help and cues"), 22),
     ]
     flowables = []
     for source, title in titles.items():
