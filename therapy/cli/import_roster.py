@@ -72,6 +72,7 @@ def run(args: argparse.Namespace) -> None:
     if args.json:
         print(json.dumps(_document(plan), default=str))
     else:
+        print(f"Columns used: {', '.join(sheet.headers.values())}.")
         _summarize(plan, dry_run=args.dry_run, assigned=bool(therapist))
 
 

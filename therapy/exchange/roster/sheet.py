@@ -1,6 +1,7 @@
 """A roster file cut down to what an import uses. Passwords, SSNs and staff rows end here."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from django.utils.translation import gettext as _
@@ -46,20 +47,9 @@ def read_sheet(data: bytes) -> Sheet:
         unused_headers=[
             h for at, h in enumerate(table.headers) if h and at not in positions.values()
         ],
-        warnings=table.warnings,
+        warnings=[*table.warnings, *_doubts(table.headers, positions)],
         problems=table.problems,
     )
-    for name, at in positions.items():
-        if table.headers.count(table.headers[at]) > 1:
-            text = _("Several columns are headed %(header)s. Column %(number)d is the one used.")
-            sheet.warnings.append(text % {"header": quoted(sheet.headers[name]), "number": at + 1})
-    if "role" not in positions and columns.lists_users(table.headers):
-        sheet.warnings.append(
-            _(
-                "This file lists users but has no role column, so it may hold staff or parents. "
-                "Every row is taken as a child."
-            )
-        )
     for number, cells in table.rows:
         role = cells[positions["role"]] if "role" in positions else ""
         if role and not _CHILD_ROLE.search(role):
@@ -84,6 +74,22 @@ def _choose_columns(table: Table) -> dict[str, int]:
     if all(name in chosen and is_filled(chosen[name]) for name in ("given_name", "family_name")):
         chosen.pop("full_name", None)
     return dict(sorted(chosen.items(), key=lambda pair: pair[1]))
+
+
+def _doubts(headers: list[str], positions: dict[str, int]) -> Iterator[str]:
+    for at in positions.values():
+        if headers.count(headers[at]) > 1:
+            text = _("Several columns are headed %(header)s. Column %(number)d is the one used.")
+            yield text % {"header": quoted(headers[at]), "number": at + 1}
+    if "role" not in positions and columns.lists_users(headers):
+        yield _(
+            "This file lists users but has no role column, so it may hold staff or parents. "
+            "Every row is taken as a child."
+        )
+    if "full_name" not in positions:
+        for half in {"given_name", "family_name"} - set(positions):
+            text = _("No column was read as %s. If the file has one, give it that header.")
+            yield text % quoted(columns.label(half))
 
 
 def _is_footer(cells: list[str]) -> bool:
