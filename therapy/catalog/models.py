@@ -1,18 +1,43 @@
 import uuid
-from typing import Any
+from typing import Any, Self, TypeVar
 
 from django.db import models
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
+from therapy.accounts.models import User
 
-class Skill(models.Model):
+_Entry = TypeVar("_Entry", bound="CatalogEntry")
+
+
+class CatalogQuerySet(models.QuerySet[_Entry]):
+    def in_use(self) -> Self:
+        return self.filter(retired_at=None)
+
+
+class CatalogEntry(models.Model):
+    """Built in, or added by someone in the clinic. Retired, never deleted: results point at it."""
+
+    # Empty for the built-in entries.
+    author = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="+")
+    retired_at = models.DateTimeField(null=True, editable=False)
+
+    class Meta:
+        abstract = True
+
+    def can_be_changed_by(self, user: User) -> bool:
+        return self.author_id is not None and (self.author_id == user.pk or user.is_admin)
+
+
+class Skill(CatalogEntry):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     slug = models.SlugField(unique=True)
     position = models.PositiveSmallIntegerField()
     name = models.CharField(max_length=100)
     description = models.TextField()
     watch_for = models.JSONField(default=list)
+
+    objects = CatalogQuerySet["Skill"].as_manager()
 
     class Meta:
         ordering = ["position"]
@@ -28,9 +53,10 @@ class ActivityKind(models.TextChoices):
     DRILL = "drill", _("Card handling")
     TASK = "task", _("Build and sort")
     GAME = "game", _("Games")
+    OWN = "own", _("Your clinic’s own")
 
 
-class Activity(models.Model):
+class Activity(CatalogEntry):
     """`guide`, `counters` and `options` have the shapes given in docs/architecture.md."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
@@ -46,6 +72,10 @@ class Activity(models.Model):
     guide = models.JSONField(default=dict)
     counters = models.JSONField(default=list)
     options = models.JSONField(default=list)
+    # The words for its settings and measures on screen: see docs/play.md.
+    screen = models.JSONField(default=dict)
+
+    objects = CatalogQuerySet["Activity"].as_manager()
 
     class Meta:
         ordering = ["position"]

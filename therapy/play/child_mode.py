@@ -1,6 +1,95 @@
+"""The lock that keeps a sign-in on one game until its user types her PIN.
+
+It lives in the login session, so it holds for every tab. `middleware` enforces it.
+"""
+
+import math
+import time
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from django.core.exceptions import ValidationError
 from django.http import HttpRequest
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from therapy.accounts.access import SignedInRequest
+from therapy.audit import services as audit
+from therapy.play import services
+from therapy.play.models import SavedGame
+from therapy.sessions.models import Participant
+
+__all__ = ["Lock", "current", "enter", "leave", "move_to", "try_pin", "visits_in_play"]
+
+TRIES_BEFORE_A_WAIT = 3
+WAIT_SECONDS = 15
+LONGEST_WAIT_SECONDS = 60
+_KEY = "child_mode"
+
+
+@dataclass(frozen=True)
+class Lock:
+    game: str
+    visits: list[str]
+    wrong_pins: int = 0
+    wait_until: float = 0
+
+    @property
+    def board_url(self) -> str:
+        return reverse("play-board", args=[self.game])
+
+    @property
+    def seconds_to_wait(self) -> int:
+        return max(0, math.ceil(self.wait_until - time.time()))
+
+
+def current(request: HttpRequest) -> Lock | None:
+    stored = request.session.get(_KEY) if request.user.is_authenticated else None
+    return Lock(**stored) if stored else None
 
 
 def visits_in_play(request: HttpRequest) -> list[str] | None:
     """The ids of the visits seated at the game that locks this sign-in; None when unlocked."""
-    return None
+    lock = current(request)
+    return lock.visits if lock else None
+
+
+def enter(request: SignedInRequest, saved: SavedGame) -> None:
+    visits = saved.seats.exclude(participant=None).values_list("participant", flat=True)
+    lock = Lock(str(saved.pk), [str(visit) for visit in visits])
+    request.session[_KEY] = asdict(lock)
+    _audit(request, lock, "child_mode.enter")
+
+
+def move_to(request: SignedInRequest, lock: Lock, saved: SavedGame) -> None:
+    """Follows the same players to their next game."""
+    request.session[_KEY] = asdict(replace(lock, game=str(saved.pk)))
+
+
+def try_pin(request: SignedInRequest, lock: Lock, pin: str) -> None:
+    """Raises ValidationError, with the seconds to wait in its params, unless the PIN is hers."""
+    if not lock.seconds_to_wait:
+        if pin.isascii() and pin.isdigit() and request.user.check_pin(pin):
+            return
+        lock = replace(lock, wrong_pins=lock.wrong_pins + 1)
+        rounds, rest = divmod(lock.wrong_pins, TRIES_BEFORE_A_WAIT)
+        if not rest:
+            wait = min(rounds * WAIT_SECONDS, LONGEST_WAIT_SECONDS)
+            lock = replace(lock, wait_until=time.time() + wait)
+        request.session[_KEY] = asdict(lock)
+        _audit(request, lock, "child_mode.wrong_pin", tries=lock.wrong_pins)
+    raise ValidationError(_("That is not the PIN."), params={"wait": lock.seconds_to_wait})
+
+
+def leave(request: SignedInRequest, lock: Lock, *, by: str) -> None:
+    for saved in SavedGame.objects.filter(pk=lock.game, ended_at=None):
+        services.end_game(user=request.user, game_id=saved.pk, at=timezone.now())
+    del request.session[_KEY]
+    _audit(request, lock, "child_mode.leave", by=by)
+
+
+def _audit(request: SignedInRequest, lock: Lock, action: str, **detail: Any) -> None:
+    clients = Participant.objects.filter(pk__in=lock.visits).values_list("client", flat=True)
+    for client_id in clients:
+        audit.record(request.user, action, client_id, game=lock.game, **detail)

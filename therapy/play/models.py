@@ -1,0 +1,92 @@
+import uuid
+
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from therapy.accounts.models import User
+from therapy.audit.append_only import AppendOnly
+from therapy.catalog.models import Activity
+from therapy.sessions.models import Participant, Session
+
+
+class SavedGame(models.Model):
+    """One game on the screen. The snapshot takes it up; the seed and the log replay it."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    session = models.ForeignKey(Session, models.PROTECT, related_name="games")
+    activity = models.ForeignKey(Activity, models.PROTECT, related_name="+")
+    started_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    # Set by "Play again", so that asking twice deals once.
+    follows = models.OneToOneField("self", models.SET_NULL, null=True, related_name="+")
+    engine = models.CharField(max_length=30)
+    rules_version = models.PositiveSmallIntegerField()
+    seed = models.BigIntegerField()
+    settings = models.JSONField()
+    settings_text = models.CharField(max_length=300)
+    snapshot = models.JSONField()
+    # By seat. Kept beside the snapshot, which newer rules may be unable to read.
+    measures = models.JSONField(default=list)
+    # The game's own clock at its latest action. It stops for pauses.
+    played_ms = models.PositiveIntegerField(default=0)
+    started_at = models.DateTimeField()
+    ended_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return f"{self.engine} {self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("play-board", args=[self.pk])
+
+
+class Player(models.TextChoices):
+    CHILD = "child", _("Child")
+    THERAPIST = "therapist", _("Therapist")
+    COMPUTER = "computer", _("Computer")
+    GUEST = "guest", _("Guest")
+
+
+class Seat(models.Model):
+    """Who sits where. Only a child of the session has a visit, and only they are measured."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    game = models.ForeignKey(SavedGame, models.CASCADE, related_name="seats")
+    number = models.PositiveSmallIntegerField()
+    player = models.CharField(max_length=10, choices=Player)
+    participant = models.ForeignKey(Participant, models.PROTECT, null=True, related_name="seats")
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [
+            models.UniqueConstraint(fields=["game", "number"], name="one_player_to_a_seat"),
+            models.UniqueConstraint(fields=["game", "participant"], name="one_seat_to_a_child"),
+            models.CheckConstraint(
+                condition=Q(player=Player.CHILD, participant__isnull=False)
+                | (~Q(player=Player.CHILD) & Q(participant=None)),
+                name="only_a_child_has_a_visit",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.number} {self.player}"
+
+
+class LoggedAction(AppendOnly):
+    """An action that a game took. Its id is made on the device, so a retry plays nothing twice."""
+
+    id = models.UUIDField(primary_key=True, editable=False)
+    game = models.ForeignKey(SavedGame, models.PROTECT, related_name="log")
+    # The version of the game that it was applied to.
+    version = models.PositiveIntegerField()
+    action = models.JSONField()
+    received_at = models.DateTimeField()
+
+    class Meta:
+        ordering = ["version"]
+        constraints = [
+            models.UniqueConstraint(fields=["game", "version"], name="actions_are_in_order")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.version} {self.action['kind']}"

@@ -1,3 +1,13 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from therapy.play.views import board, lock, set_up
+
+urlpatterns = [
+    path("visits/<uuid:participant_id>/play/<uuid:activity_id>/", set_up.set_up, name="play-setup"),
+    path("play/<uuid:game_id>/", board.board, name="play-board"),
+    path("play/<uuid:game_id>/actions/", board.actions, name="play-actions"),
+    path("play/<uuid:game_id>/again/", board.again, name="play-again"),
+    path("play/lock/", lock.status, name="play-lock"),
+    path("play/leave/", lock.leave, name="play-leave"),
+    path("play/sign-out/", lock.sign_out, name="play-sign-out"),
+]

@@ -1,0 +1,86 @@
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+import games
+from therapy.accounts.models import User
+from therapy.catalog.models import Activity
+from therapy.catalog.scales import Source
+from therapy.goals.models import Goal, GoalState
+from therapy.goals.queries import in_outline_order
+from therapy.play.models import Player, SavedGame, Seat
+from therapy.sessions.models import Participant
+
+__all__ = ["board_players", "board_state", "engine_of", "games_for", "last_game", "strip_goals"]
+
+
+def games_for(user: User) -> QuerySet[SavedGame]:
+    seats = Seat.objects.filter(participant__in=Participant.objects.visible_to(user))
+    return SavedGame.objects.filter(pk__in=seats.values("game"))
+
+
+def last_game(client_id: UUID, activity: Activity) -> SavedGame | None:
+    played = SavedGame.objects.filter(activity=activity, seats__participant__client=client_id)
+    return played.order_by("started_at").last()
+
+
+def engine_of(saved: SavedGame) -> games.AnyGame | None:
+    """None if the rules have changed since it was saved."""
+    try:
+        return games.restore(saved.snapshot)
+    except games.BadSnapshot:
+        return None
+
+
+def strip_goals(client_id: UUID) -> list[Goal]:
+    """The screen goals that she judges herself. The strip shows only their numbers."""
+    return in_outline_order(
+        Goal.objects.filter(
+            client=client_id, state=GoalState.ACTIVE, source=Source.SCREEN, measured_by=None
+        )
+    )
+
+
+def board_state(saved: SavedGame) -> dict[str, Any] | None:
+    """All that a board needs to paint the game and to answer the next touches by itself."""
+    if not (game := engine_of(saved)):
+        return None
+    players = dict(saved.seats.values_list("number", "player"))
+    computers = [seat for seat in game.seats if players[seat] == Player.COMPUTER]
+    people = [seat for seat in game.seats if seat not in computers]
+    choice = next(filter(None, map(game.choose, computers)), None)
+    return {
+        "view": game.view(people[0]),
+        "preview": game.preview(),
+        "computer": choice and choice.to_json(),
+        "played_ms": saved.played_ms,
+    }
+
+
+def board_players(seats: Sequence[Seat]) -> list[dict[str, Any]]:
+    """Short names and ids, and nothing else from the record."""
+    names = [_short_name(seat) for seat in seats]
+    seen: Counter[str] = Counter()
+    players = []
+    for seat, name in zip(seats, names, strict=True):
+        seen[name] += 1
+        visit = seat.participant
+        players.append(
+            {
+                "name": name if names.count(name) == 1 else f"{name} {seen[name]}",
+                "player": seat.player,
+                "visit": visit and visit.pk,
+                "goals": [goal.pk for goal in strip_goals(visit.client_id)] if visit else [],
+            }
+        )
+    return players
+
+
+def _short_name(seat: Seat) -> str:
+    if seat.participant:
+        return seat.participant.client.short_name
+    return _("Raccoon") if seat.player == Player.COMPUTER else str(Player(seat.player).label)

@@ -1,0 +1,1 @@
+"""Her set-up page, the child's board, and the way out of child mode."""

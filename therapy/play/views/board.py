@@ -1,0 +1,73 @@
+from uuid import UUID
+
+from django.core.exceptions import ValidationError
+from django.http import HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils import timezone
+from django.views.decorators.http import require_POST, require_safe
+
+from therapy.accounts import demo
+from therapy.accounts.access import SignedInRequest
+from therapy.catalog.scales import Cue
+from therapy.play import child_mode, queries, services
+from therapy.play.models import SavedGame
+from therapy.play.views.bodies import field_of
+
+MOST_ACTIONS = 100
+
+
+@require_safe
+def board(request: SignedInRequest, game_id: UUID) -> HttpResponse:
+    if not child_mode.current(request):
+        return redirect(_game_or_404(request, game_id).session)
+    page = {"demo_pin": demo.PIN if request.clinic.is_demo else ""}
+    saved = queries.games_for(request.user).filter(pk=game_id).first()
+    if not (saved and (state := queries.board_state(saved))):
+        # A 404 would leave her locked in with no keypad.
+        return render(request, "play/gone.html", page)
+    game = {
+        "id": saved.pk,
+        "state": state,
+        "players": queries.board_players(list(saved.seats.select_related("participant__client"))),
+        "actions_url": reverse("play-actions", args=[saved.pk]),
+        "again_url": reverse("play-again", args=[saved.pk]),
+    }
+    context = {"game": game, "activity": saved.activity, "cues": Cue.choices, **page}
+    return render(request, f"play/boards/{saved.engine}.html", context)
+
+
+@require_POST
+def actions(request: SignedInRequest, game_id: UUID) -> JsonResponse:
+    saved = _game_or_404(request, game_id)
+    if not child_mode.current(request):
+        return _unlocked(saved)
+    batch = field_of(request, "actions")
+    if not isinstance(batch, list) or len(batch) > MOST_ACTIONS:
+        message = f"Send an object whose `actions` is a list of at most {MOST_ACTIONS}."
+        return JsonResponse({"error": "malformed", "message": message}, status=400)
+    saved, answers = services.apply_actions(
+        user=request.user, game_id=saved.pk, actions=batch, at=timezone.now()
+    )
+    return JsonResponse({"answers": answers, "state": queries.board_state(saved)})
+
+
+@require_POST
+def again(request: SignedInRequest, game_id: UUID) -> JsonResponse:
+    last = _game_or_404(request, game_id)
+    if not (lock := child_mode.current(request)):
+        return _unlocked(last)
+    try:
+        saved = services.play_again(user=request.user, game_id=last.pk, at=timezone.now())
+    except ValidationError as error:
+        return JsonResponse({"error": "refused", "message": error.messages[0]}, status=409)
+    child_mode.move_to(request, lock, saved)
+    return JsonResponse({"url": saved.get_absolute_url()})
+
+
+def _game_or_404(request: SignedInRequest, game_id: UUID) -> SavedGame:
+    return get_object_or_404(queries.games_for(request.user), pk=game_id)
+
+
+def _unlocked(saved: SavedGame) -> JsonResponse:
+    return JsonResponse({"error": "unlocked", "url": saved.session.get_absolute_url()}, status=409)

@@ -1,0 +1,69 @@
+from uuid import UUID
+
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_http_methods
+
+import games
+from therapy.accounts.access import SignedInRequest
+from therapy.accounts.services import set_pin
+from therapy.audit import services as audit
+from therapy.catalog.models import Activity
+from therapy.play import child_mode, queries, services
+from therapy.play.forms import SetUpForm
+from therapy.play.models import SavedGame
+from therapy.sessions.queries import session_visits_or_404, visit_or_404
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def set_up(request: SignedInRequest, participant_id: UUID, activity_id: UUID) -> HttpResponse:
+    visit = visit_or_404(request.user, participant_id)
+    activity = get_object_or_404(Activity, pk=activity_id, game__in=list(games.GAMES))
+    if not (visit.session.is_running and visit.is_present):
+        messages.warning(request, _("Games can be played only in a running session."))
+        return redirect(visit.session)
+    visits = session_visits_or_404(request.user, visit.session_id)
+    group = [each for each in visits if each.is_present]
+    last = queries.last_game(visit.client_id, activity)
+    form = SetUpForm(
+        request.POST if request.method == "POST" else None,
+        activity=activity,
+        visit=visit,
+        group=group,
+        last=last,
+        needs_pin=not request.user.pin_hash,
+    )
+    if form.is_valid():
+        try:
+            saved = _start(request, activity, form)
+        except ValidationError as error:
+            form.add_error(None, error)
+        else:
+            child_mode.enter(request, saved)
+            return redirect(saved)
+    shown = group if form.seat_fields else [visit]
+    for each in shown:
+        audit.record(request.user, "game.set_up", each.client_id, participant=each.pk)
+    goal_keys = [(each, goals) for each in shown if (goals := queries.strip_goals(each.client_id))]
+    context = {"visit": visit, "activity": activity, "last": last, "goal_keys": goal_keys}
+    return render(request, "play/set_up.html", {"form": form, **context})
+
+
+@transaction.atomic
+def _start(request: SignedInRequest, activity: Activity, form: SetUpForm) -> SavedGame:
+    saved = services.start_game(
+        user=request.user,
+        activity=activity,
+        players=form.players,
+        settings=form.settings,
+        at=timezone.now(),
+    )
+    if pin := form.cleaned_data.get("pin"):
+        set_pin(user=request.user, pin=pin)
+        audit.record(request.user, "user.pin")
+    return saved
