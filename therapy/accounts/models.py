@@ -101,6 +101,10 @@ class Clinic(models.Model):
     time_zone = models.CharField(_("time zone"), max_length=64, default=machine_time_zone)
     paper = models.CharField(_("paper size"), max_length=10, choices=Paper, default=Paper.LETTER)
     hidden_assistance = models.JSONField(default=list, blank=True)
+    bills_units = models.BooleanField(_("count units by the 8-minute rule"), default=False)
+    assistants_need_cosign = models.BooleanField(
+        _("an assistant’s notes wait for her supervisor’s signature"), default=True
+    )
     is_demo = models.BooleanField(default=False, editable=False)
 
     class Meta:

@@ -1,23 +1,153 @@
 import uuid
 
 from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
 
 from therapy.accounts.models import User
+from therapy.audit.append_only import AppendOnly
 from therapy.sessions.models import Participant
 
-LONGEST_NOTE = 50_000
+LONGEST_TEXT = 50_000
+
+
+class NoteFormat(models.TextChoices):
+    SOAP = "soap", _("SOAP")
+    NARRATIVE = "narrative", _("Narrative")
+
+
+class Section(models.TextChoices):
+    SUBJECTIVE = "subjective", _("Subjective")
+    OBJECTIVE = "objective", _("Objective")
+    ASSESSMENT = "assessment", _("Assessment")
+    PLAN = "plan", _("Plan")
+
+
+# A narrative is the same four texts under plainer headings, so changing format loses nothing.
+NARRATIVE_HEADINGS = {
+    Section.SUBJECTIVE: _("Reported"),
+    Section.OBJECTIVE: _("Results"),
+    Section.ASSESSMENT: _("Note"),
+    Section.PLAN: _("Plan"),
+}
 
 
 class Note(models.Model):
+    """A visit's note as she types it. Once it has a `signature`, that is the note."""
+
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     participant = models.OneToOneField(Participant, models.PROTECT, related_name="note")
-    text = models.TextField(blank=True)
-    # The id of the save that wrote `text`. A save made from another revision is a conflict.
-    revision = models.UUIDField()
-    # Text from another tab or device that a conflicting save replaced, kept until she settles it.
+    format = models.CharField(max_length=10, choices=NoteFormat, default=NoteFormat.SOAP)
+    # Only the sections that she has typed in; the others follow their suggestions.
+    sections = models.JSONField(default=dict)
+    # By section, "editor:count" of the save that wrote it.
+    revisions = models.JSONField(default=dict)
+    # Text from another tab or device that a save replaced, kept until she settles it.
     displaced = models.JSONField(default=list)
+    # The suggested objective when she began to edit it: if that moves on, hers may be stale.
+    objective_basis = models.TextField(blank=True)
+    # Lines of {"code", "minutes"}; null until she changes the suggestion.
+    timed = models.JSONField(null=True)
     author = models.ForeignKey(User, models.PROTECT, related_name="+")
     saved_at = models.DateTimeField()
 
+    class Meta:
+        indexes = [models.Index(fields=["author", "saved_at"])]
+
     def __str__(self) -> str:
         return f"Note {self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("note", args=[self.participant_id])
+
+    @property
+    def is_signed(self) -> bool:
+        return hasattr(self, "signature")
+
+    @property
+    def texts(self) -> dict[str, str]:
+        """By section: what was signed, or else what she has typed."""
+        texts: dict[str, str] = (
+            self.signature.content["sections"] if self.is_signed else self.sections
+        )
+        return texts
+
+    @property
+    def text(self) -> str:
+        parts = headed_sections(self.format, self.texts)
+        if len(parts) == 1 and not self.is_signed:
+            return parts[0][1]
+        return "\n".join(f"{heading}: {text}" for heading, text in parts)
+
+
+def headed_sections(note_format: str, texts: dict[str, str]) -> list[tuple[str, str]]:
+    """The sections that have text, in order, each with its heading."""
+    narrative = note_format == NoteFormat.NARRATIVE
+    return [
+        (str(NARRATIVE_HEADINGS[section] if narrative else section.label), texts[section].strip())
+        for section in Section
+        if texts.get(section, "").strip()
+    ]
+
+
+class Attestation(AppendOnly):
+    """Something put to a user's name. The name is copied: a later change of it rewrites nothing."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    user = models.ForeignKey(User, models.PROTECT, related_name="+")
+    name = models.CharField(max_length=210)
+    at = models.DateTimeField()
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Signature(Attestation):
+    note = models.OneToOneField(Note, models.PROTECT, related_name="signature")
+    # The whole note as it stood, figures included: see `content.NoteContent`.
+    content = models.JSONField()
+    needs_cosign = models.BooleanField(default=False)
+
+
+class Cosignature(Attestation):
+    note = models.OneToOneField(Note, models.PROTECT, related_name="cosignature")
+
+
+class Addendum(Attestation):
+    note = models.ForeignKey(Note, models.PROTECT, related_name="addenda")
+    text = models.TextField()
+
+    class Meta:
+        ordering = ["at"]
+        verbose_name_plural = "addenda"
+        constraints = [models.CheckConstraint(condition=~Q(text=""), name="addendum_has_text")]
+
+
+class Voiding(Attestation):
+    note = models.OneToOneField(Note, models.PROTECT, related_name="voiding")
+    reason = models.TextField()
+
+    class Meta:
+        constraints = [models.CheckConstraint(condition=~Q(reason=""), name="voiding_has_reason")]
+
+
+class Phrase(models.Model):
+    """Words that a user writes often."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    user = models.ForeignKey(User, models.CASCADE, related_name="phrases")
+    section = models.CharField(_("for"), max_length=20, choices=Section, default=Section.ASSESSMENT)
+    text = models.CharField(_("phrase"), max_length=300)
+
+    class Meta:
+        ordering = ["text"]
+        constraints = [
+            models.UniqueConstraint(fields=["user", "section", "text"], name="phrase_kept_once")
+        ]
+
+    def __str__(self) -> str:
+        return self.text

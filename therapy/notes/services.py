@@ -1,5 +1,9 @@
-import uuid
-from collections.abc import Collection
+"""Writes drafts. What happens from signing on is in `signing`."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from typing import Any
 from uuid import UUID
 
 from django.core.exceptions import ValidationError
@@ -9,32 +13,115 @@ from django.utils.translation import gettext as _
 
 from therapy.accounts.models import User
 from therapy.audit import services as audit
-from therapy.notes.models import LONGEST_NOTE, Note
+from therapy.notes.content import note_of, observed_results
+from therapy.notes.models import LONGEST_TEXT, Note, NoteFormat, Section
+from therapy.notes.objective import draft_objective
 from therapy.sessions.locks import open_visit
 
+MOST_CODES = 8
+LONGEST_CODE = 40
 
-@transaction.atomic
+
 def save_note(
     *,
     user: User,
     participant_id: UUID,
-    text: str,
-    based_on: UUID | None = None,
-    revision: UUID | None = None,
-    settled: Collection[str] = (),
+    text: str | None,
+    section: str = Section.ASSESSMENT,
+    editor: str = "server",
+    count: int = 0,
+    based_on: str = "",
+    at: datetime | None = None,
 ) -> Note:
-    """`based_on` is the revision she was editing; `settled`, the displaced ones she has seen."""
-    if len(text) > LONGEST_NOTE:
+    """Saves one section; None hands it back to its suggestion.
+
+    `editor` names one open page and `count` orders its saves. `based_on` is the revision that
+    the page loaded. Text that someone else wrote since then is set aside, never lost.
+    """
+    if section not in Section.values:
+        raise ValidationError(_("A note has no such section."))
+    if text is not None and len(text) > LONGEST_TEXT:
         raise ValidationError(
-            _("A note holds at most %(most)s characters.") % {"most": LONGEST_NOTE}
+            _("A section holds at most %(most)s characters.") % {"most": LONGEST_TEXT}
         )
-    visit = open_visit(participant_id)
-    note = Note.objects.filter(participant=visit).first() or Note(participant=visit)
-    note.displaced = [each for each in note.displaced if each["revision"] not in settled]
-    if note.text and note.revision != based_on and note.text not in text:
-        note.displaced.append({"revision": str(note.revision), "text": note.text})
-    note.text, note.revision = text, revision or uuid.uuid4()
-    note.author, note.saved_at = user, timezone.now()
-    note.save()
-    audit.record(user, "note.save", visit.client_id, participant=visit.pk)
-    return note
+    with _editing(user, participant_id, at) as note:
+        stored, revision = note.sections.get(section), note.revisions.get(section, "")
+        last_editor, _colon, last_count = revision.rpartition(":")
+        if last_editor == editor and int(last_count) > count:
+            return note
+        if last_editor != editor:
+            # Once for each sitting: a row for every few keystrokes would bury the trail.
+            _record(user, note, "note.edit", section=section)
+            if stored and revision != based_on and stored not in (text or ""):
+                note.displaced.append({"id": revision, "section": section, "text": stored})
+        if section == Section.OBJECTIVE and stored is None:
+            note.objective_basis = _suggested_objective(note)
+        note.revisions[section] = f"{editor}:{count}"
+        note.sections.pop(section, None)
+        if text is not None:
+            note.sections[section] = text
+        return note
+
+
+def settle_displaced(*, user: User, participant_id: UUID, section: str, revision: str) -> None:
+    with _editing(user, participant_id) as note:
+        note.displaced = [
+            each for each in note.displaced if (each["section"], each["id"]) != (section, revision)
+        ]
+        _record(user, note, "note.settle", section=section)
+
+
+def confirm_objective(*, user: User, participant_id: UUID) -> None:
+    """She has checked her own wording against results that changed after she wrote it."""
+    with _editing(user, participant_id) as note:
+        note.objective_basis = _suggested_objective(note)
+        _record(user, note, "note.confirm_objective")
+
+
+def set_format(*, user: User, participant_id: UUID, note_format: str) -> None:
+    if note_format not in NoteFormat.values:
+        raise ValidationError(_("A note is SOAP or narrative."))
+    with _editing(user, participant_id) as note:
+        note.format = note_format
+        _record(user, note, "note.format", format=note_format)
+
+
+def set_timed(*, user: User, participant_id: UUID, lines: Sequence[tuple[str, int]]) -> None:
+    """Each line is her own code, which may be blank, and its timed minutes."""
+    if len(lines) > MOST_CODES or any(len(code) > LONGEST_CODE for code, _minutes in lines):
+        raise ValidationError(_("A note has at most 8 codes, of 40 characters each."))
+    if any(minutes < 0 for _code, minutes in lines):
+        raise ValidationError(_("Minutes cannot be negative."))
+    by_code: dict[str, int] = {}
+    for code, minutes in lines:  # one code is one line, or its units would be split
+        by_code[code.strip()] = by_code.get(code.strip(), 0) + minutes
+    with _editing(user, participant_id) as note:
+        validate_timed(sum(by_code.values()), note.participant.minutes)
+        note.timed = [{"code": code, "minutes": minutes} for code, minutes in by_code.items()]
+        _record(user, note, "note.timed", minutes=sum(by_code.values()))
+
+
+def validate_timed(timed: int, total: int | None) -> None:
+    if timed > (total or 0):
+        raise ValidationError(
+            _("%(timed)s timed minutes are more than the visit’s %(total)s.")
+            % {"timed": timed, "total": total or 0}
+        )
+
+
+@contextmanager
+def _editing(user: User, participant_id: UUID, at: datetime | None = None) -> Iterator[Note]:
+    with transaction.atomic():
+        note = note_of(open_visit(participant_id))
+        yield note
+        note.author, note.saved_at = user, at or timezone.now()
+        note.save()
+
+
+def _suggested_objective(note: Note) -> str:
+    return draft_objective(note.participant, observed_results(note.participant))
+
+
+def _record(user: User, note: Note, action: str, **detail: Any) -> None:
+    visit = note.participant
+    audit.record(user, action, visit.client_id, participant=visit.pk, **detail)

@@ -20,7 +20,12 @@ class ClinicSettingsForm(ClinicForm):
     )
 
     class Meta(ClinicForm.Meta):
-        fields = [*ClinicForm.Meta.fields, "hidden_assistance"]
+        fields = [
+            *ClinicForm.Meta.fields,
+            "hidden_assistance",
+            "assistants_need_cosign",
+            "bills_units",
+        ]
 
 
 class _ChildrenField(forms.ModelMultipleChoiceField):

@@ -1,17 +1,42 @@
 """The gate in front of every change to a visit."""
 
+from datetime import datetime
 from uuid import UUID
 
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
-from therapy.sessions.models import Participant
+from therapy.accounts.models import User
+from therapy.audit import services as audit
+from therapy.sessions.models import Participant, Session
 
 
 def open_visit(participant_id: UUID) -> Participant:
     """Holds the visit's row until the transaction ends, and refuses one that is locked."""
     visits = Participant.objects.select_for_update(of=["self"]).select_related("session")
     visit = visits.get(pk=participant_id)
+    if visit.voided_at:
+        raise ValidationError(_("This visit was voided, so it can no longer change."), "locked")
     if visit.locked_at:
         raise ValidationError(_("This visit is signed, so it can no longer change."), "locked")
     return visit
+
+
+def open_session(session_id: UUID) -> tuple[Session, list[Participant]]:
+    """For a change that touches every child in a session: one locked visit refuses it."""
+    session = Session.objects.select_for_update().get(pk=session_id)
+    return session, [open_visit(pk) for pk in session.participants.values_list("pk", flat=True)]
+
+
+def lock_visit(*, user: User, visit: Participant, at: datetime) -> None:
+    """Called from above, in the transaction that signs the visit's note."""
+    visit.locked_at = at
+    visit.save(update_fields=["locked_at"])
+    audit.record(user, "visit.lock", visit.client_id, participant=visit.pk)
+
+
+def void_visit(*, user: User, visit: Participant, at: datetime) -> None:
+    """A voided visit stays in the record, unchangeable, and counts nowhere."""
+    visit.voided_at, visit.locked_at = at, visit.locked_at or at
+    visit.save(update_fields=["voided_at", "locked_at"])
+    audit.record(user, "visit.void", visit.client_id, participant=visit.pk)

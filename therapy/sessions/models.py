@@ -69,6 +69,30 @@ class Session(models.Model):
         return self.started_at is not None and self.ended_at is None
 
 
+class Pause(models.Model):
+    """Time in a session that counts toward nobody's minutes."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    session = models.ForeignKey(Session, models.PROTECT, related_name="pauses")
+    started_at = models.DateTimeField()
+    ended_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["started_at"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["session"], condition=Q(ended_at=None), name="one_open_pause"
+            ),
+            models.CheckConstraint(
+                condition=Q(ended_at=None) | Q(ended_at__gte=F("started_at")),
+                name="pause_ends_after_start",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"Pause {self.pk}"
+
+
 class ParticipantQuerySet(models.QuerySet["Participant"]):
     def visible_to(self, user: User) -> "ParticipantQuerySet":
         return self.filter(client__in=Client.objects.visible_to(user))
@@ -82,6 +106,10 @@ class ParticipantQuerySet(models.QuerySet["Participant"]):
 
     def running(self) -> "ParticipantQuerySet":
         return self.filter(session__started_at__isnull=False, session__ended_at=None)
+
+    def awaiting_make_up(self) -> "ParticipantQuerySet":
+        made_up = Participant.objects.counted().filter(makes_up=models.OuterRef("pk"))
+        return self.counted().exclude(attendance__in=PRESENT).filter(~models.Exists(made_up))
 
     def in_order(self) -> "ParticipantQuerySet":
         started = F("session__started_at").asc(nulls_first=True)
@@ -98,6 +126,9 @@ class Participant(models.Model):
     attendance = models.CharField(max_length=30, choices=Attendance, default=Attendance.DELIVERED)
     started_at = models.DateTimeField(null=True, blank=True)
     ended_at = models.DateTimeField(null=True, blank=True)
+    makes_up = models.ForeignKey(
+        "self", models.PROTECT, null=True, blank=True, related_name="make_ups"
+    )
     # Known once the child's part has ended.
     minutes = models.PositiveSmallIntegerField(null=True, blank=True)
     tap_count = models.PositiveIntegerField(default=0, editable=False)
@@ -122,6 +153,11 @@ class Participant(models.Model):
             models.CheckConstraint(
                 condition=Q(attendance__in=PRESENT) | Q(minutes=None),
                 name="missed_visit_has_no_minutes",
+            ),
+            models.CheckConstraint(
+                condition=Q(attendance=Attendance.MAKE_UP, makes_up__isnull=False)
+                | (~Q(attendance=Attendance.MAKE_UP) & Q(makes_up=None)),
+                name="make_up_names_the_missed_visit",
             ),
         ]
 

@@ -1,13 +1,14 @@
-from datetime import date
+from datetime import date, timedelta
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import Http404
 from django.shortcuts import get_object_or_404
+from django.utils import timezone
 
 from therapy.accounts.models import User
 from therapy.clients.models import Client
-from therapy.sessions.models import PRESENT, Participant, ParticipantQuerySet, Result
+from therapy.sessions.models import PRESENT, Participant, ParticipantQuerySet, Result, Session
 
 
 def visit_or_404(user: User, participant_id: UUID) -> Participant:
@@ -48,3 +49,21 @@ def counted_results(*, until: date, since: date = date.min) -> QuerySet[Result]:
             "first_tap",
         )
     )
+
+
+def overlapping(visit: Participant) -> list[Session]:
+    """Other sessions, of this child or of this therapist, that share time with the visit."""
+    session = visit.session
+    if not (visit.started_at and visit.is_present) or session.is_practice or visit.voided_at:
+        return []
+    others = (
+        Participant.objects.counted()
+        .present()
+        .filter(Q(client=visit.client_id) | Q(session__therapist=session.therapist_id))
+        .filter(session__date__range=(session.date - timedelta(1), session.date + timedelta(1)))
+        .exclude(session=session)
+        # Less a minute: one session ending as the next begins is no overlap.
+        .filter(started_at__lt=(visit.ended_at or timezone.now()) - timedelta(minutes=1))
+        .filter(Q(ended_at=None) | Q(ended_at__gt=visit.started_at + timedelta(minutes=1)))
+    )
+    return list(Session.objects.filter(participants__in=others).distinct().order_by("started_at"))

@@ -1,8 +1,8 @@
-"""Starts, ends and amends sessions. Taps are written in `taps`."""
+"""Starts, pauses, ends and amends whole sessions. One child's part is in `visits`."""
 
 import uuid
 from collections.abc import Mapping, Sequence
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime
 from uuid import UUID
 
 from django.core.exceptions import ValidationError
@@ -13,12 +13,13 @@ from django.utils.translation import gettext as _
 from therapy.accounts.models import Clinic, User
 from therapy.audit import services as audit
 from therapy.clients.models import Client
-from therapy.sessions.locks import open_visit
-from therapy.sessions.models import PRESENT, Attendance, Participant, Service, Session
+from therapy.sessions import clock
+from therapy.sessions.locks import open_session, open_visit, void_visit
+from therapy.sessions.models import PRESENT, Attendance, Participant, Pause, Service, Session
 from therapy.sessions.taps import seal_taps
+from therapy.sessions.visits import store_times
 
 MOST_CHILDREN = 6
-LONGEST_SESSION_MINUTES = 12 * 60
 
 
 @transaction.atomic
@@ -29,21 +30,28 @@ def start_session(
     at: datetime,
     session_id: UUID | None = None,
     participant_ids: Mapping[UUID, UUID] | None = None,
+    service: str = "",
     place: str = "",
+    is_practice: bool = False,
+    entered_at: datetime | None = None,
 ) -> Session:
     """`participant_ids` maps a child's id to the id that the device made for their visit."""
     if not 1 <= len(clients) == len(set(clients)) <= MOST_CHILDREN:
         raise ValidationError(_("A session has one to six children, each once."))
     if any(client.archived_at for client in clients):
         raise ValidationError(_("This child is archived. Restore the record first."))
-    session = Session.objects.create(
+    session = Session(
         id=session_id or uuid.uuid4(),
         therapist=user,
         place=place,
-        service=Service.GROUP if len(clients) > 1 else Service.INDIVIDUAL,
+        service=service or (Service.GROUP if len(clients) > 1 else Service.INDIVIDUAL),
+        is_practice=is_practice,
         date=Clinic.load().date_of(at),
-        started_at=at,
+        started_at=at.astimezone(UTC),
+        entered_at=entered_at or at,
     )
+    session.clean_fields(exclude=["therapist"])
+    session.save(force_insert=True)
     for seat, client in enumerate(clients):
         Participant.objects.create(
             id=(participant_ids or {}).get(client.pk) or uuid.uuid4(),
@@ -60,52 +68,107 @@ def start_session(
 def end_session(*, user: User, session_id: UUID, at: datetime) -> None:
     """Ending a session that has ended changes nothing."""
     session = Session.objects.select_for_update().get(pk=session_id)
-    if not session.is_running:
+    if not (session.started_at and session.is_running):
         return
-    assert session.started_at is not None
-    session.ended_at = max(at, session.started_at)
-    if session.ended_at - session.started_at > timedelta(minutes=LONGEST_SESSION_MINUTES):
-        raise ValidationError(_("This timer was left running. Enter the real length."))
+    clock.validate_span(session.started_at, at)
+    set_paused(user=user, session_id=session_id, paused=False, at=at)
+    session.ended_at = at
     session.save(update_fields=["ended_at"])
     for visit in session.participants.all():
-        if visit.started_at and not visit.ended_at:
-            _set_end(visit, session.ended_at)
+        start = min(visit.started_at or session.started_at, at)
+        store_times(visit, start, min(visit.ended_at or at, at))
         audit.record(user, "session.end", visit.client_id, session=session.pk)
         seal_taps(user, visit)
 
 
 @transaction.atomic
-def correct_minutes(*, user: User, participant_id: UUID, minutes: int) -> None:
-    visit = open_visit(participant_id)
-    if not (visit.started_at and visit.ended_at):
-        raise ValidationError(_("Minutes can be corrected once the session has ended."))
-    if not 0 <= minutes <= LONGEST_SESSION_MINUTES:
-        raise ValidationError(
-            _("Minutes must be from 0 to %(most)s.") % {"most": LONGEST_SESSION_MINUTES}
-        )
-    before = visit.minutes
-    _set_end(visit, visit.started_at + timedelta(minutes=minutes))
-    audit.record(
-        user, "visit.minutes", visit.client_id, participant=visit.pk, was=before, now=minutes
+def reopen_session(*, user: User, session_id: UUID) -> None:
+    """Undoes an End tapped by mistake: the clock runs on as if it had never stopped."""
+    session, visits = open_session(session_id)
+    if not (session.started_at and session.ended_at):
+        return
+    if timezone.now() - session.started_at > clock.FORGOTTEN_AFTER:
+        raise ValidationError(_("This session began too long ago. Correct its times instead."))
+    for visit in visits:
+        if visit.started_at and visit.ended_at == session.ended_at:
+            store_times(visit, visit.started_at, None)
+        audit.record(user, "session.reopen", visit.client_id, session=session.pk)
+    session.ended_at = None
+    session.save(update_fields=["ended_at"])
+
+
+@transaction.atomic
+def enter_session(
+    *,
+    user: User,
+    clients: Sequence[Client],
+    started_at: datetime,
+    ended_at: datetime,
+    session_id: UUID | None = None,
+    service: str = "",
+    place: str = "",
+    entered_at: datetime | None = None,
+) -> Session:
+    """A session that is already over. Its results are typed on the same screen as any other's."""
+    session = start_session(
+        user=user,
+        clients=clients,
+        at=started_at,
+        session_id=session_id,
+        service=service,
+        place=place,
+        entered_at=entered_at or timezone.now(),
     )
+    end_session(user=user, session_id=session.pk, at=ended_at)
+    session.refresh_from_db()
+    return session
 
 
 @transaction.atomic
-def set_practice(*, user: User, session: Session, is_practice: bool) -> None:
-    for listed in session.participants.all():
-        visit = open_visit(listed.pk)
-        audit.record(user, "session.practice", visit.client_id, session=session.pk, on=is_practice)
-    session.is_practice = is_practice
-    session.save(update_fields=["is_practice"])
+def set_paused(*, user: User, session_id: UUID, paused: bool, at: datetime) -> None:
+    """Does nothing once the session has ended, so a late entry cannot change its minutes."""
+    session = Session.objects.select_for_update().get(pk=session_id)
+    current = session.pauses.filter(ended_at=None).first()
+    if not session.is_running or paused == bool(current):
+        return
+    if current:
+        current.ended_at = max(at, current.started_at)
+        current.save(update_fields=["ended_at"])
+    else:
+        # Two devices' clocks may disagree, and pauses must not overlap.
+        ends = session.pauses.values_list("ended_at", flat=True)
+        Pause.objects.create(session=session, started_at=max([at, *filter(None, ends)]))
+    audit.record(user, "session.pause" if paused else "session.resume", session=session.pk)
 
 
 @transaction.atomic
-def record_absence(*, user: User, client: Client, on: date, attendance: str) -> Participant:
+def edit_session(
+    *, user: User, session_id: UUID, service: str, place: str, is_practice: bool
+) -> None:
+    session, visits = open_session(session_id)
+    session.service, session.place, session.is_practice = service, place, is_practice
+    session.clean_fields(exclude=["therapist"])
+    session.save(update_fields=["service", "place", "is_practice"])
+    for visit in visits:
+        audit.record(
+            user,
+            "session.edit",
+            visit.client_id,
+            session=session.pk,
+            service=service,
+            is_practice=is_practice,
+        )
+
+
+@transaction.atomic
+def record_absence(
+    *, user: User, client: Client, on: date, attendance: str, service: str = Service.INDIVIDUAL
+) -> Participant:
     if attendance in PRESENT or attendance not in Attendance.values:
         raise ValidationError(_("Choose why the session was missed."))
     if on > Clinic.load().today():
         raise ValidationError(_("That date is in the future."))
-    session = Session.objects.create(therapist=user, date=on)
+    session = Session.objects.create(therapist=user, date=on, service=service)
     visit = Participant.objects.create(session=session, client=client, attendance=attendance)
     audit.record(user, "visit.missed", client.pk, participant=visit.pk, attendance=attendance)
     return visit
@@ -113,16 +176,12 @@ def record_absence(*, user: User, client: Client, on: date, attendance: str) -> 
 
 @transaction.atomic
 def void_absence(*, user: User, participant_id: UUID) -> None:
+    """Takes back an absence that was marked by mistake. Doing so twice is harmless."""
+    if Participant.objects.filter(pk=participant_id, voided_at__isnull=False).exists():
+        return
     visit = open_visit(participant_id)
     if visit.is_present:
         raise ValidationError(_("This session took place."))
-    visit.voided_at = timezone.now()
-    visit.save(update_fields=["voided_at"])
-    audit.record(user, "visit.void", visit.client_id, participant=visit.pk)
-
-
-def _set_end(visit: Participant, ended_at: datetime) -> None:
-    assert visit.started_at is not None
-    visit.ended_at = ended_at
-    visit.minutes = int((ended_at - visit.started_at).total_seconds() + 30) // 60
-    visit.save(update_fields=["ended_at", "minutes"])
+    if Participant.objects.counted().filter(makes_up=visit).exists():
+        raise ValidationError(_("This missed session has been made up, so it stays."))
+    void_visit(user=user, visit=visit, at=timezone.now())

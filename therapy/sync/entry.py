@@ -1,7 +1,7 @@
 """One queued write from a device, read field by field."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from typing import Any, TypeVar
 from uuid import UUID
 
@@ -45,6 +45,20 @@ class Entry:
 
     def optional_id(self, name: str) -> UUID | None:
         return None if self.fields.get(name) is None else self.id(name)
+
+    def day(self, name: str) -> date:
+        try:
+            return date.fromisoformat(self.get(name, str))
+        except ValueError:
+            raise _unreadable(name) from None
+
+    def wall_time(self, name: str) -> time:
+        """Hours and minutes on the clinic's clock, as "14:05"."""
+        try:
+            hour, minute = self.get(name, str).split(":")
+            return time(int(hour), int(minute))
+        except (ValueError, OverflowError):
+            raise _unreadable(name) from None
 
     def row(self, name: str, among: QuerySet[_Row]) -> _Row:
         """A record that the user may not see gets the same answer as one that does not exist."""

@@ -1,57 +1,126 @@
-"""What each type of entry does. The types and their fields are listed in docs/architecture.md."""
+"""What each type of entry does. The types and their fields are listed in docs/sync.md."""
 
 from collections.abc import Callable
-from datetime import timedelta
 
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
-from therapy.accounts.models import User
+from therapy.accounts.models import Clinic, User
 from therapy.catalog.models import Activity, Skill
 from therapy.clients.models import Client
 from therapy.goals.models import Goal
-from therapy.notes.services import save_note
+from therapy.notes import services as notes
+from therapy.notes.signing import sign_note
 from therapy.play import services as play
+from therapy.sessions import clock, taps, visits
 from therapy.sessions import services as sessions
-from therapy.sessions import taps
-from therapy.sessions.models import Participant, Session, TapKind
+from therapy.sessions.models import Attendance, Participant, Session, TapKind
 from therapy.sessions.targets import Target, observed_target
 from therapy.sync.entry import Entry
 
+Handler = Callable[[User, Entry], None]
+HANDLERS: dict[str, Handler] = {}
+# These store a row with the entry's own id, so they need no receipt.
+SELF_RECEIPTED = frozenset({"tap", "undo"})
 
+
+def _handles(handler: Handler) -> Handler:
+    """The function's name is the entry's type: renaming one strands queued entries."""
+    HANDLERS[handler.__name__] = handler
+    return handler
+
+
+@_handles
 def start(user: User, entry: Entry) -> None:
-    visible = Client.objects.visible_to(user)
-    seats = [(part.row("client", visible), part.id()) for part in entry.parts("participants")]
-    sessions.start_session(
+    parts = entry.parts("participants")
+    clients = [part.row("client", Client.objects.visible_to(user)) for part in parts]
+    session = sessions.start_session(
         user=user,
         session_id=entry.id("session"),
-        clients=[client for client, _id in seats],
-        participant_ids={client.pk: visit_id for client, visit_id in seats},
+        clients=clients,
+        participant_ids={client.pk: part.id() for client, part in zip(clients, parts, strict=True)},
         at=entry.at,
+        service=entry.optional("service", str) or "",
+        place=entry.optional("place", str) or "",
+        is_practice=entry.optional("is_practice", bool) or False,
     )
+    for part in parts:
+        if missed := part.optional_id("makes_up"):
+            visits.set_attendance(
+                user=user, participant_id=part.id(), attendance=Attendance.MAKE_UP, makes_up=missed
+            )
+    if slot_id := entry.optional_id("slot"):
+        from therapy.schedule.services import link_session
+
+        link_session(
+            user=user, session=session, slot_id=slot_id, planned_on=entry.day("planned_on")
+        )
 
 
+@_handles
+def pause(user: User, entry: Entry) -> None:
+    session, paused = _session(user, entry), entry.get("paused", bool)
+    sessions.set_paused(user=user, session_id=session.pk, paused=paused, at=entry.at)
+
+
+@_handles
 def end(user: User, entry: Entry) -> None:
     session = _session(user, entry)
-    at, minutes = entry.at, entry.optional("minutes", int)
-    if minutes is not None and session.started_at:
-        if not 0 <= minutes <= sessions.LONGEST_SESSION_MINUTES:
-            raise ValidationError(_("That is not a possible length for a session."))
-        at = min(at, session.started_at + timedelta(minutes=minutes))
+    if not (session.started_at and session.is_running):
+        return
+    if entry.optional("real_end", str) is None:
+        at = max(entry.at, session.started_at)
+    else:
+        at = clock.nearest_moment(
+            entry.wall_time("real_end"), session.started_at, Clinic.load().zone
+        )
     play.finish_open_games(user=user, session=session, at=at)
     sessions.end_session(user=user, session_id=session.pk, at=at)
 
 
-def practice(user: User, entry: Entry) -> None:
-    is_practice = entry.get("is_practice", bool)
-    sessions.set_practice(user=user, session=_session(user, entry), is_practice=is_practice)
+@_handles
+def reopen(user: User, entry: Entry) -> None:
+    sessions.reopen_session(user=user, session_id=_session(user, entry).pk)
 
 
-def minutes(user: User, entry: Entry) -> None:
-    visit = _visit(user, entry)
-    sessions.correct_minutes(user=user, participant_id=visit.pk, minutes=entry.get("minutes", int))
+@_handles
+def details(user: User, entry: Entry) -> None:
+    sessions.edit_session(
+        user=user,
+        session_id=_session(user, entry).pk,
+        service=entry.get("service", str),
+        place=entry.get("place", str),
+        is_practice=entry.get("is_practice", bool),
+    )
 
 
+@_handles
+def attendance(user: User, entry: Entry) -> None:
+    visits.set_attendance(
+        user=user,
+        participant_id=_visit(user, entry).pk,
+        attendance=entry.get("attendance", str),
+        makes_up=entry.optional_id("makes_up"),
+    )
+
+
+@_handles
+def moment(user: User, entry: Entry) -> None:
+    visit, arrived = _visit(user, entry), entry.get("arrived", bool)
+    visits.mark_moment(user=user, participant_id=visit.pk, arrived=arrived, at=entry.at)
+
+
+@_handles
+def times(user: User, entry: Entry) -> None:
+    visits.correct_times(
+        user=user,
+        participant_id=_visit(user, entry).pk,
+        start=entry.wall_time("start"),
+        end=entry.wall_time("end"),
+    )
+
+
+@_handles
 def tap(user: User, entry: Entry) -> None:
     visit, kind = _visit(user, entry), entry.get("kind", str)
     if kind == TapKind.MEASURED:
@@ -68,6 +137,7 @@ def tap(user: User, entry: Entry) -> None:
     )
 
 
+@_handles
 def undo(user: User, entry: Entry) -> None:
     taps.undo_tap(
         user=user,
@@ -78,22 +148,54 @@ def undo(user: User, entry: Entry) -> None:
     )
 
 
+@_handles
 def note(user: User, entry: Entry) -> None:
-    save_note(
+    notes.save_note(
         user=user,
         participant_id=_visit(user, entry).pk,
-        text=entry.get("text", str),
-        based_on=entry.optional_id("based_on"),
-        revision=entry.id(),
-        settled=entry.optional("settled", list) or [],
+        section=entry.get("section", str),
+        text=entry.optional("text", str),
+        editor=str(entry.id("editor")),
+        count=entry.get("count", int),
+        based_on=entry.optional("based_on", str) or "",
     )
 
 
-HANDLERS: dict[str, Callable[[User, Entry], None]] = {
-    handler.__name__: handler for handler in (start, end, practice, minutes, tap, undo, note)
-}
-# These store a row with the entry's own id, so they need no receipt.
-SELF_RECEIPTED = frozenset({"tap", "undo"})
+@_handles
+def note_settle(user: User, entry: Entry) -> None:
+    notes.settle_displaced(
+        user=user,
+        participant_id=_visit(user, entry).pk,
+        section=entry.get("section", str),
+        revision=entry.get("revision", str),
+    )
+
+
+@_handles
+def note_confirm(user: User, entry: Entry) -> None:
+    notes.confirm_objective(user=user, participant_id=_visit(user, entry).pk)
+
+
+@_handles
+def note_format(user: User, entry: Entry) -> None:
+    visit = _visit(user, entry)
+    notes.set_format(user=user, participant_id=visit.pk, note_format=entry.get("format", str))
+
+
+@_handles
+def note_timed(user: User, entry: Entry) -> None:
+    lines = [(line.get("code", str), line.get("minutes", int)) for line in entry.parts("lines")]
+    notes.set_timed(user=user, participant_id=_visit(user, entry).pk, lines=lines)
+
+
+@_handles
+def sign(user: User, entry: Entry) -> None:
+    sign_note(
+        user=user,
+        participant_id=_visit(user, entry).pk,
+        seen=entry.get("seen", str),
+        names_checked=entry.optional("names_checked", bool) or False,
+    )
 
 
 def _visit(user: User, entry: Entry) -> Participant:
@@ -101,8 +203,12 @@ def _visit(user: User, entry: Entry) -> Participant:
 
 
 def _session(user: User, entry: Entry) -> Session:
-    visible = Session.objects.filter(participants__in=Participant.objects.visible_to(user))
-    return entry.row("session", visible)
+    """What changes a whole session is for someone who cares for every child in it."""
+    visible = Participant.objects.visible_to(user)
+    session = entry.row("session", Session.objects.filter(participants__in=visible))
+    if session.therapist_id != user.pk and session.participants.exclude(pk__in=visible).exists():
+        raise ValidationError(_("Only the person who ran this group can change all of it."))
+    return session
 
 
 def _target(visit: Participant, fields: Entry) -> Target:

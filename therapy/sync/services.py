@@ -47,9 +47,11 @@ def _answer(user: User, entry: Entry, child_mode_visits: Collection[str] | None)
             # Another request stored it first; a second look finds it, or shows a real clash.
             _apply(user, entry)
     except ValidationError as error:
-        return {"status": "refused", "reason": " ".join(error.messages)}
+        code = getattr(error, "code", None) or "invalid"
+        return {"status": "refused", "code": code, "reason": " ".join(error.messages)}
     except IntegrityError:
-        return {"status": "refused", "reason": _("One of this entry’s ids is already in use.")}
+        reason = _("One of this entry’s ids is already in use.")
+        return {"status": "refused", "code": "clash", "reason": reason}
     return {"status": "saved"}
 
 

@@ -3,7 +3,8 @@
  * order, and dropped only when the server says that it is saved. Sending one twice is harmless.
  *
  * @typedef {{id: string, type: string, at: number} & Record<string, any>} Entry
- * @typedef {{user: string, entry: Entry, about: string, refused?: string}} Item
+ * @typedef {{user: string, entry: Entry, about: string, draftOf?: string, refused?: string}} Item
+ * @typedef {{entry: Entry, saved: boolean, reason?: string, code?: string}} Answer
  */
 import { newId, requestJson } from "../site/network.js";
 import * as store from "./store.js";
@@ -11,6 +12,7 @@ import * as store from "./store.js";
 const DOOR = "/sync/";
 const BATCH_ENTRIES = 100;
 const BATCH_CHARACTERS = 400_000;
+const DRAFT_MS = 1200;
 const RETRY_MS = [1000, 2000, 4000, 8000];
 
 class Outbox extends EventTarget {
@@ -21,6 +23,9 @@ class Outbox extends EventTarget {
   #sending = null;
   #held = new Set();
   #unstored = new Set();
+  /** Entries whose refusal is for whoever asked, and not for the page's panel. */
+  #asked = new Map();
+  #draftTimer = 0;
   #failures = 0;
   #retryTimer = 0;
 
@@ -61,13 +66,50 @@ class Outbox extends EventTarget {
    * @returns {Entry}
    */
   add(fields, about = "") {
-    const item = { user: this.#user, about, entry: { id: newId(), at: Date.now(), ...fields } };
+    const { entry } = this.#enqueue(fields, { about });
+    // While the network is down the retry timer sends; a request for each tap would not help.
+    if (!this.trouble) this.flush();
+    return entry;
+  }
+
+  /**
+   * For text being typed: stored at every keystroke in place of the last, and sent a moment later.
+   * @param {string} draftOf names the text
+   * @returns {Entry}
+   */
+  addDraft(draftOf, fields, about = "") {
+    const older = this.#items.filter((item) => item.draftOf === draftOf);
+    this.#items = this.#items.filter((item) => !older.includes(item));
+    const { entry } = this.#enqueue(fields, { about, draftOf });
+    store.settle({ gone: older });
+    this.#draftTimer ||= setTimeout(() => {
+      this.#draftTimer = 0;
+      this.flush();
+    }, DRAFT_MS);
+    return entry;
+  }
+
+  /**
+   * For a form: a refusal comes back to be shown beside the field, where the typing still is.
+   * With no answer the entry waits like any other, unless it is for `now` or never.
+   * @returns {Promise<Answer>}
+   */
+  async ask(fields, { about = "", now = false } = {}) {
+    const item = this.#enqueue(fields, { about });
+    this.#asked.set(item, {});
+    await this.flush();
+    const { status, reason, code } = this.#asked.get(item);
+    this.#asked.delete(item);
+    if (!status && now) await this.discard(item.entry.id);
+    return { entry: item.entry, saved: status === "saved", reason, code };
+  }
+
+  #enqueue(fields, labels) {
+    const item = { user: this.#user, ...labels, entry: { id: newId(), at: Date.now(), ...fields } };
     this.#items.push(item);
     store.append(item).then((stored) => stored || this.#unstored.add(item));
     this.#announce();
-    // While the network is down the retry timer sends; a request for each tap would not help.
-    if (!this.trouble) this.flush();
-    return item.entry;
+    return item;
   }
 
   /** Resolves when everything has been answered, or an attempt has failed. */
@@ -134,10 +176,15 @@ class Outbox extends EventTarget {
       return "offline";
     }
     if (answers?.length !== batch.length) return "server";
-    const answered = (status) => batch.filter((_, index) => answers[index].status === status);
-    const [gone, kept] = [answered("saved"), answered("refused")];
-    for (const item of kept) item.refused = answers[batch.indexOf(item)].reason;
-    for (const item of batch) if (!gone.includes(item) && !item.refused) this.#held.add(item);
+    const [gone, kept] = [[], []];
+    batch.forEach((item, index) => {
+      const answer = answers[index];
+      if (answer.status === "held") return this.#held.add(item);
+      if (this.#asked.has(item)) this.#asked.set(item, answer);
+      if (answer.status === "saved" || this.#asked.has(item)) return gone.push(item);
+      item.refused = answer.reason;
+      return kept.push(item);
+    });
     this.#items = this.#items.filter((item) => !gone.includes(item));
     await store.settle({ kept, gone });
     for (const item of kept) this.dispatchEvent(new CustomEvent("refused", { detail: item.entry }));

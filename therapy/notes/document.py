@@ -1,0 +1,134 @@
+"""A note laid out for reading: the one source for its page, its plain text and its PDF."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.utils.formats import date_format
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from therapy.accounts.models import Clinic
+from therapy.notes.content import NoteContent, draft_of, note_of
+from therapy.notes.models import Note
+from therapy.sessions.models import Participant
+
+
+@dataclass(frozen=True)
+class NoteDocument:
+    content: NoteContent
+    # What must be read first: void, draft, practice, late, waiting for a co-signature.
+    flags: list[str]
+    facts: list[tuple[str, str]]
+    sections: list[tuple[str, str]]
+    signatures: list[str]
+    addenda: list[tuple[str, str]]
+
+    @property
+    def plain_text(self) -> str:
+        blocks = [
+            "\n".join([self.content.child, *self.flags]),
+            "\n".join(f"{label}: {value}" for label, value in self.facts),
+            *(f"{heading}:\n{text}" for heading, text in self.sections),
+            "\n".join(self.signatures),
+            *(f"{heading}:\n{text}" for heading, text in self.addenda),
+        ]
+        return "\n\n".join(filter(None, blocks))
+
+
+def document_of(visit: Participant, clinic: Clinic) -> NoteDocument:
+    note = note_of(visit)
+    signed = note.is_signed
+    content = NoteContent(**note.signature.content) if signed else draft_of(visit, clinic).content
+    addenda = [
+        (
+            _("Addendum by %(name)s, %(at)s") % {"name": each, "at": _when(each.at, clinic)},
+            each.text,
+        )
+        for each in (note.addenda.all() if signed else ())
+    ]
+    return NoteDocument(
+        content=content,
+        flags=_flags(visit, note, clinic),
+        facts=_facts(content),
+        sections=content.headed_sections,
+        signatures=_signatures(note, clinic),
+        addenda=addenda,
+    )
+
+
+def _flags(visit: Participant, note: Note, clinic: Clinic) -> list[str]:
+    session, flags = visit.session, []
+    if hasattr(note, "voiding"):
+        flags.append(
+            _("VOID. Voided by %(name)s, %(at)s. Reason: %(reason)s")
+            % {
+                "name": note.voiding,
+                "at": _when(note.voiding.at, clinic),
+                "reason": note.voiding.reason,
+            }
+        )
+    elif not note.is_signed:
+        flags.append(_("Draft: not signed."))
+    elif note.signature.needs_cosign and not hasattr(note, "cosignature"):
+        flags.append(_("Waiting for a supervisor’s co-signature."))
+    if session.is_practice:
+        flags.append(_("Practice session: it counts nowhere."))
+    # Measured from the end, so that a session across midnight is not late.
+    last_day = max(session.date, clinic.date_of(visit.ended_at or session.entered_at))
+    entered_on = clinic.date_of(session.entered_at)
+    signed_on = clinic.date_of(note.signature.at) if note.is_signed else last_day
+    if entered_on > last_day:
+        flags.append(_("Late entry: entered on %(date)s.") % {"date": date_format(entered_on)})
+    elif signed_on > last_day:
+        flags.append(_("Late entry: signed on %(date)s.") % {"date": date_format(signed_on)})
+    return flags
+
+
+def _facts(content: NoteContent) -> list[tuple[str, str]]:
+    attendance = content.attendance
+    if content.makes_up:
+        attendance = _("Make-up for %(date)s") % {"date": content.makes_up}
+    ended = content.total_minutes is not None
+    facts = [
+        (_("ID"), content.external_id),
+        (_("Birth date"), content.birth_date),
+        (_("Date"), content.date),
+        (_("Time"), content.times),
+        (_("Service"), content.service),
+        (_("Place"), content.place),
+        (_("Attendance"), attendance),
+        (_("Seen by"), content.therapist),
+        (_("Total minutes"), str(content.total_minutes) if ended else ""),
+        (_("Timed minutes"), str(content.timed_minutes) if ended else ""),
+        (_("Codes"), codes_text(content) if ended else ""),
+    ]
+    return [(label, value) for label, value in facts if value]
+
+
+def codes_text(content: NoteContent) -> str:
+    """Such as "A: 24 min, 2 units; B: 23 min, 1 unit". Empty with no code and no units."""
+    if not any(line["code"] or line["units"] is not None for line in content.timed):
+        return ""
+    lines = []
+    for line in content.timed:
+        text = _("%(minutes)s min") % line
+        if line["units"] is not None:
+            text += ", " + ngettext("%(units)s unit", "%(units)s units", line["units"]) % line
+        lines.append(f"{line['code']}: {text}" if line["code"] else text)
+    return "; ".join(lines)
+
+
+def _signatures(note: Note, clinic: Clinic) -> list[str]:
+    wordings = {
+        "signature": _("Signed by %(name)s, %(at)s"),
+        "cosignature": _("Co-signed by %(name)s, %(at)s"),
+    }
+    return [
+        wording % {"name": signed, "at": _when(signed.at, clinic)}
+        for name, wording in wordings.items()
+        if (signed := getattr(note, name, None))
+    ]
+
+
+def _when(moment: datetime, clinic: Clinic) -> str:
+    return date_format(moment.astimezone(clinic.zone), "N j, Y, g:i A T")

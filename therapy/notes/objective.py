@@ -1,0 +1,152 @@
+"""Drafts a note's objective part from one visit's results. Nothing is invented."""
+
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+
+from django.utils.text import get_text_list
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from therapy.catalog.scales import Cue, Hand, Source
+from therapy.goals.measures import Measure, duration_text, value_text
+from therapy.goals.models import Goal
+from therapy.goals.wording import help_phrase
+from therapy.sessions.models import Participant, Result
+from therapy.sessions.pooling import Pooled
+from therapy.stats.figures import percent
+
+
+def draft_objective(visit: Participant, results: Sequence[Result]) -> str:
+    """One sentence on what was done, then a line for each goal, skill and counter."""
+    name = visit.client.short_name
+    groups: dict[tuple[int, object], list[Result]] = {}
+    for result in results:
+        if result.goal:
+            groups.setdefault((0, result.goal), []).append(result)
+        elif result.skill:
+            groups.setdefault((1, result.skill), []).append(result)
+        elif not result.scores:  # a score is luck
+            groups[2, result] = [result]
+    lines = [_activities(name, results)]
+    lines += [_line(visit, groups[key]) for key in sorted(groups, key=lambda key: key[0])]
+    return "\n".join(filter(None, lines))
+
+
+def _activities(name: str, results: Sequence[Result]) -> str:
+    def named(source: Source) -> str:
+        return _listed(
+            str(each.activity) for each in results if each.activity and each.source == source
+        )
+
+    places = []
+    if at_table := named(Source.TABLE):
+        places.append(_("%(activities)s at the table") % {"activities": at_table})
+    if on_screen := named(Source.SCREEN):
+        places.append(_("%(activities)s on screen") % {"activities": on_screen})
+    if not places:
+        return ""
+    return _("%(name)s took part in %(what)s.") % {
+        "name": name,
+        "what": _(", and in ").join(places),
+    }
+
+
+def _line(visit: Participant, results: list[Result]) -> str:
+    pooled, first = Pooled.of(results), results[0]
+    done = _listed(_figures(visit, first, pooled)) or _("worked on this")
+    sentence = " ".join(filter(None, [visit.client.short_name, done, _help(pooled)]))
+    if cues := _listed(_cue(cue, pooled.cues[cue]) for cue in Cue if pooled.cues[cue]):
+        sentence = _("%(sentence)s, given %(cues)s") % {"sentence": sentence, "cues": cues}
+    extras = [_hand(result.hand) for result in results if result.hand]
+    extras += [_as_sentence(result.remark) for result in results if result.remark]
+    return " ".join([f"{_subject(first)}: {sentence}.", *dict.fromkeys(extras)])
+
+
+def _subject(result: Result) -> str:
+    conditions = [_("on screen") if result.source == Source.SCREEN else ""]
+    if result.counter:
+        conditions = [str(result.activity), *conditions, result.settings_text.lower()]
+    listed = ", ".join(filter(None, conditions))
+    return f"{result.title} ({listed})" if listed else result.title
+
+
+def _figures(visit: Participant, result: Result, pooled: Pooled) -> Iterable[str]:
+    goal = result.goal
+    if pooled.trials:
+        threshold = goal.criterion_on(visit.session.date).target if goal else None
+        counts = {
+            "successes": pooled.successes,
+            "trials": pooled.trials,
+            "percent": percent(pooled.successes, pooled.trials, threshold),
+        }
+        if goal and not goal.higher_is_better:
+            yield _("showed this in %(successes)s of %(trials)s trials (%(percent)s)") % counts
+        else:
+            yield (
+                ngettext(
+                    "succeeded in %(successes)s of %(trials)s trial (%(percent)s)",
+                    "succeeded in %(successes)s of %(trials)s trials (%(percent)s)",
+                    pooled.trials,
+                )
+                % counts
+            )
+    if pooled.count is not None:
+        yield _count(visit, goal, pooled.count, pooled.seconds)
+    elif pooled.seconds is not None:
+        time = {"time": duration_text(pooled.seconds)}
+        lasted = goal and goal.measure == Measure.DURATION and goal.higher_is_better
+        yield (_("kept going for %(time)s") if lasted else _("took %(time)s")) % time
+    if pooled.rating is not None:
+        yield _rating(goal, pooled.rating)
+
+
+def _count(visit: Participant, goal: Goal | None, count: int, seconds: int | None) -> str:
+    text = _("had a count of %(count)s") % {"count": count}
+    is_rate = goal and goal.measure == Measure.RATE
+    if not seconds and is_rate:
+        seconds = 60 * (visit.minutes or 0)
+    if seconds:
+        text = _("%(count)s in %(time)s") % {"count": text, "time": duration_text(seconds)}
+    if seconds and is_rate:
+        text += f" ({value_text(Measure.RATE, Fraction(60 * count, seconds))})"
+    return text
+
+
+def _rating(goal: Goal | None, rating: int) -> str:
+    text = _("was rated %(rating)s on the goal’s scale") % {
+        "rating": value_text(Measure.ATTAINMENT, Fraction(rating))
+    }
+    levels = goal.attainment_levels if goal else []
+    return f"{text} (“{levels[rating + 2].rstrip('.')}”)" if levels else text
+
+
+def _help(pooled: Pooled) -> str:
+    usual = pooled.usual_help
+    if usual is None:
+        return ""
+    if len(pooled.help_uses) == 1:
+        return help_phrase(usual)
+    others = (help_phrase(level) for level in sorted(pooled.help_uses) if level != usual)
+    return _("%(usual)s (at times %(others)s)") % {
+        "usual": help_phrase(usual),
+        "others": get_text_list(list(others), _("or")),
+    }
+
+
+def _cue(cue: Cue, times: int) -> str:
+    words = {"times": times, "kind": "modeling" if cue == Cue.MODEL else cue.label.lower()}
+    return ngettext("%(times)s %(kind)s cue", "%(times)s %(kind)s cues", times) % words
+
+
+def _hand(hand: str) -> str:
+    if hand == Hand.BOTH:
+        return _("Used both hands.")
+    return _("Used the left hand.") if hand == Hand.LEFT else _("Used the right hand.")
+
+
+def _as_sentence(remark: str) -> str:
+    return remark if remark[-1] in ".!?" else f"{remark}."
+
+
+def _listed(items: Iterable[str]) -> str:
+    return str(get_text_list(list(dict.fromkeys(items)), _("and")))

@@ -1,0 +1,161 @@
+"""Signing, and the only things that can happen to a note afterwards."""
+
+import re
+import uuid
+from dataclasses import asdict
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from therapy.accounts.models import Clinic, Role, User
+from therapy.audit import services as audit
+from therapy.audit.models import digest_of
+from therapy.notes.content import Draft, draft_of
+from therapy.notes.models import Addendum, Cosignature, Note, Signature, Voiding
+from therapy.notes.queries import notes_to_cosign
+from therapy.notes.services import validate_timed
+from therapy.sessions.locks import lock_visit, open_visit, void_visit
+from therapy.sessions.models import Participant
+
+
+@transaction.atomic
+def sign_note(
+    *,
+    user: User,
+    participant_id: UUID,
+    seen: str | None = None,
+    names_checked: bool = False,
+    at: datetime | None = None,
+) -> Note:
+    """`seen` is the digest of the content on her screen: she signs that, or nothing."""
+    visit, clinic, at = open_visit(participant_id), Clinic.load(), at or timezone.now()
+    draft = draft_of(visit, clinic)
+    if seen is not None and seen != draft.content.digest:
+        raise ValidationError(_("The note or its results just changed. Read it, then sign again."))
+    _check_ready(user, visit, draft)
+    if not names_checked and (names := other_children_named(visit, draft)):
+        raise ValidationError(
+            _("This note says “%(name)s”, the name of another child in the group.")
+            % {"name": names[0]},
+            "names_another",
+        )
+    note = draft.note
+    note.author, note.saved_at = user, at
+    note.save()
+    Signature.objects.create(
+        note=note,
+        content=asdict(draft.content),
+        needs_cosign=user.role == Role.ASSISTANT and clinic.assistants_need_cosign,
+        **_by(user, at),
+    )
+    lock_visit(user=user, visit=visit, at=at)
+    audit.record(
+        user, "note.sign", visit.client_id, participant=visit.pk, digest=draft.content.digest
+    )
+    return note
+
+
+def other_children_named(visit: Participant, draft: Draft) -> list[str]:
+    """Names of the group's other children in the text, bar any that this child shares."""
+
+    def names(each: Participant) -> set[str]:
+        client = each.client
+        return set(filter(None, (client.given_name, client.family_name, client.preferred_name)))
+
+    others = visit.session.participants.exclude(pk=visit.pk).select_related("client")
+    own = {word.casefold() for name in names(visit) for word in (name, *name.split())}
+    text = "\n".join(draft.content.sections.values())
+    return sorted(
+        name
+        for name in set().union(*map(names, others))
+        if name.casefold() not in own
+        and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text, re.IGNORECASE)
+    )
+
+
+@transaction.atomic
+def cosign_note(*, user: User, note: Note, at: datetime | None = None) -> None:
+    _hold(note)
+    if Cosignature.objects.filter(note=note, user=user).exists():
+        return
+    if not notes_to_cosign(user).filter(pk=note.pk).exists():
+        raise ValidationError(_("This note is not waiting for your signature."))
+    Cosignature.objects.create(note=note, **_by(user, at))
+    audit.record(user, "note.cosign", note.participant.client_id, participant=note.participant_id)
+
+
+@transaction.atomic
+def add_addendum(
+    *,
+    user: User,
+    note: Note,
+    text: str,
+    addendum_id: UUID | None = None,
+    at: datetime | None = None,
+) -> None:
+    """`addendum_id` comes with the form, so that sending it twice adds one."""
+    visit = _hold(note)
+    if Addendum.objects.filter(pk=addendum_id, note=note, text=text.strip()).exists():
+        return
+    if visit.voided_at:
+        raise ValidationError(_("This note is void, so nothing can be added to it."))
+    if not text.strip():
+        raise ValidationError(_("Write the addendum first."))
+    if not addendum_id or Addendum.objects.filter(pk=addendum_id).exists():
+        addendum_id = uuid.uuid4()
+    Addendum.objects.create(id=addendum_id, note=note, text=text.strip(), **_by(user, at))
+    audit.record(
+        user, "note.addendum", visit.client_id, participant=visit.pk, digest=digest_of(text.strip())
+    )
+
+
+def may_void(user: User, note: Note) -> bool:
+    return user.can_plan or note.signature.user_id == user.pk
+
+
+@transaction.atomic
+def void_note(*, user: User, note: Note, reason: str, at: datetime | None = None) -> None:
+    visit = _hold(note)
+    if visit.voided_at:
+        return
+    if not may_void(user, note):
+        raise ValidationError(_("Only its signer or a therapist can void a note."))
+    if not reason.strip():
+        raise ValidationError(_("Give the reason."))
+    voiding = Voiding.objects.create(note=note, reason=reason.strip(), **_by(user, at))
+    void_visit(user=user, visit=visit, at=voiding.at)
+
+
+def _check_ready(user: User, visit: Participant, draft: Draft) -> None:
+    session = visit.session
+    problems = (
+        (session.therapist_id != user.pk, _("Only the person who ran the session can sign.")),
+        (session.is_running, _("End the session before you sign.")),
+        (session.is_practice, _("A practice session has no note to sign.")),
+        (not visit.is_present, _("A missed session has no note to sign.")),
+        (not draft.content.headed_sections, _("The note is empty.")),
+        (draft.note.displaced, _("First keep or discard the text from the other device.")),
+        (
+            draft.objective_is_stale,
+            _("The results changed after you edited them. Check that part."),
+        ),
+    )
+    for found, message in problems:
+        if found:
+            raise ValidationError(message)
+    validate_timed(draft.content.timed_minutes, visit.minutes)
+
+
+def _hold(note: Note) -> Participant:
+    if not note.is_signed:
+        raise ValidationError(_("This note is not signed yet."))
+    return Participant.objects.select_for_update().get(pk=note.participant_id)
+
+
+def _by(user: User, at: datetime | None) -> dict[str, Any]:
+    return {"user": user, "name": user.signature, "at": at or timezone.now()}

@@ -1,0 +1,64 @@
+from uuid import UUID
+
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from therapy.accounts.access import SignedInRequest
+from therapy.audit import services as audit
+from therapy.notes import signing
+from therapy.notes.content import note_of
+from therapy.notes.document import document_of
+from therapy.notes.forms import AddendumForm, PhraseForm, VoidForm
+from therapy.notes.queries import notes_to_cosign
+from therapy.sessions.queries import visit_or_404
+
+
+def signed_note(request: SignedInRequest, participant_id: UUID) -> HttpResponse:
+    user, action = request.user, request.POST.get("action")
+    visit = visit_or_404(user, participant_id)
+    note = note_of(visit)
+    if not note.is_signed:
+        return redirect(f"{visit.session.get_absolute_url()}#wrap-up")
+    addendum = AddendumForm(request.POST if action == "addendum" else None)
+    void = VoidForm(request.POST if action == "void" else None)
+    try:
+        if action == "cosign":
+            signing.cosign_note(user=user, note=note)
+            return redirect(note)
+        if addendum.is_valid():
+            added = addendum.cleaned_data
+            signing.add_addendum(user=user, note=note, text=added["text"], addendum_id=added["id"])
+            return redirect(note)
+        if void.is_valid():
+            signing.void_note(user=user, note=note, reason=void.cleaned_data["reason"])
+            return redirect(note)
+    except ValidationError as error:
+        messages.error(request, " ".join(error.messages))
+    audit.record(user, "note.view", visit.client_id, participant=visit.pk)
+    context = {
+        "visit": visit,
+        "document": document_of(visit, request.clinic),
+        "addendum": addendum,
+        "void": void,
+        "may_cosign": notes_to_cosign(user).filter(pk=note.pk).exists(),
+        "may_void": signing.may_void(user, note),
+    }
+    return render(request, "notes/note.html", context)
+
+
+def phrases(request: SignedInRequest) -> HttpResponse:
+    form = PhraseForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        request.user.phrases.get_or_create(**form.cleaned_data)
+        return redirect("phrases")
+    context = {"form": form, "phrases": request.user.phrases.order_by("section", "text")}
+    return render(request, "notes/phrases.html", context)
+
+
+@require_POST
+def remove_phrase(request: SignedInRequest, phrase_id: UUID) -> HttpResponse:
+    get_object_or_404(request.user.phrases, pk=phrase_id).delete()
+    return redirect("phrases")
