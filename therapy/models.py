@@ -7,6 +7,7 @@ from therapy.clients import models as clients
 from therapy.goals import models as goals
 from therapy.notes import models as notes
 from therapy.play import models as play
+from therapy.schedule import models as schedule
 from therapy.sessions import models as sessions
 from therapy.sync import models as sync
 
@@ -18,6 +19,7 @@ __all__ = [
     "goals",
     "notes",
     "play",
+    "schedule",
     "sessions",
     "sync",
 ]

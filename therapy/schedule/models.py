@@ -1,0 +1,167 @@
+import uuid
+from datetime import date, timedelta
+
+from django.db import models
+from django.db.models import F, Q
+from django.utils.translation import gettext_lazy as _
+
+from therapy.accounts.models import User
+from therapy.clients.models import Client
+from therapy.clients.names import fold
+from therapy.sessions.models import Service, Session
+
+_ENDS_AFTER_START = Q(ends_on=None) | Q(ends_on__gte=F("starts_on"))
+
+
+class Repeat(models.IntegerChoices):
+    """The value is the number of weeks from one session to the next."""
+
+    WEEKLY = 1, _("Every week")
+    EVERY_OTHER = 2, _("Every other week")
+    ONCE = 0, _("Just once")
+
+
+class Slot(models.Model):
+    """A planned session and its repeats. A change from some date on makes a new slot."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    therapist = models.ForeignKey(User, models.PROTECT, related_name="slots")
+    clients = models.ManyToManyField(Client, related_name="slots")
+    # The first session's date, which also gives the weekday.
+    starts_on = models.DateField()
+    ends_on = models.DateField(null=True, blank=True)
+    repeat = models.PositiveSmallIntegerField(choices=Repeat, default=Repeat.WEEKLY)
+    # What the clinic's clock shows, not a moment, so that clock changes move nothing.
+    time = models.TimeField()
+    minutes = models.PositiveSmallIntegerField()
+    place = models.CharField(max_length=100, blank=True)
+    service = models.CharField(max_length=20, choices=Service)
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(condition=_ENDS_AFTER_START, name="slot_ends_after_start")
+        ]
+
+    def __str__(self) -> str:
+        return f"Slot {self.pk}"
+
+    def dates(self, start: date, end: date) -> list[date]:
+        """The days in the period on which it is planned, before any one-off change."""
+        if self.repeat == Repeat.ONCE:
+            return [self.starts_on] if start <= self.starts_on <= end else []
+        step = 7 * self.repeat
+        first = max((start - self.starts_on).days, 0)
+        last = (min(end, self.ends_on or end) - self.starts_on).days
+        offsets = range(first + -first % step, last + 1, step)
+        return [self.starts_on + timedelta(days) for days in offsets]
+
+    def falls_on(self, day: date) -> bool:
+        return bool(self.dates(day, day))
+
+
+class SlotChange(models.Model):
+    """One occurrence of a slot, moved or canceled. Deleting the row undoes it."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    slot = models.ForeignKey(Slot, models.CASCADE, related_name="changes")
+    planned_on = models.DateField()
+    is_canceled = models.BooleanField(default=False)
+    date = models.DateField()
+    time = models.TimeField()
+    minutes = models.PositiveSmallIntegerField()
+    place = models.CharField(max_length=100, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["slot", "planned_on"], name="one_change_a_time")
+        ]
+
+    def __str__(self) -> str:
+        return f"Change {self.pk}"
+
+
+class SlotSession(models.Model):
+    """Ties a session, held or missed, to the occurrence that it was planned as."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    slot = models.ForeignKey(Slot, models.CASCADE, related_name="links")
+    planned_on = models.DateField()
+    session = models.OneToOneField(Session, models.CASCADE, related_name="plan")
+
+    def __str__(self) -> str:
+        return f"Link {self.pk}"
+
+
+class Closure(models.Model):
+    """Days with no school, on one therapist's schedule."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    therapist = models.ForeignKey(User, models.PROTECT, related_name="closures")
+    starts_on = models.DateField()
+    ends_on = models.DateField()
+    # Blank for all her schools.
+    school = models.CharField(max_length=150, blank=True)
+    reason = models.CharField(max_length=100, blank=True)
+
+    class Meta:
+        ordering = ["starts_on", "school"]
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(ends_on__gte=F("starts_on")), name="closure_ends_after_start"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Closure {self.pk}"
+
+    def includes(self, day: date) -> bool:
+        return self.starts_on <= day <= self.ends_on
+
+    def applies_to(self, client: Client) -> bool:
+        return not self.school or fold(self.school) == fold(client.school)
+
+
+class Per(models.TextChoices):
+    WEEK = "week", _("week")
+    MONTH = "month", _("month")
+    TERM = "term", _("term")
+    YEAR = "year", _("year")
+
+
+class Mandate(models.Model):
+    """So many minutes of one service in each period. A term is the mandate's own dates."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    client = models.ForeignKey(Client, models.PROTECT, related_name="mandates")
+    service = models.CharField(max_length=20, choices=Service, default=Service.INDIVIDUAL)
+    minutes = models.PositiveIntegerField()
+    per = models.CharField(max_length=10, choices=Per, default=Per.WEEK)
+    starts_on = models.DateField()
+    ends_on = models.DateField(null=True, blank=True)
+    # Kept apart from `ends_on`, so that ending a term early owes only a share of its minutes.
+    stopped_on = models.DateField(null=True, blank=True)
+
+    class Meta:
+        ordering = ["starts_on", "service"]
+        constraints = [
+            models.CheckConstraint(condition=_ENDS_AFTER_START, name="mandate_ends_after_start"),
+            models.CheckConstraint(
+                condition=~Q(per=Per.TERM, ends_on=None), name="term_has_an_end"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return _("%(service)s, %(minutes)d min a %(period)s") % {
+            "service": self.get_service_display(),
+            "minutes": self.minutes,
+            "period": self.get_per_display(),
+        }
+
+    @property
+    def last_day(self) -> date | None:
+        return min(filter(None, (self.ends_on, self.stopped_on)), default=None)
+
+    def within(self, start: date, end: date) -> tuple[date, date] | None:
+        """The part of the period in which it is in force."""
+        start, end = max(start, self.starts_on), min(end, self.last_day or end)
+        return (start, end) if start <= end else None

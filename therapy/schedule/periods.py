@@ -1,0 +1,64 @@
+"""A mandate's weeks, months, term or years, and the exact share of them that some days owe."""
+
+from calendar import monthrange
+from datetime import date, timedelta
+from fractions import Fraction
+
+from therapy.schedule.models import Mandate, Per
+
+__all__ = ["DAY", "monday_of", "month_of", "owed_between", "period_of", "weekdays"]
+
+DAY = timedelta(days=1)
+
+
+def monday_of(day: date) -> date:
+    return day - day.weekday() * DAY
+
+
+def month_of(day: date) -> tuple[date, date]:
+    return day.replace(day=1), day.replace(day=monthrange(day.year, day.month)[1])
+
+
+def weekdays(start: date, end: date) -> int:
+    """Mondays to Fridays, both ends included."""
+    weeks, rest = divmod((end - start).days + 1, 7)
+    return 5 * weeks + sum((start.weekday() + day) % 7 < 5 for day in range(rest))
+
+
+def period_of(mandate: Mandate, day: date) -> tuple[date, date]:
+    """The whole week, month, term or year that holds the day."""
+    if mandate.per == Per.WEEK:
+        return monday_of(day), monday_of(day) + 6 * DAY
+    if mandate.per == Per.MONTH:
+        return month_of(day)
+    if mandate.per == Per.TERM:
+        return mandate.starts_on, mandate.ends_on or day
+    first = mandate.starts_on
+    year = day.year - (day < _anniversary(first, day.year))
+    end = _anniversary(first, year + 1) - DAY
+    # A school year of September to June owes all of a year's minutes, not ten twelfths.
+    if year == first.year:
+        end = min(end, mandate.ends_on or end)
+    return _anniversary(first, year), end
+
+
+def owed_between(mandate: Mandate, start: date, end: date) -> Fraction:
+    """Each period owes in proportion to its weekdays that are in these dates and in force."""
+    if not (span := mandate.within(start, end)):
+        return Fraction()
+    day, end = span
+    periods = Fraction()
+    while day <= end:
+        first, last = period_of(mandate, day)
+        until = min(last, end)
+        if whole := weekdays(first, last):
+            periods += Fraction(weekdays(day, until), whole)
+        else:
+            periods += Fraction((until - day).days + 1, (last - first).days + 1)
+        day = until + DAY
+    return periods * mandate.minutes
+
+
+def _anniversary(first: date, year: int) -> date:
+    """February 29 has its anniversary on March 1 in other years."""
+    return date(year, first.month, 1) + (first.day - 1) * DAY
