@@ -9,6 +9,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from therapy.accounts.models import User
 from therapy.catalog.models import Activity, Skill
 from therapy.catalog.scales import Assistance, Source
 from therapy.clients.models import Client
@@ -30,6 +31,11 @@ class Goal(models.Model):
     )
     title = models.CharField(_("short title"), max_length=80)
     sentence = models.TextField(_("goal statement"), max_length=2000, blank=True)
+    # The parts that the builder writes the sentence from, unless she worded it herself.
+    task = models.CharField(max_length=200, blank=True)
+    conditions = models.CharField(max_length=200, blank=True)
+    unit = models.CharField(max_length=60, blank=True)
+    sentence_is_built = models.BooleanField(default=False)
     skills = models.ManyToManyField(Skill, related_name="goals", blank=True)
     measure = models.CharField(max_length=20, choices=Measure, default=Measure.ACCURACY)
     higher_is_better = models.BooleanField(default=True)
@@ -46,6 +52,8 @@ class Goal(models.Model):
     due_on = models.DateField(_("to be met by"), null=True, blank=True)
     state = models.CharField(max_length=20, choices=GoalState, default=GoalState.ACTIVE)
     closed_on = models.DateField(null=True, blank=True)
+    # Such an objective reopens with its goal.
+    closed_with_parent = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now, editable=False)
 
     class Meta:
@@ -128,3 +136,19 @@ class Phase(models.Model):
 
     def __str__(self) -> str:
         return self.label
+
+
+class SavedGoal(models.Model):
+    """A goal in one therapist's own bank. It names no child and points at none."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    owner = models.ForeignKey(User, models.CASCADE, related_name="saved_goals")
+    # Shaped like an entry in seeds/goal_bank.toml.
+    terms = models.JSONField()
+    saved_at = models.DateTimeField(default=timezone.now, editable=False)
+
+    class Meta:
+        ordering = ["-saved_at"]
+
+    def __str__(self) -> str:
+        return str(self.terms["title"])

@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from therapy.goals import views
+
+urlpatterns = [path("clients/<uuid:client_id>/goals/add/", views.add, name="goal-add")]

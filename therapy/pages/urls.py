@@ -1,6 +1,6 @@
 from django.urls import path
 
-from therapy.pages import account, caseload, clinic, sign_in
+from therapy.pages import account, caseload, clinic, goal, sign_in
 
 urlpatterns = [
     path("", caseload.caseload, name="today"),
@@ -16,4 +16,5 @@ urlpatterns = [
     path("clients/", caseload.caseload, name="caseload"),
     path("clients/<uuid:client_id>/", caseload.caseload, name="client"),
     path("sessions/<uuid:session_id>/", caseload.caseload, name="session"),
+    path("clients/<uuid:client_id>/goals/<uuid:goal_id>/", goal.goal_page, name="goal"),
 ]
