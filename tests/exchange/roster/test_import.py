@@ -31,8 +31,8 @@ def test_an_empty_cell_wipes_nothing(child):
     assert (str(child), child.birth_date, child.grade) == ("Zoë O'Neil", date(2017, 3, 4), "3")
 
 
-@pytest.mark.parametrize("written_id", ["", "4512"])
-def test_name_and_birth_date_find_a_child_whose_id_is_missing_or_lost_its_zeros(child, written_id):
+@pytest.mark.parametrize("written_id", ["", "4512", "4512.0", '"4,512"', "4 512"])
+def test_name_and_birth_date_find_a_child_whose_id_is_missing_or_reformatted(child, written_id):
     assert counts(run(f"{written_id},Zoë,O'Neil,2017-03-04,3")) == (0, 1, 0, 0)
     assert Client.objects.values_list("external_id", "grade").get() == ("004512", "3")
 

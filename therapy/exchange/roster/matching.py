@@ -1,5 +1,6 @@
 """Which stored child each entry is: by ID, or else by name and birth date."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date
@@ -66,6 +67,11 @@ def _match_namesakes(
 
 
 def _may_be(entry: Entry, client: Client) -> bool:
-    """Two IDs are two children, unless a spreadsheet has only dropped the leading zeros."""
+    """Two IDs are two children, unless a spreadsheet has only written one as a number."""
     ids = (entry.external_id, client.external_id)
-    return not all(ids) or ids[0].lstrip("0") == ids[1].lstrip("0")
+    return not all(ids) or _unformatted(ids[0]) == _unformatted(ids[1])
+
+
+def _unformatted(external_id: str) -> str:
+    """The same for 004512, 4512, 4512.0 and 4,512."""
+    return re.sub(r"[.,]00?$|[,.\s]", "", fold(external_id)).lstrip("0")

@@ -13,8 +13,8 @@ from therapy.exchange.roster.sheet import Sheet
 
 __all__ = ["MAX_BROWSER_ROWS", "seal", "unseal"]
 
-# An import holds SQLite's write lock, and other people's taps wait for it.
-MAX_BROWSER_ROWS = 5_000
+# An import holds SQLite's write lock, and other people's taps wait only 20 seconds for it.
+MAX_BROWSER_ROWS = 3_000
 
 _MAX_SEALED = 2_400_000  # Django refuses a form of more than 2.5 MB
 _MAX_AGE = 12 * 60 * 60
