@@ -1,0 +1,143 @@
+import { fromTemplate, part, word } from "../../site/dom.js";
+import { cardName, drawCard, element, showDeck, showStack } from "../cards.js";
+import { attachHands } from "../hands.js";
+import { fly, flyInto, nudge, slideBack, spotOf } from "../motion.js";
+import { seatRound } from "../seating.js";
+import { chime } from "../sound.js";
+import { run, table } from "../table.js";
+import { paintAddUp, signed } from "./smores-add-up.js";
+
+const DOUBLE_TAP_MS = 600;
+const middle = part(table.element, "middle");
+const seats = table.players.map(makeSeat);
+const lastTouch = seats.map(() => -Infinity);
+const seatOf = (control) => seats.indexOf(control.closest(".seat"));
+const isComputer = (seat) => table.players[seat].player === "computer";
+
+function makeSeat({ name, player }, number) {
+  const seat = fromTemplate("seat");
+  seat.classList.add(player);
+  seat.dataset.seat = number;
+  part(seat, "name").classList.add(player);
+  part(seat, "name").textContent = name;
+  part(seat, "dish").dataset.place = `dish-${number}`;
+  for (const control of ["pile", "dish"]) {
+    part(seat, control).setAttribute("aria-label", word(control, { name }));
+    part(seat, control).disabled = player === "computer";
+  }
+  return seat;
+}
+
+function paint({ view }) {
+  const closed = view.phase === "take";
+  showStack(middle, closed ? [...view.stack, "smore"] : view.stack, (key) =>
+    key === "smore" ? element("span", key) : drawCard(key),
+  );
+  middle.style.setProperty("--count", view.stack.length);
+  middle.classList.toggle("closed", closed);
+  middle.setAttribute("aria-label", word("middle", { what: view.stack.map(cardName).join(", ") }));
+  view.seats.forEach(({ cards_left: left, won }, number) => {
+    const seat = seats[number];
+    const smores = won.filter((face) => face === "G").length / 2;
+    showDeck(part(seat, "pile"), left);
+    showStack(part(seat, "dish"), Array(smores).fill("smore"), (key) => element("span", key));
+    part(seat, "dish").style.setProperty("--across", Math.ceil(Math.sqrt(smores)) || 1);
+    seat.classList.toggle("to-play", number === view.turn);
+    part(seat, "name").setAttribute("aria-current", number === view.turn);
+  });
+  part(table.element, "table").inert = paintAddUp(view, seats);
+}
+
+const isRight = (view, { kind, seat }) => kind === view.phase && seat === view.turn;
+
+function predict({ view, preview }, action) {
+  const own = view.seats[action.seat];
+  if (action.kind === "add_up" && action.total !== preview.totals[action.seat]) return false;
+  if (["add_up", "show_total"].includes(action.kind)) {
+    own.adding = false;
+    return true;
+  }
+  if (!isRight(view, action)) return false;
+  if (action.kind === "play") {
+    own.cards_left -= 1;
+    view.stack.push(preview.upcoming[action.seat].shift());
+    view.phase = view.stack.at(-1) === "G" ? "take" : "play";
+  } else {
+    own.won.push(...view.stack);
+    Object.assign(view, view.crackers ? { stack: ["G"], phase: "play" } : { stack: [], phase: "done", turn: null });
+    view.crackers -= 1;
+  }
+  if (view.phase === "play") view.turn = (view.turn + 1) % seats.length;
+  return true;
+}
+
+/** Not after the last s'more, nor while the next card is still on its way from the server. */
+function canTry({ kind, seat }) {
+  const { view, preview } = table.state;
+  return ["play", "take"].includes(view.phase) && (kind === "take" || preview.upcoming[seat].length > 0);
+}
+
+function perform(action, { stamp, from, dragged } = {}) {
+  const { kind, seat } = action;
+  if (!["play", "take"].includes(kind)) return table.act(action);
+  const { view } = table.state;
+  const [pile, dish] = [part(seats[seat], "pile"), part(seats[seat], "dish")];
+  const source = kind === "play" ? pile : middle;
+  const doubled = stamp - lastTouch[seat] < DOUBLE_TAP_MS && !isRight(view, action);
+  if (stamp !== undefined) lastTouch[seat] = stamp;
+  hands.letGo(source);
+  const result = canTry(action) && !doubled && table.act(action, stamp);
+  if (result === "right") showMove(kind, view.stack, dragged ? from : spotOf(source), dish);
+  else if (dragged) slideBack(kind === "play" ? "back" : view.stack.at(-1), from, source);
+  if (result !== "mistake") return;
+  chime("back");
+  table.say(word("wait"));
+  // Point at what should happen next.
+  nudge(part(seats[view.turn], view.phase === "take" ? "dish" : "pile"));
+  nudge(view.turn === seat ? middle : part(seats[view.turn], "name"));
+}
+
+function showMove(kind, stackBefore, from, dish) {
+  const { stack, turn } = table.state.view;
+  const next = turn === null ? "" : word("turn", { name: table.players[turn].name });
+  if (kind === "play") {
+    fly(stack.at(-1), from, middle.children[stack.length - 1]);
+    table.say(`${cardName(stack.at(-1))}. ${next}`);
+  } else {
+    stackBefore.slice(-5).forEach((face, index) => {
+      flyInto(face, from, dish, { reveal: dish.lastElementChild, delay: index * 45 });
+    });
+    table.say(next);
+  }
+  chime(kind === "play" ? "land" : "smore");
+}
+
+function results({ outcome: { winners, scores } }) {
+  const rows = table.players.map(({ name }, seat) =>
+    element("li", winners.includes(seat) ? "winner" : "", element("span", "", name), element("b", "", signed(scores[seat]))),
+  );
+  const heading = winners.length > 1 ? word("tie") : word("wins", { name: table.players[winners[0]].name });
+  return { heading, results: element("ul", "totals", ...rows) };
+}
+
+const hands = attachHands(table.element, {
+  faceOf(source) {
+    const { view } = table.state;
+    return source === middle ? view.stack.at(-1) : view.seats[seatOf(source)].cards_left ? "back" : undefined;
+  },
+  reaches: (source, place) => (source === middle) !== (place === middle),
+  onMove(source, place, touch) {
+    const { phase, turn } = table.state.view;
+    if (source !== middle) return perform({ kind: "play", seat: seatOf(source) }, touch);
+    // Dropped on a neighbor's plate by its owner, most likely: the neighbor did nothing wrong.
+    const misdropped = touch.dragged && phase === "take" && turn !== seatOf(place) && !isComputer(turn);
+    if (misdropped) slideBack("G", touch.from, middle, place);
+    else perform({ kind: "take", seat: seatOf(place) }, touch);
+  },
+  // A pile and a plate each have one use, so a single tap is enough.
+  onTap(target, touch) {
+    if (target !== middle) perform({ kind: target.matches(".dish") ? "take" : "play", seat: seatOf(target) }, touch);
+  },
+});
+seatRound(part(table.element, "table"), seats);
+run({ paint, predict, perform, results });

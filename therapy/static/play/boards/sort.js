@@ -1,0 +1,78 @@
+import { fromTemplate, part, word } from "../../site/dom.js";
+import { SUITS, cardName, drawCard, element, showDeck, showStack, showTurnedCard } from "../cards.js";
+import { keepFitted } from "../fit.js";
+import { attachHands } from "../hands.js";
+import { fly, nudge, slideBack, spotOf } from "../motion.js";
+import { chime } from "../sound.js";
+import { run, table } from "../table.js";
+
+const BOX_FACES = { graham: "G", chocolate: "C", toasted: "M", burnt: "B", ants: "A" };
+const COLORS = { red: ["hearts", "diamonds"], black: ["spades", "clubs"] };
+const COURT = { ace: "A", jack: "J", queen: "Q", king: "K" };
+const source = part(table.element, "card");
+const piles = new Map(table.state.view.piles.map((pile) => [pile.id, makePile(pile)]));
+
+/** A pile's picture lies in it until it is covered; its sign stays below. */
+function makePile({ id, picture }) {
+  const pile = fromTemplate("pile");
+  pile.dataset.place = id;
+  part(pile, "sign").hidden = !picture;
+  if (picture) {
+    const face = BOX_FACES[picture];
+    const suits = COLORS[picture] ?? Object.values(SUITS).filter((suit) => suit === picture);
+    const marks = () => suits.map((suit) => element("span", `suit ${suit}`));
+    const name = face ? word(face) : suits.length ? word(picture) : (COURT[picture] ?? picture);
+    const shown = face ? drawCard(face) : element("span", "face emblem", ...(suits.length ? marks() : [name]));
+    shown.classList.add("picture");
+    part(pile, "cards").append(shown);
+    part(pile, "sign").append(name);
+  }
+  part(table.element, "piles").append(pile);
+  return pile;
+}
+
+function paint({ view }) {
+  showTurnedCard(source, view.cards[0]);
+  showDeck(part(table.element, "deck"), view.cards_left - view.cards.length);
+  view.piles.forEach(({ id, cards }, index) => {
+    const pile = piles.get(id);
+    showStack(part(pile, "cards"), cards);
+    const what = part(pile, "sign").textContent || (cards.length ? cardName(cards.at(-1)) : word("empty"));
+    pile.setAttribute("aria-label", word("pile", { number: index + 1, what }));
+  });
+}
+
+function predict({ view, preview }, { to }) {
+  const [card] = view.cards;
+  if (!card) return false;
+  const kind = preview.kinds[card.face];
+  const wanted = Object.values(preview.pile_kinds).includes(kind) ? kind : null;
+  if (preview.pile_kinds[to] !== wanted) return false;
+  preview.pile_kinds[to] = kind;
+  view.piles.find((pile) => pile.id === to).cards.push(card.face);
+  view.cards = preview.upcoming.splice(0, 1);
+  view.cards_left -= 1;
+  return true;
+}
+
+function move({ card, to }, { stamp, from = spotOf(source) } = {}) {
+  const { face } = table.state.view.cards[0];
+  const result = table.act({ kind: "move", seat: 0, card, to }, stamp);
+  if (result === "right") {
+    fly(face, from, part(piles.get(to), "cards").lastElementChild);
+    chime("land");
+    table.say(source.getAttribute("aria-label"));
+  } else if (result) {
+    slideBack(face, from, source, piles.get(to));
+    chime("back");
+    table.say(word("try-again"));
+  }
+}
+
+attachHands(table.element, {
+  faceOf: () => table.state.view.cards[0]?.face,
+  onMove: (_source, pile, touch) => move({ card: table.state.view.cards[0].id, to: pile.dataset.place }, touch),
+  onTap: (target) => target === source || nudge(source),
+});
+keepFitted(part(table.element, "piles"), { tall: 1.72, widest: 200 });
+run({ paint, predict, perform: move });

@@ -1,0 +1,77 @@
+/** Locks the device, and offers the keypad that unlocks it. See also device-lock.js. */
+import { part, word } from "../site/dom.js";
+import { newId, requestJson } from "../site/network.js";
+import { attachKeypad } from "./keypad.js";
+import { onPress } from "./press.js";
+import { keep } from "./storage.js";
+
+const FLAG = "deftdeck-child-mode";
+const dialog = document.getElementById("leave");
+const problem = part(dialog, "problem");
+let countdown = 0;
+
+/** @param {{onToggle?: (open: boolean) => void, settle?: () => Promise<unknown>}} hooks */
+export function enterChildMode({ onToggle = () => {}, settle = async () => {} } = {}) {
+  keep("localStorage", FLAG, newId());
+  forbidGestures();
+  addEventListener("pageshow", (event) => event.persisted && location.reload());
+
+  async function ask(url, body) {
+    try {
+      await settle();
+      const response = await requestJson(url, body);
+      if (response.status === 401) return location.reload();
+      const answer = await response.json();
+      if (!response.ok) return refuse(answer);
+      // After signing out the flag stays, or it would uncover her other tabs.
+      if (url === dialog.dataset.leave) keep("localStorage", FLAG, null);
+      location.replace(answer.url);
+    } catch {
+      problem.textContent = word("unreachable");
+    }
+  }
+
+  const clear = attachKeypad(dialog, {
+    most: 8,
+    onChange(digits) {
+      part(dialog, "entry").textContent = "●".repeat(digits.length);
+      if (digits && !countdown) problem.textContent = "";
+    },
+    onEnter: (pin) => ask(dialog.dataset.leave, { pin }),
+  });
+  for (const button of document.querySelectorAll("[data-opens-keypad]")) {
+    onPress(button, () => {
+      clear();
+      showForgotten(false);
+      dialog.showModal();
+      onToggle(true);
+    });
+  }
+  dialog.addEventListener("close", () => onToggle(dialog.open));
+  onPress(part(dialog, "close"), () => dialog.close());
+  onPress(part(dialog, "forgot"), () => showForgotten(true));
+  onPress(part(dialog, "sign-out"), () => ask(dialog.dataset.signOut, {}));
+}
+
+function showForgotten(shown) {
+  part(dialog, "forgotten").hidden = !shown;
+  for (const name of ["keypad", "entry", "forgot"]) part(dialog, name).hidden = shown;
+  if (shown) part(dialog, "close").focus();
+}
+
+function refuse({ message, wait }) {
+  clearTimeout(countdown);
+  for (const key of dialog.querySelectorAll("[data-key]")) key.disabled = wait > 0;
+  problem.textContent = wait ? word("pin-wait", { seconds: wait }) : message;
+  countdown = wait && setTimeout(() => refuse({ message: "", wait: wait - 1 }), 1000);
+}
+
+function forbidGestures() {
+  for (const gesture of ["contextmenu", "selectstart", "dragstart", "gesturestart", "dblclick"]) {
+    document.addEventListener(gesture, (event) => event.preventDefault());
+  }
+  addEventListener("wheel", (event) => event.ctrlKey && event.preventDefault(), { passive: false });
+  addEventListener("keydown", (event) => {
+    if (event.repeat && ["Enter", " "].includes(event.key)) event.preventDefault();
+  });
+}

@@ -1,0 +1,27 @@
+/** The game's own clock: milliseconds of play since the deal. It stops for any reason to pause. */
+export class Clock {
+  #reasons = new Set();
+  #since = performance.now();
+  #before;
+
+  constructor(playedMs) {
+    this.#before = playedMs;
+  }
+
+  get running() {
+    return this.#reasons.size === 0;
+  }
+
+  /** @param {number} stamp an event's timeStamp */
+  at(stamp = performance.now()) {
+    return Math.round(this.#before + (this.running ? Math.max(0, stamp - this.#since) : 0));
+  }
+
+  /** @param {string} reason @param {boolean} applies */
+  hold(reason, applies) {
+    this.#before = this.at();
+    this.#since = performance.now();
+    if (applies) this.#reasons.add(reason);
+    else this.#reasons.delete(reason);
+  }
+}

@@ -1,0 +1,62 @@
+/**
+ * Covers her pages while this device is in child mode: one that was already open in another tab,
+ * or one that the browser kept. The server has the last word, so a stale flag clears itself.
+ * The flag is written by child-mode.js.
+ */
+(() => {
+  const FLAG = "deftdeck-child-mode";
+  const RETRY_MS = 2000;
+  const { status, heading, link } = document.currentScript.dataset;
+  const root = document.documentElement;
+  let cover = null;
+  let retry = 0;
+
+  function flag() {
+    try {
+      return localStorage.getItem(FLAG);
+    } catch {
+      return null; // No storage: the server's lock still holds.
+    }
+  }
+
+  /** The page is hidden, not left, so that anything she had typed in it is kept. */
+  function setCovered(covered) {
+    root.hidden = covered && !document.body;
+    if (!document.body) return;
+    document.body.hidden = covered;
+    cover?.remove();
+    if (!covered) return;
+    const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
+    cover = make("div", { className: "page slim" });
+    cover.append(
+      make("h1", { textContent: heading }),
+      make("a", { className: "button primary large", textContent: link, href: "/" }),
+    );
+    root.append(cover);
+  }
+
+  async function obey() {
+    clearTimeout(retry);
+    const asked = flag();
+    setCovered(asked !== null);
+    if (asked === null) return;
+    try {
+      const response = await fetch(status, { headers: { Accept: "application/json" } });
+      if (response.status === 401) return location.reload();
+      const { board } = await response.json();
+      if (board !== null || flag() !== asked) return;
+      localStorage.removeItem(FLAG);
+      setCovered(false);
+    } catch {
+      retry = setTimeout(obey, RETRY_MS);
+    }
+  }
+
+  setCovered(flag() !== null);
+  addEventListener("DOMContentLoaded", obey);
+  addEventListener("pageshow", (event) => event.persisted && obey());
+  addEventListener("storage", (event) => [FLAG, null].includes(event.key) && obey());
+  document.addEventListener("visibilitychange", obey);
+  // A page frozen in the back button's cache hears nothing, and is painted before it wakes.
+  addEventListener("pagehide", (event) => (root.hidden = event.persisted));
+})();

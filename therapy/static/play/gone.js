@@ -1,0 +1,3 @@
+import { enterChildMode } from "./child-mode.js";
+
+enterChildMode();

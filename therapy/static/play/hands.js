@@ -1,0 +1,136 @@
+/**
+ * Moving a card from a [data-source] to a [data-place]: by drag, by tap then tap, or by keyboard.
+ * Each finger is followed by itself, from its own pointerdown.
+ *
+ * @typedef {{stamp: number, from: import("./motion.js").Spot, dragged: boolean}} Touch
+ * @typedef {object} Rules
+ * @property {(source: HTMLElement) => string | undefined} faceOf nothing, if it cannot be picked up
+ * @property {(source: HTMLElement, place: HTMLElement, touch: Touch) => void} onMove
+ * @property {(target: HTMLElement, touch: Touch) => void} onTap a short tap that moved nothing
+ * @property {(source: HTMLElement, place: HTMLElement) => boolean} [reaches]
+ */
+import { attachArrows } from "./arrows.js";
+import { floatCard, poseAt, slideBack, spotOf } from "./motion.js";
+import { isKeyClick, isPalm } from "./press.js";
+import { chime } from "./sound.js";
+
+const TOUCHABLE = "[data-source]:enabled, [data-place]:enabled";
+const DRAG_PX = 14;
+const NEAR_PX = 24;
+const LONGEST_TAP_MS = 1500;
+
+/** @param {HTMLElement} board @param {Rules} rules @returns {{letGo: () => void}} */
+export function attachHands(board, { faceOf, onMove, onTap, reaches = () => true }) {
+  const grips = new Map();
+  let picked = null;
+
+  const canLift = (target) => target.matches("[data-source]") && faceOf(target);
+  const canTake = (source, place) => place !== source && place.matches("[data-place]") && reaches(source, place);
+
+  function pick(source) {
+    picked?.setAttribute("aria-pressed", false);
+    picked = source;
+    picked?.setAttribute("aria-pressed", true);
+  }
+
+  /** @returns {boolean} whether this touch finished a move */
+  function begin(target, stamp) {
+    if (picked && faceOf(picked) && canTake(picked, target)) {
+      const source = picked;
+      release((grip) => grip.target === source);
+      pick(null);
+      onMove(source, target, { stamp, from: spotOf(source), dragged: false });
+      return true;
+    }
+    if (canLift(target) && target !== picked) {
+      pick(target);
+      chime("pick");
+    }
+    return false;
+  }
+
+  function release(matches) {
+    for (const [finger, grip] of grips) {
+      if (!matches(grip)) continue;
+      grips.delete(finger);
+      grip.card?.remove();
+      grip.over?.classList.remove("hovered");
+      grip.target.classList.remove("lifted");
+    }
+  }
+
+  /** The place under the finger, or else the one under or just beside the card's middle. */
+  function placeFor(grip, event) {
+    const places = [...board.querySelectorAll("[data-place]:enabled")].filter(
+      (place) => place.offsetWidth && canTake(grip.target, place),
+    );
+    const under = places.find((place) => !distance(place, event.clientX, event.clientY));
+    const fromCard = (place) => distance(place, grip.spot.x, grip.spot.y);
+    return under ?? places.filter((place) => fromCard(place) < NEAR_PX).sort((a, b) => fromCard(a) - fromCard(b))[0];
+  }
+
+  board.addEventListener("pointerdown", (event) => {
+    const target = event.target.closest(TOUCHABLE);
+    if (!target || isPalm(event) || event.button !== 0 || begin(target, event.timeStamp)) return;
+    // The newest finger on a card has it, so one that rests there blocks nobody.
+    release((grip) => grip.target === target);
+    grips.set(event.pointerId, { target, down: event, home: spotOf(target) });
+  });
+
+  addEventListener("pointermove", (event) => {
+    const grip = grips.get(event.pointerId);
+    if (!grip || !canLift(grip.target)) return;
+    const [across, down] = [event.clientX - grip.down.clientX, event.clientY - grip.down.clientY];
+    if (!grip.card && Math.hypot(across, down) < DRAG_PX) return;
+    grip.spot = { ...grip.home, x: grip.home.x + across, y: grip.home.y + down };
+    grip.card ??= floatCard(faceOf(grip.target), grip.home);
+    grip.card.style.transform = poseAt(grip.spot, grip.home.width);
+    grip.target.classList.add("lifted");
+    grip.over?.classList.remove("hovered");
+    grip.over = placeFor(grip, event);
+    grip.over?.classList.add("hovered");
+  });
+
+  addEventListener("pointerup", (event) => {
+    const grip = grips.get(event.pointerId);
+    if (!grip) return;
+    const { target, down, over, spot } = grip;
+    release((each) => each === grip);
+    if (over && faceOf(target)) {
+      pick(null);
+      onMove(target, over, { stamp: event.timeStamp, from: spot, dragged: true });
+    } else if (spot && distance(target, event.clientX, event.clientY)) {
+      if (faceOf(target)) slideBack(faceOf(target), spot, target);
+    } else if (event.timeStamp - down.timeStamp < LONGEST_TAP_MS) {
+      // A finger that wobbled, but ended where it began, tapped.
+      onTap(target, { stamp: down.timeStamp, from: spot ?? grip.home, dragged: false });
+    }
+  });
+
+  addEventListener("pointercancel", (event) => release((grip) => grip === grips.get(event.pointerId)));
+
+  board.addEventListener("click", (event) => {
+    const target = event.target.closest(TOUCHABLE);
+    if (!target || !isKeyClick(event)) return;
+    const source = picked;
+    if (!begin(target, event.timeStamp)) {
+      onTap(target, { stamp: event.timeStamp, from: spotOf(target), dragged: false });
+    } else {
+      (source.disabled ? board.querySelector("[data-source]:enabled") : source)?.focus();
+    }
+  });
+
+  attachArrows(board);
+  return {
+    /** Puts down `source`, or with none given, whatever is held. */
+    letGo(source) {
+      release((grip) => !source || grip.target === source);
+      if (!source || picked === source) pick(null);
+    },
+  };
+}
+
+function distance(element, x, y) {
+  const box = element.getBoundingClientRect();
+  return Math.hypot(Math.max(box.left - x, 0, x - box.right), Math.max(box.top - y, 0, y - box.bottom));
+}

@@ -1,0 +1,71 @@
+/**
+ * Short animations. They only decorate: the board is already right when one starts.
+ * @typedef {{x: number, y: number, width: number, angle: number}} Spot a card's center and size
+ */
+import { drawCard, element } from "./cards.js";
+
+const FLIGHT_MS = 280;
+const RETURN_MS = 620;
+const still = matchMedia("(prefers-reduced-motion: reduce)");
+
+/** @returns {Spot} */
+export function spotOf(target) {
+  const box = target.getBoundingClientRect();
+  const angle = Number(target.closest("[data-angle]")?.dataset.angle ?? 0);
+  const width = Math.min(target.offsetWidth, target.offsetHeight / 1.4);
+  return { x: box.x + box.width / 2, y: box.y + box.height / 2, width, angle };
+}
+
+/** A card that floats over the board. Move it with `poseAt`. */
+export function floatCard(face, spot) {
+  const card = element("span", "slot floating", drawCard(face));
+  card.style.width = `${spot.width}px`;
+  card.style.transform = poseAt(spot, spot.width);
+  document.querySelector(".stage").append(card);
+  return card;
+}
+
+export function poseAt({ x, y, width, angle }, drawnWidth) {
+  return `translate(${x}px, ${y}px) translate(-50%, -50%) rotate(${angle}deg) scale(${width / drawnWidth})`;
+}
+
+function travel(face, spots, duration, { fade = false, delay = 0 } = {}) {
+  const card = floatCard(face, spots[0]);
+  const frames = spots.map((spot) => ({ transform: poseAt(spot, spots[0].width), easing: "ease-in-out" }));
+  if (fade) Object.assign(frames.at(-1), { opacity: 0.2 });
+  const flight = card.animate(frames, { duration, delay });
+  flight.onfinish = flight.oncancel = () => card.remove();
+}
+
+const hideFor = (target, duration) => target?.animate({ opacity: [0, 0] }, duration);
+
+/** Flies a card to `landed`, which is already painted and waits for it. */
+export function fly(face, from, landed, options = {}) {
+  if (still.matches) return;
+  travel(face, [from, spotOf(landed)], FLIGHT_MS, options);
+  hideFor(landed, FLIGHT_MS);
+}
+
+/** Flies a card into something that swallows it, and gives that a bounce. */
+export function flyInto(face, from, place, { reveal, delay = 0 } = {}) {
+  if (still.matches) return;
+  travel(face, [from, { ...spotOf(place), width: from.width / 2 }], FLIGHT_MS, { fade: true, delay });
+  hideFor(reveal, FLIGHT_MS - 40);
+  place.animate({ scale: [1, 1.08, 0.98, 1] }, { duration: 300, delay: FLIGHT_MS - 40 });
+}
+
+/** Slides a card home, by way of the place that would not have it. */
+export function slideBack(face, from, home, place) {
+  if (place) nudge(place);
+  if (still.matches) return;
+  const visit = place ? [{ ...spotOf(place), width: from.width * 0.8 }] : [];
+  const duration = place ? RETURN_MS : FLIGHT_MS;
+  travel(face, [from, ...visit, spotOf(home)], duration);
+  hideFor(home.lastElementChild, duration);
+}
+
+/** A small shake of the head; with reduced motion, a blink. */
+export function nudge(target) {
+  const shake = { rotate: ["0deg", "-3deg", "3deg", "-2deg", "0deg"] };
+  target.animate(still.matches ? { opacity: [1, 0.5, 1] } : shake, 450);
+}

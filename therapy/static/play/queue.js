@@ -1,0 +1,71 @@
+/** The one ordered queue for a game's actions. Each stays in it until the server has answered. */
+import { newId, requestJson } from "../site/network.js";
+import { keep, recall } from "./storage.js";
+
+const BATCH = 50;
+const RETRY_MS = 1000;
+
+export class Queue {
+  /** Unanswered actions, oldest first. They outlive a reload. @type {object[]} */
+  pending;
+  #url;
+  #listener;
+  /** @type {Promise<void> | null} */
+  #sending = null;
+  #retry = 0;
+
+  /** @param {{onState: (state: object) => void, onNetwork: (working: boolean) => void}} listener */
+  constructor(url, version, listener) {
+    this.#url = url;
+    this.#listener = listener;
+    this.pending = (recall("sessionStorage", url) ?? []).filter((each) => each.version >= version);
+  }
+
+  add(action) {
+    this.#set([...this.pending, { id: newId(), ...action }]);
+    this.flush();
+  }
+
+  /** With nothing pending, it just fetches the game. Resolves when done, or when a try fails. */
+  flush() {
+    clearTimeout(this.#retry);
+    return (this.#sending ??= this.#sendAll());
+  }
+
+  async #sendAll() {
+    let working;
+    do working = await this.#send(this.pending.slice(0, BATCH));
+    while (working && this.pending.length);
+    this.#sending = null;
+    if (!working) this.#retry = setTimeout(() => this.flush(), RETRY_MS);
+    this.#listener.onNetwork(working);
+  }
+
+  async #send(actions) {
+    let reply;
+    try {
+      const response = await requestJson(this.#url, { actions });
+      const movedOn = [401, 404, 409, 423].includes(response.status);
+      if (!response.ok && !movedOn) return false;
+      reply = movedOn ? {} : await response.json();
+    } catch {
+      return false;
+    }
+    if (!reply.state) {
+      // Signed out, unlocked or on to another game: the server knows where this page belongs.
+      location.reload();
+      return new Promise(() => {});
+    }
+    const taken = reply.answers.every(({ status }) => ["applied", "repeated"].includes(status));
+    const version = reply.state.view.version;
+    // After a refusal, what is left was played on a board that never came to be.
+    this.#set(taken ? this.pending.slice(actions.length).filter((each) => each.version >= version) : []);
+    this.#listener.onState(reply.state);
+    return true;
+  }
+
+  #set(pending) {
+    this.pending = pending;
+    keep("sessionStorage", this.#url, pending.length ? pending : null);
+  }
+}

@@ -1,0 +1,130 @@
+/**
+ * Runs any board. What the child sees is the server's last word, with the unanswered actions
+ * played on top; so a touch is answered at once, and a refusal rolls back by itself.
+ *
+ * @typedef {{view: any, preview: any, computer: Action | null, played_ms: number}} State
+ * @typedef {{kind: string, seat: number} & Record<string, any>} Action
+ * @typedef {object} Board
+ * @property {(state: State) => void} paint
+ * @property {(state: State, action: Action) => boolean} predict changes the state as the server
+ *   will, using its preview; false for a mistake
+ * @property {(action: Action) => void} perform plays the computer's action, with its animation
+ * @property {(view: any) => {heading: string, results: Node}} [results]
+ */
+import { part } from "../site/dom.js";
+import { outbox } from "../sync/outbox.js";
+import { enterChildMode } from "./child-mode.js";
+import { Clock } from "./clock.js";
+import { showFinish } from "./finish.js";
+import { onPress } from "./press.js";
+import { Queue } from "./queue.js";
+import { attachStrip } from "./strip.js";
+
+const COMPUTER_MS = [900, 1300];
+const game = JSON.parse(document.getElementById("game").textContent);
+const curtains = { paused: document.getElementById("paused"), offline: document.getElementById("offline") };
+const clock = new Clock(game.state.played_ms);
+const queue = new Queue(game.actions_url, game.state.view.version, {
+  onState(state) {
+    confirmed = state;
+    refresh();
+  },
+  onNetwork: (working) => hold("offline", !working),
+});
+/** @type {Board} */
+let board;
+let confirmed = game.state;
+let computerTimer = 0;
+
+export const table = {
+  element: document.getElementById("board"),
+  /** @type {{name: string, player: "child" | "therapist" | "computer" | "guest"}[]} by seat */
+  players: game.players,
+  /** @type {State} */
+  state: game.state,
+
+  /**
+   * @param {Action} action
+   * @param {number} [stamp] the timeStamp of the touch
+   * @returns {"right" | "mistake" | null} null if the game is not taking actions
+   */
+  act(action, stamp) {
+    if (!clock.running || queue.pending.some(({ kind }) => kind === "end")) return null;
+    const right = board.predict(structuredClone(table.state), action);
+    send(action, stamp);
+    return right ? "right" : "mistake";
+  },
+
+  /** For a screen reader. */
+  say(text) {
+    document.getElementById("narrator").textContent = text;
+  },
+};
+
+/** @param {Board} painter */
+export function run(painter) {
+  board = painter;
+  enterChildMode({
+    onToggle: (open) => hold("keypad", open),
+    settle: () => Promise.all([queue.pending.length && queue.flush(), outbox.flush()]),
+  });
+  attachStrip(game, () => confirmed.view.over || hold("paused", curtains.paused.hidden));
+  onPress(part(curtains.paused, "resume"), () => hold("paused", false));
+  onPress(part(curtains.paused, "end"), () => {
+    send({ kind: "end", seat: 0 });
+    hold("paused", false);
+  });
+  document.addEventListener("visibilitychange", () => {
+    hold("hidden", document.hidden);
+    if (!document.hidden) queue.flush();
+  });
+  for (const change of ["online", "offline"]) addEventListener(change, () => queue.flush());
+  refresh();
+  if (queue.pending.length) queue.flush();
+}
+
+function send(action, stamp) {
+  queue.add({ ...action, at: clock.at(stamp), version: table.state.view.version });
+  refresh();
+}
+
+function refresh() {
+  const state = structuredClone(confirmed);
+  for (const action of queue.pending) {
+    if (action.kind !== "end" && !state.view.over) board.predict(state, action);
+    state.view.version += 1;
+  }
+  table.state = state;
+  board.paint(state);
+  table.element.dataset.version = state.view.version;
+  table.element.toggleAttribute("data-settled", !queue.pending.length);
+  if (confirmed.view.over) showFinish(game, confirmed.view, board);
+  hold("over", confirmed.view.over);
+}
+
+function hold(reason, applies) {
+  clock.hold(reason, applies);
+  const curtain = curtains[reason];
+  const changed = curtain && curtain.hidden === applies;
+  if (changed) curtain.hidden = !applies;
+  table.element.inert = !clock.running;
+  if (changed && applies) curtain.querySelector("button")?.focus();
+  scheduleComputer();
+}
+
+/** A child's slip does not restart the wait, or steady tapping would stall the computer. */
+function scheduleComputer() {
+  if (!clock.running || !confirmed.computer) {
+    clearTimeout(computerTimer);
+    computerTimer = 0;
+  } else if (!computerTimer && !queue.pending.length) {
+    const [least, most] = COMPUTER_MS;
+    computerTimer = setTimeout(playComputer, least + Math.random() * (most - least));
+  }
+}
+
+async function playComputer() {
+  if (queue.pending.length) await queue.flush();
+  computerTimer = 0;
+  if (confirmed.computer && !queue.pending.length) board.perform(confirmed.computer);
+}
