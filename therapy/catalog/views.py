@@ -1,24 +1,89 @@
 from uuid import UUID
 
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
-from django.views.decorators.http import require_safe
+from django.core.exceptions import ValidationError
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST, require_safe
 
+from therapy.accounts.access import SignedInRequest, require_planner
+from therapy.catalog import own
+from therapy.catalog.forms import ActivityForm, SkillForm
+from therapy.catalog.guides import COUNTER_KINDS, steps_of
 from therapy.catalog.models import Activity, Skill
 
 
 @require_safe
-def catalog(request: HttpRequest) -> HttpResponse:
-    context = {"activities": Activity.objects.all(), "skills": Skill.objects.all()}
+def catalog(request: SignedInRequest) -> HttpResponse:
+    context = {
+        "activities": Activity.objects.in_use(),
+        "skills": Skill.objects.in_use(),
+        "retired": [
+            *Activity.objects.exclude(retired_at=None),
+            *Skill.objects.exclude(retired_at=None),
+        ],
+    }
     return render(request, "catalog/catalog.html", context)
 
 
 @require_safe
-def activity(request: HttpRequest, activity_id: UUID) -> HttpResponse:
-    context = {"activity": get_object_or_404(Activity, pk=activity_id)}
+def activity(request: SignedInRequest, activity_id: UUID) -> HttpResponse:
+    found = get_object_or_404(Activity, pk=activity_id)
+    set_up, how_to_play = (found.guide.get(part, []) for part in ("set_up", "how_to_play"))
+    context = {
+        "activity": found,
+        "set_up": steps_of(set_up),
+        "how_to_play": steps_of(how_to_play),
+        "has_house_rules": any(line.get("house_rule") for line in set_up + how_to_play),
+        "counters": [(counter, COUNTER_KINDS[counter["type"]]) for counter in found.counters],
+        "can_change": found.can_be_changed_by(request.user),
+    }
     return render(request, "catalog/activity.html", context)
 
 
 @require_safe
-def skill(request: HttpRequest, skill_id: UUID) -> HttpResponse:
-    return render(request, "catalog/skill.html", {"skill": get_object_or_404(Skill, pk=skill_id)})
+def skill(request: SignedInRequest, skill_id: UUID) -> HttpResponse:
+    found = get_object_or_404(Skill, pk=skill_id)
+    context = {"skill": found, "can_change": found.can_be_changed_by(request.user)}
+    return render(request, "catalog/skill.html", context)
+
+
+def write_activity(request: SignedInRequest, entry_id: UUID | None = None) -> HttpResponse:
+    found = get_object_or_404(Activity, pk=entry_id) if entry_id else None
+    _require_writer(request, found)
+    form = ActivityForm(request.POST if request.method == "POST" else None, found)
+    if form.is_valid():
+        try:
+            return redirect(
+                own.save_activity(user=request.user, activity=found, **form.cleaned_data)
+            )
+        except ValidationError as error:
+            form.add_error(None, error)
+    return render(request, "catalog/activity_form.html", {"form": form, "entry": found})
+
+
+def write_skill(request: SignedInRequest, entry_id: UUID | None = None) -> HttpResponse:
+    found = get_object_or_404(Skill, pk=entry_id) if entry_id else None
+    _require_writer(request, found)
+    form = SkillForm(request.POST if request.method == "POST" else None, found)
+    if form.is_valid():
+        try:
+            return redirect(own.save_skill(user=request.user, skill=found, **form.cleaned_data))
+        except ValidationError as error:
+            form.add_error(None, error)
+    return render(request, "catalog/skill_form.html", {"form": form, "entry": found})
+
+
+@require_POST
+def retire(
+    request: SignedInRequest, entry_id: UUID, model: type[Skill | Activity], retired: bool
+) -> HttpResponse:
+    entry = get_object_or_404(model, pk=entry_id)
+    own.set_retired(user=request.user, entry=entry, retired=retired)
+    return redirect(entry)
+
+
+def _require_writer(request: SignedInRequest, entry: Skill | Activity | None) -> None:
+    if entry:
+        own.require_author(request.user, entry)
+    else:
+        require_planner(request.user)

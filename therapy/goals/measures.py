@@ -19,6 +19,18 @@ class Measure(models.TextChoices):
     ATTAINMENT = "attainment", _("Goal attainment scale")
 
 
+# Whether higher is better, for the measures where it is not her choice.
+FIXED_DIRECTIONS: dict[str, bool] = {Measure.ASSISTANCE: False, Measure.ATTAINMENT: True}
+
+ATTAINMENT_NAMES = {
+    -2: _("−2: much less than expected"),
+    -1: _("−1: less than expected"),
+    0: _("0: the expected level"),
+    1: _("+1: more than expected"),
+    2: _("+2: much more than expected"),
+}
+
+
 def value_text(measure: str, value: Fraction, threshold: Fraction | None = None) -> str:
     """Values are percentages, counts, counts a minute, seconds, help levels, or -2 to +2."""
     landmarks = (Fraction(0),) if threshold is None else (Fraction(0), threshold)

@@ -2,6 +2,7 @@ import uuid
 from datetime import date
 from decimal import Decimal
 from fractions import Fraction
+from typing import Any
 
 from django.db import models
 from django.db.models import F, Q
@@ -121,6 +122,11 @@ class Criterion(models.Model):
     @property
     def target(self) -> Fraction:
         return Fraction(self.threshold)
+
+    @property
+    def terms(self) -> dict[str, Any]:
+        names = ("threshold", "min_trials", "max_assistance", "needed", "out_of")
+        return {name: getattr(self, name) for name in names}
 
 
 class Phase(models.Model):

@@ -1,6 +1,8 @@
 from collections.abc import Iterable
+from datetime import date
 from uuid import UUID
 
+from django.http import Http404
 from django.shortcuts import get_object_or_404
 
 from therapy.accounts.models import User
@@ -11,6 +13,24 @@ from therapy.goals.models import Goal
 def goal_or_404(user: User, client_id: UUID, goal_id: UUID) -> Goal:
     visible = Goal.objects.filter(client__in=Client.objects.visible_to(user))
     return get_object_or_404(visible.select_related("client"), client=client_id, pk=goal_id)
+
+
+def parent_or_404(client: Client, goal_id: str | None) -> Goal | None:
+    """The goal that a new objective goes under, from a URL's `?parent=`."""
+    if not goal_id:
+        return None
+    try:
+        return get_object_or_404(client.goals, pk=UUID(goal_id), parent=None)
+    except ValueError:
+        raise Http404 from None
+
+
+def result_days(goal: Goal) -> set[date]:
+    """The days on which something that counts was logged for the goal."""
+    counted = goal.results.filter(
+        observed=True, participant__voided_at=None, participant__session__is_practice=False
+    )
+    return set(counted.order_by().values_list("participant__session__date", flat=True))
 
 
 def in_outline_order(goals: Iterable[Goal]) -> list[Goal]:

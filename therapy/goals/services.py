@@ -2,13 +2,17 @@ from collections.abc import Iterable, Mapping
 from datetime import date
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.utils.translation import gettext as _
 
 from therapy.accounts.models import User
 from therapy.audit import services as audit
 from therapy.catalog.models import Skill
 from therapy.clients.models import Client
+from therapy.goals.measures import FIXED_DIRECTIONS
 from therapy.goals.models import Criterion, Goal, GoalState, Phase
+from therapy.goals.queries import result_days
 
 # Changing one of these would change what the stored results mean.
 FIXED_FIELDS = frozenset({"measure", "higher_is_better", "source", "measured_by", "parent"})
@@ -25,6 +29,13 @@ def add_goal(
 ) -> Goal:
     """`criterion` holds whatever differs from the default: 80% in 3 sessions running."""
     goal = Goal(client=client, **fields)
+    goal.higher_is_better = FIXED_DIRECTIONS.get(goal.measure, goal.higher_is_better)
+    if parent := goal.parent:
+        if parent.client_id != client.pk or parent.parent_id:
+            raise ValidationError(_("An objective goes directly under one of this child’s goals."))
+        _require_open(parent)
+    if goal.measured_by and not goal.measured_by.game:
+        raise ValidationError(_("That activity is not played on screen."))
     goal.full_clean()
     goal.save()
     goal.skills.set(skills)
@@ -53,7 +64,9 @@ def change_criterion(*, user: User, goal: Goal, starts_on: date, **terms: Any) -
     """Applies from `starts_on`. One dated at or before the goal's first replaces the first."""
     starts_on = max(starts_on, goal.criterion_on(date.min).starts_on)
     criterion = Criterion.objects.filter(goal=goal, starts_on=starts_on).first()
-    criterion = criterion or Criterion(goal=goal, starts_on=starts_on)
+    criterion = criterion or Criterion(
+        goal=goal, starts_on=starts_on, **goal.criterion_on(starts_on).terms
+    )
     for name, value in terms.items():
         setattr(criterion, name, value)
     criterion.full_clean()
@@ -62,7 +75,26 @@ def change_criterion(*, user: User, goal: Goal, starts_on: date, **terms: Any) -
 
 
 @transaction.atomic
+def revise_criterion(*, user: User, goal: Goal, starts_on: date, **terms: Any) -> None:
+    """Like `change_criterion`, but one that has judged no session yet is corrected in place."""
+    *earlier, latest = goal.criteria.all()
+    terms = {**latest.terms, **terms}
+    if terms == latest.terms:
+        return
+    since = latest.starts_on if earlier else date.min
+    if any(since <= day < starts_on for day in result_days(goal)):
+        change_criterion(user=user, goal=goal, starts_on=starts_on, **terms)
+    elif earlier and terms == earlier[-1].terms:
+        audit.record(user, "goal.criterion_remove", goal.client_id, goal=goal.pk, on=since)
+        latest.delete()
+    else:
+        change_criterion(user=user, goal=goal, starts_on=latest.starts_on, **terms)
+
+
+@transaction.atomic
 def add_phase(*, user: User, goal: Goal, starts_on: date, label: str) -> Phase:
+    if same := goal.phases.filter(starts_on=starts_on, label=label).first():
+        return same
     phase = Phase(goal=goal, starts_on=starts_on, label=label)
     phase.full_clean()
     phase.save()
@@ -79,7 +111,25 @@ def remove_phase(*, user: User, phase: Phase) -> None:
 
 @transaction.atomic
 def set_state(*, user: User, goal: Goal, state: GoalState, on: date) -> None:
-    goal.state = state
+    """Closing a goal closes its open objectives the same way, and reopening it reopens those."""
+    if state == goal.state:
+        return
+    reopening = state == GoalState.ACTIVE
+    if reopening and goal.parent:
+        _require_open(goal.parent)
+    _store_state(user, goal, state, on, with_parent=False)
+    for objective in goal.objectives.all():
+        if objective.closed_with_parent or (objective.is_active and not reopening):
+            _store_state(user, objective, state, on, with_parent=not reopening)
+
+
+def _store_state(user: User, goal: Goal, state: GoalState, on: date, *, with_parent: bool) -> None:
+    goal.state, goal.closed_with_parent = state, with_parent
     goal.closed_on = None if state == GoalState.ACTIVE else on
-    goal.save(update_fields=["state", "closed_on"])
+    goal.save(update_fields=["state", "closed_on", "closed_with_parent"])
     audit.record(user, "goal.state", goal.client_id, goal=goal.pk, state=state)
+
+
+def _require_open(parent: Goal) -> None:
+    if not parent.is_active:
+        raise ValidationError(_("The goal above this objective is closed. Reopen it first."))

@@ -1,5 +1,19 @@
-from django.urls import path
+from django.urls import include, path
 
-from therapy.goals import views
+from therapy.goals.views import bank, builder, changes
 
-urlpatterns = [path("clients/<uuid:client_id>/goals/add/", views.add, name="goal-add")]
+_of_a_child = [
+    path("add/", builder.add, name="goal-add"),
+    path("bank/", bank.browse, name="goal-bank"),
+    path("bank/<uuid:entry_id>/remove/", bank.remove, name="goal-bank-remove"),
+    path("<uuid:goal_id>/edit/", builder.edit, name="goal-edit"),
+    path("<uuid:goal_id>/save-to-bank/", bank.save, name="goal-bank-save"),
+    path("<uuid:goal_id>/state/", changes.set_state, name="goal-state"),
+    path(
+        "<uuid:goal_id>/phases/<uuid:phase_id>/remove/",
+        changes.remove_phase,
+        name="goal-phase-remove",
+    ),
+]
+
+urlpatterns = [path("clients/<uuid:client_id>/goals/", include(_of_a_child))]

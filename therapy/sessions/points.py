@@ -1,11 +1,14 @@
 """One session's value for one goal, and whether it meets the criterion."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from fractions import Fraction
 from itertools import groupby
+from statistics import median
 from uuid import UUID
+
+from django.utils.translation import gettext as _
 
 from therapy.goals.measures import Measure, value_text
 from therapy.goals.models import Criterion, Goal
@@ -43,13 +46,44 @@ class Point:
         """None where the session is skipped: it neither counts nor breaks a run."""
         if self.is_baseline or self.has_too_few_trials:
             return None
-        value, limit = self.value, self.criterion.max_assistance
-        if limit is not None and self.goal.measure == Measure.ACCURACY and self._higher:
-            helped = sum(n for level, n in self.pooled.help_successes.items() if level > limit)
-            value = Fraction(100 * (self.pooled.successes - helped), self.pooled.trials)
-        elif limit is not None and max(self.pooled.help_uses, default=0) > limit:
-            return False
+        value = self.value
+        if self._had_too_much_help:
+            if not self._help_turns_successes_to_misses:
+                return False
+            value = Fraction(100 * self._successes_within_limit, self.pooled.trials)
         return value >= self.criterion.target if self._higher else value <= self.criterion.target
+
+    @property
+    def outcome_text(self) -> str:
+        """Why the session does or does not count toward the criterion."""
+        if self.is_baseline:
+            return _("Baseline")
+        if self.has_too_few_trials:
+            return _("Skipped: too few trials")
+        if self.meets:
+            return _("On target")
+        if self._had_too_much_help and not self._help_turns_successes_to_misses:
+            return _("Not yet: more help than allowed")
+        if self._had_too_much_help and self._successes_within_limit < self.pooled.successes:
+            counts = {"successes": self._successes_within_limit, "trials": self.pooled.trials}
+            return _("Not yet: %(successes)s/%(trials)s within the help allowed") % counts
+        return _("Not yet")
+
+    @property
+    def _had_too_much_help(self) -> bool:
+        limit = self.criterion.max_assistance
+        return limit is not None and max(self.pooled.help_uses, default=0) > limit
+
+    @property
+    def _help_turns_successes_to_misses(self) -> bool:
+        # Where lower is better, that would reward the extra help.
+        return self.goal.measure == Measure.ACCURACY and self._higher
+
+    @property
+    def _successes_within_limit(self) -> int:
+        limit = self.criterion.max_assistance or 0
+        helped = sum(n for level, n in self.pooled.help_successes.items() if level > limit)
+        return self.pooled.successes - helped
 
     @property
     def _higher(self) -> bool:
@@ -63,7 +97,9 @@ def points_of(goal: Goal, results: Iterable[Result], baseline: Collection[UUID])
     for visit, grouped in groupby(own, lambda result: result.participant):
         listed = list(grouped)
         pooled = Pooled.of(listed)
-        value = _value(goal.measure, pooled, visit)
+        value = (
+            _rate(listed, visit) if goal.measure == Measure.RATE else _value(goal.measure, pooled)
+        )
         if value is not None:
             criterion = goal.criterion_on(visit.session.date)
             points.append(
@@ -72,18 +108,35 @@ def points_of(goal: Goal, results: Iterable[Result], baseline: Collection[UUID])
     return points
 
 
-def _value(measure: str, pooled: Pooled, visit: Participant) -> Fraction | int | None:
+def value_over(measure: str, points: Sequence[Point]) -> Fraction | None:
+    """Several sessions as one figure: pooled, the usual level, the latest rating, or the median."""
+    if not points:
+        return None
+    if measure in (Measure.ACCURACY, Measure.ASSISTANCE):
+        pooled = Pooled.of(result for point in points for result in point.results)
+        return Fraction(_value(measure, pooled) or 0)
+    if measure == Measure.ATTAINMENT:
+        return points[-1].value
+    return median(point.value for point in points)
+
+
+def _rate(results: list[Result], visit: Participant) -> Fraction | None:
+    """Over the time that she timed, or else over the whole visit."""
+    # A count from an untimed activity must not be divided by another activity's time.
+    timed = [result for result in results if result.seconds and result.count is not None]
+    pooled = Pooled.of(timed or results)
+    seconds = pooled.seconds or 60 * (visit.minutes or 0)
+    if pooled.count is None or not seconds:
+        return None
+    return Fraction(60 * pooled.count, seconds)
+
+
+def _value(measure: str, pooled: Pooled) -> Fraction | int | None:
     match measure:
         case Measure.ACCURACY:
             return Fraction(100 * pooled.successes, pooled.trials) if pooled.trials else None
         case Measure.COUNT:
             return pooled.count
-        case Measure.RATE:
-            # Over the time that she timed, or else over the whole visit.
-            seconds = pooled.seconds or 60 * (visit.minutes or 0)
-            if pooled.count is None or not seconds:
-                return None
-            return Fraction(60 * pooled.count, seconds)
         case Measure.DURATION:
             return pooled.seconds
         case Measure.ASSISTANCE:

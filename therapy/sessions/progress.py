@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from datetime import date
 from fractions import Fraction
 from functools import cached_property
-from statistics import median
 from uuid import UUID
 
 from django.utils.translation import gettext as _
@@ -17,7 +16,7 @@ from therapy.goals.models import Criterion, Goal
 from therapy.goals.queries import in_outline_order
 from therapy.goals.wording import criterion_text
 from therapy.sessions.models import BaselineMark
-from therapy.sessions.points import Point, points_of
+from therapy.sessions.points import Point, points_of, value_over
 from therapy.sessions.pooling import Pooled
 from therapy.sessions.queries import counted_results
 from therapy.stats.criterion import first_reached, met_lately
@@ -60,17 +59,7 @@ class GoalProgress:
 
     @property
     def value(self) -> Fraction | None:
-        """Over the period: pooled, the usual level, the latest rating, or else the median."""
-        if not self.points:
-            return None
-        match self.goal.measure:
-            case Measure.ACCURACY:
-                return Fraction(100 * self.pooled.successes, self.pooled.trials)
-            case Measure.ASSISTANCE:
-                return Fraction(self.pooled.usual_help or 0)
-            case Measure.ATTAINMENT:
-                return self.points[-1].value
-        return median(point.value for point in self.points)
+        return value_over(self.goal.measure, self.points)
 
     @property
     def value_text(self) -> str:
@@ -91,15 +80,10 @@ class GoalProgress:
 
     @cached_property
     def baseline(self) -> Fraction | None:
-        """The figure written with the goal, or else the median of its baseline sessions."""
+        """The figure written with the goal, or else that of its baseline sessions."""
         if self.goal.baseline is not None:
             return Fraction(self.goal.baseline)
-        marked = sorted(point.value for point in self.history if point.is_baseline)
-        if not marked:
-            return None
-        if self.goal.measure in (Measure.ASSISTANCE, Measure.ATTAINMENT):
-            return marked[len(marked) // 2]  # levels are never averaged
-        return median(marked)
+        return value_over(self.goal.measure, [each for each in self.history if each.is_baseline])
 
     @property
     def baseline_text(self) -> str:
@@ -110,13 +94,31 @@ class GoalProgress:
     @cached_property
     def criterion_reached_on(self) -> date | None:
         """When the criterion in force at the period's end was first reached."""
-        outcomes = [bool(point.meets) for point in self._judged]
-        index = first_reached(outcomes, self.criterion.needed, self.criterion.out_of)
-        return None if index is None else self._judged[index].date
+        return self.reached_on(self.criterion)
+
+    @property
+    def criterion_reached(self) -> bool:
+        """At any time up to the period's end: raising the bar does not undo reaching it."""
+        return any(map(self.reached_on, self.goal.criteria.all()))
+
+    @property
+    def earlier_criteria_reached(self) -> list[tuple[str, date]]:
+        """Each criterion that was reached and then replaced, in words, with the day."""
+        return [
+            (criterion_text(self.goal, criterion), day)
+            for criterion in self.goal.criteria.all()
+            if criterion != self.criterion and (day := self.reached_on(criterion))
+        ]
+
+    def reached_on(self, criterion: Criterion) -> date | None:
+        judged = self._judged_by(criterion)
+        outcomes = [bool(point.meets) for point in judged]
+        index = first_reached(outcomes, criterion.needed, criterion.out_of)
+        return None if index is None else judged[index].date
 
     @property
     def sessions_toward_criterion(self) -> int:
-        outcomes = [bool(point.meets) for point in self._judged]
+        outcomes = [bool(point.meets) for point in self._judged_by(self.criterion)]
         return met_lately(outcomes, self.criterion.needed, self.criterion.out_of)
 
     @property
@@ -143,12 +145,11 @@ class GoalProgress:
             closed_on is None or (closed_on >= self.start and closed_on > self.goal.starts_on)
         )
 
-    @cached_property
-    def _judged(self) -> list[Point]:
+    def _judged_by(self, criterion: Criterion) -> list[Point]:
         return [
             point
             for point in self.history
-            if point.meets is not None and point.criterion == self.criterion
+            if point.meets is not None and point.criterion == criterion
         ]
 
 

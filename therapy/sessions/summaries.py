@@ -119,10 +119,16 @@ def skill_summaries(results: Sequence[Result]) -> list[SkillSummary]:
 
 def activity_summaries(results: Sequence[Result]) -> list[ActivitySummary]:
     """Scores are luck, so a score pad leaves no row."""
-    summaries: dict[tuple[int, str, str, str], ActivitySummary] = {}
+    summaries: dict[tuple[int, str, str, str, str], ActivitySummary] = {}
     for result in results:
         if result.activity and result.counter and not result.scores:
-            key = (result.activity.position, result.source, result.settings_text, result.label)
+            key = (
+                result.activity.position,
+                result.source,
+                result.settings_text,
+                result.label,
+                result.counter,
+            )
             blank = ActivitySummary(
                 result.activity, Source(result.source), result.label, result.settings_text
             )

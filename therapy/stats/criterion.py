@@ -7,7 +7,7 @@ def first_reached(outcomes: Sequence[bool], needed: int, out_of: int) -> int | N
     "Three sessions running" is three out of three.
     """
     for index in range(len(outcomes)):
-        if met_lately(outcomes[: index + 1], needed, out_of) >= needed:
+        if sum(outcomes[max(0, index + 1 - out_of) : index + 1]) >= needed:
             return index
     return None
 

@@ -1,0 +1,141 @@
+"""Goals to start from: those in seeds/goal_bank.toml, and each therapist's own."""
+
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date
+from decimal import Decimal
+from functools import cache
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.db import transaction
+
+from therapy.accounts.models import User
+from therapy.audit import services as audit
+from therapy.catalog.models import Activity, Skill
+from therapy.catalog.scales import Source
+from therapy.clients.models import Client
+from therapy.goals.measures import FIXED_DIRECTIONS, Measure
+from therapy.goals.models import Criterion, Goal, SavedGoal
+from therapy.goals.names import with_name, without_name
+from therapy.goals.sentence import write_sentence
+from therapy.goals.services import add_goal
+
+__all__ = ["Entry", "add_goal_from", "built_in", "entries_for", "remove_saved", "save_goal"]
+
+_TEXTS = ("title", "task", "conditions", "unit", "sentence")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Entry:
+    """Skills and activities are slugs. `criterion` holds what differs from the default."""
+
+    key: str
+    title: str
+    skills: list[str]
+    activities: list[str]
+    task: str = ""
+    conditions: str = ""
+    unit: str = ""
+    # Only where she worded it herself.
+    sentence: str = ""
+    measure: str = Measure.ACCURACY
+    higher_is_better: bool = True
+    source: str = Source.TABLE
+    measured_by: str = ""
+    attainment_levels: list[str] = field(default_factory=list)
+    criterion: Mapping[str, Any] = field(default_factory=dict)
+    is_own: bool = False
+
+    @property
+    def terms(self) -> dict[str, Any]:
+        terms = {**Criterion().terms, **self.criterion}
+        out_of = self.criterion.get("out_of", terms["needed"])
+        return {**terms, "threshold": Decimal(str(terms["threshold"])), "out_of": out_of}
+
+    def parts_for(self, client: Client) -> dict[str, Any]:
+        """The goal's fields that need no query."""
+        return {
+            **{name: with_name(getattr(self, name), client) for name in _TEXTS},
+            "attainment_levels": [with_name(text, client) for text in self.attainment_levels],
+            "measure": self.measure,
+            "higher_is_better": FIXED_DIRECTIONS.get(self.measure, self.higher_is_better),
+            "source": self.source,
+        }
+
+    def fields_for(self, client: Client) -> dict[str, Any]:
+        return {
+            **self.parts_for(client),
+            "skills": list(Skill.objects.in_use().filter(slug__in=self.skills)),
+            "measured_by": Activity.objects.filter(slug=self.measured_by).first(),
+        }
+
+    def sentence_for(self, client: Client) -> str:
+        goal = Goal(**self.parts_for(client))
+        return goal.sentence or write_sentence(goal, Criterion(**self.terms), client.short_name)
+
+
+@cache
+def built_in() -> Mapping[str, Entry]:
+    """By key, in the file's order."""
+    text = (settings.SEEDS_DIR / "goal_bank.toml").read_text(encoding="utf-8")
+    return {key: Entry(key=key, **terms) for key, terms in tomllib.loads(text).items()}
+
+
+def entries_for(user: User) -> dict[str, Entry]:
+    """Her own, newest first, and then the built-in ones."""
+    own = (Entry(key=str(each.pk), is_own=True, **each.terms) for each in user.saved_goals.all())
+    return {**{entry.key: entry for entry in own}, **built_in()}
+
+
+def add_goal_from(
+    entry: Entry,
+    *,
+    user: User | None,
+    client: Client,
+    starts_on: date,
+    criterion: Mapping[str, Any] | None = None,
+    **changes: Any,
+) -> Goal:
+    """`changes` are further fields of the goal, such as `due_on`, `baseline` or `parent`."""
+    fields = {**entry.fields_for(client), "starts_on": starts_on, **changes}
+    skills, terms = fields.pop("skills"), {**entry.terms, **(criterion or {})}
+    if not fields["sentence"]:
+        fields["sentence"] = write_sentence(Goal(**fields), Criterion(**terms), client.short_name)
+        fields["sentence_is_built"] = True
+    return add_goal(user=user, client=client, skills=skills, criterion=terms, **fields)
+
+
+@transaction.atomic
+def save_goal(*, user: User, goal: Goal) -> SavedGoal:
+    """Leaves out the child's name, baseline and dates. Saving it twice keeps one."""
+    client, criterion = goal.client, goal.criterion_on(date.max)
+    used = Activity.objects.filter(results__goal=goal).distinct()
+    terms = {
+        **{name: without_name(getattr(goal, name), client) for name in _TEXTS},
+        "attainment_levels": [without_name(text, client) for text in goal.attainment_levels],
+        "measure": str(goal.measure),
+        "higher_is_better": goal.higher_is_better,
+        "source": str(goal.source),
+        "measured_by": goal.measured_by.slug if goal.measured_by else "",
+        "skills": [skill.slug for skill in goal.skills.all()],
+        "activities": [goal.measured_by.slug] if goal.measured_by else [each.slug for each in used],
+        "criterion": {**criterion.terms, "threshold": str(criterion.threshold)},
+    }
+    if goal.sentence_is_built:
+        terms["sentence"] = ""
+    if same := next((each for each in user.saved_goals.all() if each.terms == terms), None):
+        return same
+    saved = SavedGoal.objects.create(owner=user, terms=terms)
+    audit.record(user, "bank.save", client.pk, goal=goal.pk, entry=saved.pk)
+    return saved
+
+
+@transaction.atomic
+def remove_saved(*, user: User, entry_id: UUID) -> None:
+    """Goals already written from it are untouched."""
+    removed, _models = user.saved_goals.filter(pk=entry_id).delete()
+    if removed:
+        audit.record(user, "bank.remove", entry=entry_id)

@@ -1,0 +1,216 @@
+"""The goal builder. It has a target and a baseline for every measure, and reads one of each."""
+
+import uuid
+from collections.abc import Mapping
+from datetime import date
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from therapy.accounts.fields import DatePicker
+from therapy.catalog.forms import skill_choices
+from therapy.catalog.models import Activity, Skill
+from therapy.catalog.scales import Assistance, Source
+from therapy.clients.models import Client
+from therapy.goals.forms.fields import field_value, value_field
+from therapy.goals.measures import ATTAINMENT_NAMES, FIXED_DIRECTIONS, Measure
+from therapy.goals.models import Criterion, Goal
+from therapy.goals.sentence import write_sentence
+
+__all__ = ["GoalForm", "initial_from"]
+
+_LEVELS = [f"level_{index}" for index in range(5)]
+_DEFAULTS = {
+    "measure": Measure.ACCURACY,
+    "direction": "higher",
+    "source": Source.TABLE,
+    "min_trials": 5,
+    "needed": 3,
+    "target_accuracy": 80,
+    "target_assistance": Assistance.INDEPENDENT,
+    "target_attainment": 0,
+}
+
+
+def _text(label: Any, most: int, example: Any) -> forms.CharField:
+    widget = forms.TextInput({"autocapitalize": "none", "autocomplete": "off"})
+    return forms.CharField(
+        label=label, max_length=most, required=False, help_text=example, widget=widget
+    )
+
+
+def _whole(label: Any, most: int, **options: Any) -> forms.IntegerField:
+    return forms.IntegerField(label=label, min_value=1, max_value=most, **options)
+
+
+def initial_from(fields: Mapping[str, Any], criterion: Mapping[str, Any]) -> dict[str, Any]:
+    """The form's starting values, from a goal's fields and its criterion's terms."""
+    measure = fields["measure"]
+    return {
+        **fields,
+        **criterion,
+        **dict(zip(_LEVELS, fields["attainment_levels"], strict=False)),
+        "direction": "higher" if fields["higher_is_better"] else "lower",
+        "out_of": criterion["out_of"] if criterion["out_of"] > criterion["needed"] else None,
+        f"target_{measure}": field_value(criterion["threshold"]),
+        f"baseline_{measure}": field_value(fields.get("baseline")),
+    }
+
+
+class GoalForm(forms.Form):
+    # Made with the page, so that sending the page twice writes one goal.
+    id = forms.UUIDField(widget=forms.HiddenInput, initial=uuid.uuid4)
+    title = forms.CharField(
+        label=_("Short title"),
+        max_length=80,
+        help_text=_("What you will see while logging, such as “Deals ten cards”."),
+        error_messages={"required": _("Give the goal a short title.")},
+    )
+    task = _text("", 200, _("Such as “deal cards one at a time”."))
+    conditions = _text(_("Conditions"), 200, _("Such as “given a full deck”."))
+    unit = _text(_("What you count"), 60, _("In the plural, such as “false calls”."))
+    sentence = forms.CharField(
+        label=_("In your own words"),
+        max_length=2000,
+        required=False,
+        widget=forms.Textarea({"rows": 4}),
+        help_text=_("This is used just as you type it. Empty it to use the built sentence."),
+    )
+    measure = forms.ChoiceField(label=_("Measure"), choices=Measure, widget=forms.RadioSelect)
+    direction = forms.ChoiceField(
+        label=_("Progress means"),
+        choices=[("higher", _("A higher figure")), ("lower", _("A lower figure"))],
+    )
+    source = forms.ChoiceField(label=_("Counts results"), choices=Source)
+    measured_by = forms.ModelChoiceField(
+        Activity.objects.in_use().exclude(game=""),
+        label=_("Logged by"),
+        required=False,
+        empty_label=_("Me, as I watch"),
+        help_text=_("An on-screen activity logs its first-try accuracy by itself."),
+    )
+    min_trials = _whole(_("Fewest trials in a session"), 999)
+    max_assistance = forms.TypedChoiceField(
+        label=_("Most help allowed"),
+        choices=[("", _("No limit")), *Assistance.choices],
+        coerce=int,
+        empty_value=None,
+        required=False,
+    )
+    needed = _whole(_("Sessions on target"), 50)
+    out_of = _whole(
+        _("Out of the last"), 50, required=False, help_text=_("Leave empty for sessions running.")
+    )
+    skills = forms.ModelMultipleChoiceField(
+        Skill.objects.none(), label=_("Skills"), required=False, widget=forms.CheckboxSelectMultiple
+    )
+    starts_on = forms.DateField(label=_("Start date"), widget=DatePicker)
+    due_on = forms.DateField(label=_("To be met by"), widget=DatePicker, required=False)
+
+    def __init__(self, data: Any, client: Client, today: date, initial: Mapping[str, Any]) -> None:
+        super().__init__(data, initial={**_DEFAULTS, "starts_on": today, **initial})
+        self.client = client
+        self.fields["task"].label = _("%(name)s will…") % {"name": client.short_name}
+        skills = self.fields["skills"]
+        assert isinstance(skills, forms.ModelMultipleChoiceField)
+        skills.queryset = skill_choices(initial.get("skills", ()))
+        for measure in Measure.values:
+            self.fields[f"target_{measure}"] = value_field(measure, str(_("Target")))
+            self.fields[f"baseline_{measure}"] = value_field(measure, str(_("Baseline")))
+        for name, label in zip(_LEVELS, ATTAINMENT_NAMES.values(), strict=True):
+            self.fields[name] = forms.CharField(label=label, max_length=200, required=False)
+
+    @property
+    def value_fields(self) -> list[tuple[str, forms.BoundField, forms.BoundField]]:
+        return [(each, self[f"target_{each}"], self[f"baseline_{each}"]) for each in Measure.values]
+
+    @property
+    def level_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in _LEVELS]
+
+    @property
+    def built_sentence(self) -> str:
+        """As far as the parts go; empty while one that it needs is missing or wrong."""
+        values = self.cleaned_data if self.is_bound and self.errors is not None else self.initial
+        if any(values.get(name) is None for name in ("measure", "needed")):
+            return ""
+        fields, terms = self._read(values)
+        if terms["threshold"] is None or "out_of" in self.errors:
+            return ""
+        return write_sentence(Goal(**fields), Criterion(**terms), self.client.short_name)
+
+    def goal_and_criterion(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        """Of a valid form: the goal's fields, and its criterion's terms."""
+        fields, terms = self._read(self.cleaned_data)
+        own = self.cleaned_data["sentence"]
+        return {
+            **fields,
+            "sentence": own or self.built_sentence,
+            "sentence_is_built": not own,
+        }, terms
+
+    def clean(self) -> None:
+        values = self.cleaned_data
+        if not (measure := values.get("measure")):
+            return
+        for name in self._unused(measure, values.get("source")):
+            self.errors.pop(name, None)  # she cannot see it, so it must not stop her
+            values.pop(name, None)
+        fields, terms = self._read(values)
+        self._check_target(f"target_{measure}", terms["threshold"], fields)
+        if measure == Measure.ATTAINMENT:
+            for name in _LEVELS:
+                if values.get(name) == "":
+                    self.add_error(name, _("Describe what this level looks like."))
+        if values.get("needed") and terms["out_of"] < terms["needed"]:
+            self.add_error("out_of", _("This cannot be fewer than the sessions on target."))
+        if fields["due_on"] and fields["starts_on"] and fields["due_on"] < fields["starts_on"]:
+            self.add_error("due_on", _("A goal cannot be due before it starts."))
+        if fields["measured_by"] and not fields["higher_is_better"]:
+            self.add_error("direction", _("The screen logs right answers, so higher is better."))
+
+    def _check_target(self, name: str, target: Any, fields: Mapping[str, Any]) -> None:
+        measure, higher = fields["measure"], fields["higher_is_better"]
+        lowest = -2 if measure == Measure.ATTAINMENT else 0
+        highest = {Measure.ACCURACY: 100, Measure.ASSISTANCE: Assistance.DEPENDENT}.get(measure)
+        if target is None and name not in self.errors:
+            self.add_error(name, _("Enter the target."))
+        elif target is not None and target == (lowest if higher else highest):
+            self.add_error(name, _("Every session would reach this target. Choose another."))
+
+    def _unused(self, measure: str, source: str | None) -> list[str]:
+        others = [each for each in Measure.values if each != measure]
+        applies = {
+            "min_trials": measure == Measure.ACCURACY,
+            "measured_by": measure == Measure.ACCURACY and source == Source.SCREEN,
+            "unit": measure in (Measure.COUNT, Measure.RATE),
+            "max_assistance": measure != Measure.ASSISTANCE,
+            "direction": measure not in FIXED_DIRECTIONS,
+            **dict.fromkeys(_LEVELS, measure == Measure.ATTAINMENT),
+        }
+        return [
+            *(f"{kind}_{other}" for kind in ("target", "baseline") for other in others),
+            *(name for name, used in applies.items() if not used),
+        ]
+
+    @staticmethod
+    def _read(values: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+        measure = values["measure"]
+        is_scale = measure == Measure.ATTAINMENT
+        fields = {
+            **{name: values.get(name, "") for name in ("title", "task", "conditions", "unit")},
+            **{name: values.get(name) for name in ("source", "measured_by", "starts_on", "due_on")},
+            "measure": measure,
+            "higher_is_better": FIXED_DIRECTIONS.get(measure, values.get("direction") != "lower"),
+            "baseline": values.get(f"baseline_{measure}"),
+            "attainment_levels": [values.get(name, "") for name in _LEVELS] if is_scale else [],
+        }
+        terms = {
+            "threshold": values.get(f"target_{measure}"),
+            "min_trials": values.get("min_trials") or 1,
+            "max_assistance": values.get("max_assistance"),
+            "needed": values.get("needed"),
+            "out_of": values.get("out_of") or values.get("needed"),
+        }
+        return fields, terms

@@ -1,0 +1,98 @@
+from typing import Any
+from uuid import UUID
+
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+
+from therapy.accounts.access import SignedInRequest, require_planner
+from therapy.audit import services as audit
+from therapy.clients.models import Client
+from therapy.clients.queries import client_or_404
+from therapy.goals import bank, services
+from therapy.goals.forms import EditGoalForm, GoalForm, initial_from
+from therapy.goals.models import Goal
+from therapy.goals.queries import goal_or_404, parent_or_404
+
+
+def add(request: SignedInRequest, client_id: UUID) -> HttpResponse:
+    """`?parent=` makes it an objective, and `?bank=` fills it from the bank."""
+    client = client_or_404(request.user, client_id)
+    require_planner(request.user)
+    parent = parent_or_404(client, request.GET.get("parent"))
+    data = request.POST if request.method == "POST" else None
+    initial = _starting_values(request, client, parent)
+    form = GoalForm(data, client, request.clinic.today(), initial)
+    if data is not None and request.htmx:
+        return _preview(request, form)
+    if form.is_valid():
+        try:
+            _add_once(request, client, parent, form)
+        except ValidationError as error:
+            form.add_error(None, error.messages)
+        else:
+            return redirect(parent or client)
+    audit.record(request.user, "client.view", client.pk, page="goal-add")
+    return render(request, "goals/builder.html", {"form": form, "client": client, "parent": parent})
+
+
+def edit(request: SignedInRequest, client_id: UUID, goal_id: UUID) -> HttpResponse:
+    goal = goal_or_404(request.user, client_id, goal_id)
+    require_planner(request.user)
+    data = request.POST if request.method == "POST" else None
+    form = EditGoalForm(data, goal, request.clinic.today())
+    if data is not None and request.htmx:
+        return _preview(request, form)
+    if form.is_valid():
+        fields, terms = form.goal_and_criterion()
+        user, values = request.user, form.cleaned_data
+        with transaction.atomic():
+            services.edit_goal(user=user, goal=goal, skills=values["skills"], **fields)
+            services.revise_criterion(user=user, goal=goal, starts_on=values["changes_on"], **terms)
+        messages.success(request, _("Saved."))
+        return redirect(goal)
+    audit.record(request.user, "goal.view", client_id, goal=goal.pk, page="edit")
+    context = {"form": form, "client": goal.client, "goal": goal, "parent": goal.parent}
+    return render(request, "goals/builder.html", context)
+
+
+def _preview(request: SignedInRequest, form: GoalForm) -> HttpResponse:
+    return render(request, "goals/sentence.html", {"form": form})
+
+
+def _starting_values(
+    request: SignedInRequest, client: Client, parent: Goal | None
+) -> dict[str, Any]:
+    initial: dict[str, Any] = {}
+    if parent:
+        initial = {"skills": list(parent.skills.all()), "source": parent.source}
+    # Only when opening the page: an entry removed since must not cost her what she typed.
+    if request.method != "POST" and (key := request.GET.get("bank")):
+        if not (entry := bank.entries_for(request.user).get(key)):
+            raise Http404
+        initial = initial_from(entry.fields_for(client), entry.terms)
+    return initial
+
+
+@transaction.atomic
+def _add_once(
+    request: SignedInRequest, client: Client, parent: Goal | None, form: GoalForm
+) -> None:
+    values = form.cleaned_data
+    Client.objects.select_for_update().get(pk=client.pk)  # lines up a double submit
+    if client.goals.filter(pk=values["id"]).exists():
+        return
+    fields, terms = form.goal_and_criterion()
+    services.add_goal(
+        user=request.user,
+        client=client,
+        id=values["id"],
+        parent=parent,
+        skills=values["skills"],
+        criterion=terms,
+        **fields,
+    )
+    messages.success(request, _("Added “%(title)s”.") % {"title": values["title"]})
