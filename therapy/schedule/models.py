@@ -27,6 +27,8 @@ class Slot(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     therapist = models.ForeignKey(User, models.PROTECT, related_name="slots")
     clients = models.ManyToManyField(Client, related_name="slots")
+    # Shared by a slot and those that took over from it.
+    series = models.UUIDField(default=uuid.uuid4, editable=False)
     # The first session's date, which also gives the weekday.
     starts_on = models.DateField()
     ends_on = models.DateField(null=True, blank=True)

@@ -1,8 +1,27 @@
-from django.urls import path
+from django.urls import path, register_converter
 
-from therapy.schedule.views import mandates, minutes
+from therapy.schedule import one_offs
+from therapy.schedule.converters import DayConverter
+from therapy.schedule.views import attendance, closures, mandates, minutes, occurrence, slots, week
+
+register_converter(DayConverter, "day")
+
+_ONE = "schedule/<uuid:slot_id>/<day:planned_on>/"
 
 urlpatterns = [
+    path("schedule/", week.week, name="schedule"),
+    path("schedule/<day:day>/", week.week, name="schedule-week"),
+    path("schedule/add/", slots.add, {"once": False}, name="slot-add"),
+    path("schedule/add-once/", slots.add, {"once": True}, name="slot-add-once"),
+    path("schedule/<uuid:slot_id>/change/", slots.change, name="slot-change"),
+    path("schedule/<uuid:slot_id>/end/", slots.stop, name="slot-end"),
+    path(_ONE, occurrence.page, name="occurrence"),
+    path(f"{_ONE}cancel/", occurrence.apply, {"change": one_offs.cancel}, "occurrence-cancel"),
+    path(f"{_ONE}undo/", occurrence.apply, {"change": one_offs.undo_change}, "occurrence-undo"),
+    path(f"{_ONE}missed/<uuid:client_id>/", attendance.missed, name="occurrence-missed"),
+    path("schedule/absences/<uuid:participant_id>/undo/", attendance.undo, name="absence-undo"),
+    path("schedule/closures/", closures.closures, name="closures"),
+    path("schedule/closures/<uuid:closure_id>/remove/", closures.remove, name="closure-remove"),
     path("minutes/", minutes.for_caseload, name="minutes"),
     path("clients/<uuid:client_id>/mandates/", minutes.for_child, name="mandates"),
     path("clients/<uuid:client_id>/mandates/add/", mandates.add, name="mandate-add"),

@@ -1,0 +1,145 @@
+from datetime import date, timedelta
+from fractions import Fraction
+
+import pytest
+from django.core.exceptions import ValidationError
+from django.utils import timezone
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests import build
+from tests.schedule import plans
+from tests.schedule.plans import TODAY, march
+from therapy.schedule.mandates import edit_mandate, end_mandate
+from therapy.schedule.minutes import delivered_and_owed, standing
+from therapy.schedule.models import Mandate
+from therapy.schedule.one_offs import add_closure
+from therapy.schedule.periods import owed_between
+from therapy.sessions.locks import void_visit
+
+day = date.fromisoformat
+
+
+@pytest.mark.parametrize(
+    ("minutes", "per", "starts_on", "ends_on", "start", "end", "owed"),
+    [
+        (30, "week", "2026-03-02", None, "2026-03-02", "2026-03-06", 30),
+        (30, "week", "2026-03-02", None, "2026-03-02", "2026-03-15", 60),  # a clock change
+        (30, "week", "2026-03-04", None, "2026-03-01", "2026-03-08", 18),
+        (30, "week", "2026-01-05", None, "2026-03-01", "2026-03-31", 132),  # 22 weekdays
+        (30, "week", "2026-03-02", None, "2026-03-07", "2026-03-08", 0),
+        (30, "week", "2026-03-02", "2026-03-10", "2026-03-01", "2026-03-31", 42),
+        (120, "month", "2026-01-01", None, "2026-02-01", "2026-03-31", 240),
+        (120, "month", "2026-01-01", None, "2026-03-02", "2026-03-06", Fraction(300, 11)),
+        (300, "term", "2026-01-05", "2026-03-13", "2026-01-01", "2026-12-31", 300),
+        (300, "term", "2026-01-05", "2026-03-13", "2026-03-01", "2026-03-31", 60),
+        (60, "term", "2026-03-07", "2026-03-08", "2026-03-01", "2026-03-31", 60),
+        (900, "year", "2025-09-02", None, "2025-01-01", "2027-09-01", 1800),
+        (900, "year", "2025-09-02", "2026-06-12", "2025-01-01", "2027-09-01", 900),
+        (900, "year", "2024-02-29", None, "2024-01-01", "2025-02-28", 900),
+    ],
+)
+def test_what_is_owed(minutes, per, starts_on, ends_on, start, end, owed):
+    mandate = Mandate(
+        minutes=minutes, per=per, starts_on=day(starts_on), ends_on=ends_on and day(ends_on)
+    )
+    assert owed_between(mandate, day(start), day(end)) == owed
+
+
+@settings(derandomize=True, max_examples=60, deadline=None)
+@given(
+    st.sampled_from(["week", "month", "term", "year"]),
+    st.lists(st.dates(date(2023, 6, 1), date(2027, 1, 1)), min_size=3, max_size=3),
+    st.integers(0, 900),
+)
+def test_splitting_a_period_loses_no_minute(per, days, length):
+    start, middle, end = sorted(days)
+    first = date(2024, 2, 29)
+    mandate = Mandate(minutes=47, per=per, starts_on=first, ends_on=first + timedelta(length))
+    parts = (start, middle), (middle + timedelta(1), end)
+    assert sum(owed_between(mandate, *part) for part in parts) == owed_between(mandate, start, end)
+
+
+def test_a_part_of_a_minute_is_owed_whole(owner, child):
+    plans.mandate(owner, child, 120, "month", march(1))
+    assert delivered_and_owed(child, march(2), march(6))[0].owed == 28
+
+
+def test_a_make_up_is_credited_to_the_week_that_was_missed(owner, child):
+    plans.mandate(owner, child)
+    plans.make_up(owner, plans.missed(owner, child, march(3)), march(12), minutes=25)
+    build.past_visit(owner, child, march(10))
+    (first,) = delivered_and_owed(child, march(2), march(8))
+    (second,) = delivered_and_owed(child, march(9), march(15))
+    assert (first.owed, first.delivered, first.made_up, first.remaining) == (30, 25, 25, 5)
+    assert first.missed == [("Student absent", 1)]
+    assert (second.delivered, second.made_up, second.missed) == (30, 0, [])
+
+
+def test_a_make_up_counts_for_the_missed_service_after_its_mandate_ends(owner, child):
+    plans.mandate(owner, child, service="group", ends_on=march(6))
+    plans.mandate(owner, child)
+    plans.make_up(owner, plans.missed(owner, child, march(3), service="group"), march(12))
+    rows = delivered_and_owed(child, march(1), march(31))
+    assert {row.mandate.service: row.delivered for row in rows} == {"group": 30, "individual": 0}
+
+
+def test_absences_and_closures_are_shown_and_excuse_nothing(owner, assistant, outsider, child):
+    plans.mandate(owner, child)
+    plans.missed(owner, child, march(3), "refused")
+    plans.missed(owner, child, march(4), "provider_absent")
+    add_closure(user=owner, starts_on=march(6), ends_on=march(10))
+    add_closure(user=assistant, starts_on=march(10))
+    add_closure(user=owner, starts_on=march(11), school="Another school")
+    add_closure(user=outsider, starts_on=march(12))
+    (row,) = delivered_and_owed(child, march(2), march(15))
+    assert (row.owed, row.remaining, row.closed_days) == (60, 60, 3)
+    assert row.missed == [("Provider absent", 1), ("Refused", 1)]
+
+
+def test_only_real_finished_visits_of_the_service_count(owner, assistant, child):
+    plans.mandate(owner, child)
+    build.past_visit(assistant, child, march(16), minutes=7)
+    build.past_visit(owner, child, march(1))
+    plans.reclassify(build.past_visit(owner, child, march(16)), is_practice=True)
+    plans.reclassify(build.past_visit(owner, child, march(16)), service="evaluation")
+    void_visit(user=owner, visit=build.past_visit(owner, child, march(17)), at=timezone.now())
+    build.running_visit(owner, child)
+    assert delivered_and_owed(child, march(1), march(31))[0].delivered == 7
+
+
+def test_standing_keeps_this_week_apart_from_what_is_behind(owner, child):
+    plans.mandate(owner, child)
+    build.past_visit(owner, child, march(3))
+    absence = plans.missed(owner, child, march(10))
+    build.past_visit(owner, child, march(17), minutes=20)
+    (row,) = standing(child, TODAY)
+    assert (row.current.delivered, row.current.owed, row.behind) == (20, 30, 30)
+    assert row.to_make_up.id == absence.pk
+
+    build.past_visit(owner, child, march(16), minutes=15)
+    assert standing(child, TODAY)[0].behind == 25
+    plans.make_up(owner, absence, TODAY)
+    (row,) = standing(child, TODAY)
+    assert (row.current.delivered, row.behind, row.to_make_up) == (35, 0, None)
+
+
+def test_a_term_ended_early_owes_its_share(owner, child):
+    term = plans.mandate(owner, child, 300, "term", date(2026, 1, 5), ends_on=march(13))
+    end_mandate(user=owner, mandate=term, stopped_on=date(2026, 2, 6))
+    assert delivered_and_owed(child, date(2026, 1, 1), TODAY)[0].owed == 150
+    assert standing(child, march(2)) == []
+    end_mandate(user=owner, mandate=term, stopped_on=None)
+    assert delivered_and_owed(child, date(2026, 1, 1), TODAY)[0].owed == 300
+
+
+def test_mandates_for_one_service_may_touch_but_not_overlap(owner, child):
+    first = plans.mandate(owner, child, ends_on=march(13))
+    plans.mandate(owner, child, service="group")
+    with pytest.raises(ValidationError) as refusal:
+        plans.mandate(owner, child, starts_on=march(13))
+    assert "March 13, 2026" in refusal.value.message_dict["starts_on"][0]
+    plans.mandate(owner, child, starts_on=march(14))
+    with pytest.raises(ValidationError) as refusal:
+        edit_mandate(user=owner, mandate=first, ends_on=None)
+    assert "March 14, 2026" in refusal.value.message_dict["ends_on"][0]

@@ -1,0 +1,201 @@
+"""Her schedule laid out on real dates, with what has been recorded against it."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from datetime import date, datetime, time, timedelta
+from urllib.parse import urlencode
+from uuid import UUID
+
+from django.db.models import F, Prefetch, Q
+from django.urls import reverse
+
+from therapy.accounts.models import User
+from therapy.clients.models import Client
+from therapy.schedule.models import Closure, Repeat, Slot, SlotChange
+from therapy.sessions.models import Participant
+
+__all__ = ["Occurrence", "Plan", "Seat", "find_occurrence", "load_plan"]
+
+
+@dataclass
+class Seat:
+    """One child's place in an occurrence."""
+
+    client: Client
+    closure: Closure | None
+    visit: Participant | None = None
+
+    @property
+    def is_open(self) -> bool:
+        return not (self.visit or self.closure)
+
+
+@dataclass(eq=False)
+class Occurrence:
+    """`slot` and `planned_on` name it for good; `date` and the rest follow any one-off change."""
+
+    slot: Slot
+    planned_on: date
+    change: SlotChange | None
+    date: date
+    time: time
+    minutes: int
+    place: str
+    seats: list[Seat]
+    overlaps: list["Occurrence"] = field(default_factory=list)
+
+    def get_absolute_url(self) -> str:
+        return reverse("occurrence", args=[self.slot.pk, self.planned_on])
+
+    @property
+    def enter_url(self) -> str:
+        """The form for entering it afterwards, filled in."""
+        plan = {
+            "client": [client.pk for client in self.waiting],
+            "date": self.date,
+            "start": f"{self.time:%H:%M}",
+            "minutes": self.minutes,
+            "service": self.slot.service,
+            "slot": self.slot.pk,
+            "planned_on": self.planned_on,
+        }
+        return f"{reverse('session-earlier')}?{urlencode(plan, doseq=True)}"
+
+    @property
+    def key(self) -> str:
+        return f"at-{self.slot.pk}-{self.planned_on}"
+
+    @property
+    def start(self) -> datetime:
+        """On the wall clock, in no time zone."""
+        return datetime.combine(self.date, self.time)
+
+    @property
+    def end(self) -> datetime:
+        return self.start + timedelta(minutes=self.minutes)
+
+    @property
+    def is_canceled(self) -> bool:
+        return bool(self.change and self.change.is_canceled)
+
+    @property
+    def is_moved(self) -> bool:
+        return (self.date, self.time) != (self.planned_on, self.slot.time)
+
+    @property
+    def is_closed(self) -> bool:
+        return all(seat.closure and not seat.visit for seat in self.seats)
+
+    @property
+    def has_record(self) -> bool:
+        return any(seat.visit for seat in self.seats)
+
+    @property
+    def was_held(self) -> bool:
+        return any(seat.visit and seat.visit.is_present for seat in self.seats)
+
+    @property
+    def waiting(self) -> list[Client]:
+        """The children who are still to be seen, or marked as missed."""
+        return [] if self.is_canceled else [seat.client for seat in self.seats if seat.is_open]
+
+
+@dataclass(frozen=True)
+class Plan:
+    occurrences: list[Occurrence]
+    closures: list[Closure]
+    # Her visits in the period that belong to none of the occurrences.
+    unplanned: list[Participant]
+
+    def on(self, day: date) -> list[Occurrence]:
+        return [occurrence for occurrence in self.occurrences if occurrence.date == day]
+
+    def closures_on(self, day: date) -> list[Closure]:
+        return [closure for closure in self.closures if closure.includes(day)]
+
+
+def load_plan(user: User, start: date, end: date) -> Plan:
+    """In time order, in at most five queries."""
+    closures = list(user.closures.filter(starts_on__lte=end, ends_on__gte=start))
+    occurrences = _lay_out(user, start, end, closures)
+    occurrences.sort(key=lambda each: (each.start, each.seats[0].client.search_text))
+    unplanned = _seat_visits(user, start, end, occurrences)
+    _mark_overlaps(occurrences)
+    return Plan(occurrences, closures, unplanned)
+
+
+def find_occurrence(user: User, slot_id: UUID, planned_on: date) -> Occurrence | None:
+    change = SlotChange.objects.filter(slot=slot_id, planned_on=planned_on).first()
+    day = change.date if change else planned_on
+    found = load_plan(user, day, day).occurrences
+    return next((o for o in found if (o.slot.pk, o.planned_on) == (slot_id, planned_on)), None)
+
+
+def _lay_out(user: User, start: date, end: date, closures: list[Closure]) -> list[Occurrence]:
+    touching = Q(planned_on__range=(start, end)) | Q(date__range=(start, end))
+    changes: dict[UUID, dict[date, SlotChange]] = defaultdict(dict)
+    for stored in SlotChange.objects.filter(touching, slot__therapist=user):
+        changes[stored.slot_id][stored.planned_on] = stored
+    not_over = Q(ends_on__gte=start) | (Q(ends_on=None) & ~Q(repeat=Repeat.ONCE))
+    in_period = Q(starts_on__lte=end) & (not_over | Q(starts_on__gte=start))
+    hers = Prefetch("clients", Client.objects.visible_to(user).current())
+    occurrences = []
+    for slot in user.slots.filter(in_period | Q(pk__in=changes)).prefetch_related(hers):
+        for planned_on in {*slot.dates(start, end), *filter(slot.falls_on, changes[slot.pk])}:
+            change = changes[slot.pk].get(planned_on)
+            day, terms = (change.date, change) if change else (planned_on, slot)
+            closed = [closure for closure in closures if closure.includes(day)]
+            seats = [
+                Seat(client, next((each for each in closed if each.applies_to(client)), None))
+                for client in slot.clients.all()
+            ]
+            if seats and start <= day <= end:
+                details = (terms.time, terms.minutes, terms.place)
+                occurrences.append(Occurrence(slot, planned_on, change, day, *details, seats))
+    return occurrences
+
+
+def _seat_visits(
+    user: User, start: date, end: date, occurrences: list[Occurrence]
+) -> list[Participant]:
+    """A visit with no link fills an empty seat for that child, day and service."""
+    planned = Q(session__plan__planned_on__in={each.planned_on for each in occurrences})
+    visits = (
+        Participant.objects.visible_to(user)
+        .counted()
+        .filter(planned | Q(session__date__range=(start, end)), session__therapist=user)
+        .annotate(slot_id=F("session__plan__slot"), planned_on=F("session__plan__planned_on"))
+        .select_related("session", "client")
+        .in_order()
+    )
+    named, alike = {}, defaultdict(list)
+    for each in occurrences:
+        for seat in each.seats:
+            named[each.slot.pk, each.planned_on, seat.client.pk] = seat
+            if not each.is_canceled:
+                alike[each.date, each.slot.service, seat.client.pk].append(seat)
+    unplanned: list[Participant] = []
+    for visit in sorted(visits, key=lambda visit: visit.slot_id is None):
+        if linked := named.get((visit.slot_id, visit.planned_on, visit.client_id)):
+            # A child marked absent who then turned up was seen.
+            linked.visit = linked.visit if linked.visit and linked.visit.is_present else visit
+            continue
+        seats = alike[visit.session.date, visit.session.service, visit.client_id]
+        empty = next((seat for seat in seats if not seat.visit), None)
+        if empty and not (visit.slot_id or visit.makes_up_id):
+            empty.visit = visit
+        elif start <= visit.session.date <= end:
+            unplanned.append(visit)
+    return unplanned
+
+
+def _mark_overlaps(in_order: list[Occurrence]) -> None:
+    going_on: list[Occurrence] = []
+    for occurrence in in_order:
+        if occurrence.is_canceled or occurrence.is_closed:
+            continue
+        going_on = [earlier for earlier in going_on if earlier.end > occurrence.start]
+        for earlier in going_on:
+            earlier.overlaps.append(occurrence)
+            occurrence.overlaps.append(earlier)
+        going_on.append(occurrence)

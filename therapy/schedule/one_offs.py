@@ -1,0 +1,89 @@
+"""Exceptions to the weekly pattern: one session moved or canceled, and days with no school."""
+
+import datetime
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from therapy.accounts.models import User
+from therapy.audit import services as audit
+from therapy.schedule.limits import validate_dates
+from therapy.schedule.models import Closure, SlotChange
+from therapy.schedule.occurrences import Occurrence
+from therapy.schedule.planning import record_change
+
+__all__ = ["add_closure", "cancel", "move", "remove_closure", "undo_change"]
+
+
+@transaction.atomic
+def move(
+    *,
+    user: User,
+    occurrence: Occurrence,
+    date: datetime.date,
+    time: datetime.time,
+    minutes: int,
+    place: str,
+) -> None:
+    terms = {"date": date, "time": time, "minutes": minutes, "place": place}
+    _store(user, "slot.move", occurrence, is_canceled=False, **terms)
+
+
+@transaction.atomic
+def cancel(*, user: User, occurrence: Occurrence) -> None:
+    """Takes it off the schedule. No attendance is recorded, and the minutes stay owed."""
+    terms = {name: getattr(occurrence, name) for name in ("date", "time", "minutes", "place")}
+    _store(user, "slot.cancel", occurrence, is_canceled=True, **terms)
+
+
+@transaction.atomic
+def undo_change(*, user: User, occurrence: Occurrence) -> None:
+    """One step back: a session that was moved and then canceled returns to where it was moved."""
+    if not (change := occurrence.change):
+        return
+    _refuse_if_recorded(occurrence)
+    if change.is_canceled and occurrence.is_moved:
+        SlotChange.objects.filter(pk=change.pk).update(is_canceled=False)
+    else:
+        SlotChange.objects.filter(pk=change.pk).delete()
+    record_change(user, "slot.restore", occurrence.slot, planned_on=occurrence.planned_on)
+
+
+@transaction.atomic
+def add_closure(
+    *,
+    user: User,
+    starts_on: datetime.date,
+    ends_on: datetime.date | None = None,
+    school: str = "",
+    reason: str = "",
+) -> Closure:
+    validate_dates(starts_on, ends_on)
+    closure, _made = Closure.objects.update_or_create(
+        therapist=user,
+        starts_on=starts_on,
+        ends_on=ends_on or starts_on,
+        school=school,
+        defaults={"reason": reason},
+    )
+    audit.record(user, "closure.add", closure=closure.pk, start=starts_on, end=closure.ends_on)
+    return closure
+
+
+@transaction.atomic
+def remove_closure(*, user: User, closure: Closure) -> None:
+    audit.record(user, "closure.remove", closure=closure.pk)
+    closure.delete()
+
+
+def _store(user: User, action: str, occurrence: Occurrence, **terms: object) -> None:
+    _refuse_if_recorded(occurrence)
+    slot, planned_on = occurrence.slot, occurrence.planned_on
+    SlotChange.objects.update_or_create(slot=slot, planned_on=planned_on, defaults=terms)
+    record_change(user, action, slot, planned_on=planned_on, date=terms["date"])
+
+
+def _refuse_if_recorded(occurrence: Occurrence) -> None:
+    if occurrence.has_record:
+        raise ValidationError(_("Attendance is recorded for this session, so it stays as it is."))

@@ -1,0 +1,126 @@
+"""Adds, changes and ends her repeating sessions. No change reaches back before today."""
+
+from collections.abc import Sequence
+from datetime import date
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import Max
+from django.utils.formats import date_format
+from django.utils.translation import gettext as _
+
+from therapy.accounts.models import Clinic, User
+from therapy.audit import services as audit
+from therapy.clients.models import Client
+from therapy.schedule.limits import validate_dates
+from therapy.schedule.models import Repeat, Slot
+from therapy.schedule.periods import DAY
+from therapy.sessions.models import Participant, Service
+from therapy.sessions.services import MOST_CHILDREN
+
+__all__ = [
+    "add_slot",
+    "change_slot",
+    "end_slot",
+    "first_open_day",
+    "record_change",
+    "usual_service",
+]
+
+
+@transaction.atomic
+def add_slot(*, user: User, clients: Sequence[Client], **fields: Any) -> Slot:
+    """Fields: starts_on, time, minutes, and perhaps weekday, repeat, ends_on, place, service."""
+    slot = _create(user, clients, **fields)
+    record_change(user, "slot.add", slot)
+    return slot
+
+
+@transaction.atomic
+def change_slot(
+    *, user: User, slot: Slot, clients: Sequence[Client], starts_on: date, **fields: Any
+) -> Slot:
+    """Ends the slot before `starts_on`, and returns the one that takes over.
+
+    One-off changes carry over to the new slot where it falls on the same dates.
+    """
+    slot = Slot.objects.select_for_update().get(pk=slot.pk)
+    _refuse_the_past(slot, starts_on, "starts_on")
+    if slot.ends_on and starts_on > slot.ends_on:
+        raise ValidationError({"starts_on": _("This session has ended by then. Add a new one.")})
+    new = _create(user, clients, starts_on=starts_on, series=slot.series, **fields)
+    for change in slot.changes.filter(planned_on__gte=starts_on):
+        if new.falls_on(change.planned_on):
+            change.slot = new
+            change.save(update_fields=["slot"])
+    record_change(user, "slot.change", new, replaces=slot.pk)
+    _cut(slot, starts_on)
+    return new
+
+
+@transaction.atomic
+def end_slot(*, user: User, slot: Slot, stops_on: date) -> None:
+    """Nothing is planned on or after `stops_on`, even by a change that was to start later."""
+    for each in Slot.objects.select_for_update().filter(series=slot.series):
+        _refuse_the_past(each, stops_on, "stops_on")
+        if not each.ends_on or each.ends_on >= stops_on:
+            record_change(user, "slot.end", each, stops_on=stops_on)
+            _cut(each, stops_on)
+
+
+def first_open_day(slot: Slot) -> date:
+    """Today, or the day after the last occurrence that is already part of the record."""
+    today = Clinic.load().today()
+    visits = Participant.objects.counted().filter(session__plan__slot=slot)
+    recorded = visits.aggregate(last=Max("session__plan__planned_on"))["last"]
+    moved_back = slot.changes.filter(date__lt=today).aggregate(last=Max("planned_on"))["last"]
+    return max([today, *(day + DAY for day in (recorded, moved_back) if day)])
+
+
+def usual_service(children: int) -> Service:
+    return Service.GROUP if children > 1 else Service.INDIVIDUAL
+
+
+def record_change(user: User, action: str, slot: Slot, **detail: object) -> None:
+    for client_id in slot.clients.values_list("pk", flat=True):
+        audit.record(user, action, client_id, slot=slot.pk, **detail)
+
+
+def _create(
+    user: User, clients: Sequence[Client], *, weekday: int | None = None, **fields: Any
+) -> Slot:
+    if not 1 <= len(clients) == len(set(clients)) <= MOST_CHILDREN:
+        raise ValidationError({"clients": _("Choose one to six children.")})
+    hers = Client.objects.visible_to(user).current().filter(pk__in=[each.pk for each in clients])
+    if hers.count() != len(clients):
+        raise ValidationError({"clients": _("Choose children from your own caseload.")})
+    slot = Slot(therapist=user, **fields)
+    slot.service = slot.service or usual_service(len(clients))
+    slot.clean_fields(exclude=["therapist"])
+    if slot.repeat == Repeat.ONCE:
+        slot.ends_on = slot.starts_on
+    validate_dates(slot.starts_on, slot.ends_on)
+    if weekday is not None and slot.repeat != Repeat.ONCE:
+        slot.starts_on += (weekday - slot.starts_on.weekday()) % 7 * DAY
+    if slot.ends_on and slot.ends_on < slot.starts_on:
+        message = _("The first session would be on %(day)s, after this date.")
+        raise ValidationError({"ends_on": message % {"day": date_format(slot.starts_on)}})
+    slot.save()
+    slot.clients.set(clients)
+    return slot
+
+
+def _refuse_the_past(slot: Slot, day: date, field: str) -> None:
+    if day < (earliest := first_open_day(slot)):
+        message = _("Earlier sessions stay as they were. Choose %(day)s or later.")
+        raise ValidationError({field: message % {"day": date_format(earliest)}})
+
+
+def _cut(slot: Slot, day: date) -> None:
+    if day <= slot.starts_on:
+        slot.delete()
+    else:
+        slot.changes.filter(planned_on__gte=day).delete()
+        slot.ends_on = day - DAY
+        slot.save(update_fields=["ends_on"])

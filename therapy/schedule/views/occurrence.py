@@ -1,0 +1,53 @@
+"""One planned session: its page, and moving or canceling just that one."""
+
+from collections.abc import Callable
+from datetime import date
+from uuid import UUID
+
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from therapy.accounts.access import SignedInRequest
+from therapy.audit import services as audit
+from therapy.schedule import one_offs
+from therapy.schedule.forms.schedule import MoveForm
+from therapy.schedule.occurrences import Occurrence, find_occurrence
+from therapy.schedule.services import OTHER_REASONS
+from therapy.schedule.views.week import saved
+
+
+def occurrence_or_404(request: SignedInRequest, slot_id: UUID, planned_on: date) -> Occurrence:
+    if not (occurrence := find_occurrence(request.user, slot_id, planned_on)):
+        raise Http404
+    return occurrence
+
+
+def page(request: SignedInRequest, slot_id: UUID, planned_on: date) -> HttpResponse:
+    occurrence = occurrence_or_404(request, slot_id, planned_on)
+    initial = {name: getattr(occurrence, name) for name in MoveForm.base_fields}
+    form = MoveForm(request.POST if request.method == "POST" else None, initial=initial)
+    if form.submit(one_offs.move, user=request.user, occurrence=occurrence):
+        return saved(request, occurrence.slot, form.cleaned_data["date"], repeats=False)
+    audit.record(request.user, "schedule.view", slot=slot_id, planned_on=planned_on)
+    context = {
+        "occurrence": occurrence,
+        "form": form,
+        "today": request.clinic.today(),
+        "other_reasons": OTHER_REASONS,
+    }
+    return render(request, "schedule/occurrence.html", context)
+
+
+@require_POST
+def apply(
+    request: SignedInRequest, slot_id: UUID, planned_on: date, change: Callable[..., None]
+) -> HttpResponse:
+    occurrence = occurrence_or_404(request, slot_id, planned_on)
+    try:
+        change(user=request.user, occurrence=occurrence)
+    except ValidationError as refusal:
+        messages.error(request, refusal.messages[0])
+    return redirect(occurrence)
