@@ -6,7 +6,7 @@ from django.utils.translation import gettext_lazy as _
 
 from therapy.accounts.fields import DatePicker
 from therapy.clients.models import Client
-from therapy.clients.services import validate_birth_date
+from therapy.clients.services import validate_birth_date, validate_external_id
 
 
 class ClientForm(forms.ModelForm):
@@ -43,7 +43,5 @@ class ClientForm(forms.ModelForm):
 
     def clean_external_id(self) -> str:
         external_id: str = self.cleaned_data["external_id"]
-        others = Client.objects.exclude(pk=self.instance.pk)
-        if external_id and others.filter(external_id=external_id).exists():
-            raise forms.ValidationError(_("Another child already has this ID."))
+        validate_external_id(external_id, self.instance)
         return external_id

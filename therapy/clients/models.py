@@ -84,6 +84,15 @@ class Client(models.Model):
         return reverse("client", args=[self.pk])
 
     @property
+    def details(self) -> list[tuple[str, object]]:
+        """The optional facts that are filled in, each with its label."""
+        names = ("external_id", "birth_date", "diagnosis", "grade", "teacher")
+        values = {name: getattr(self, name) for name in (*names, "review_on", "reevaluation_on")}
+        values["dominant_hand"] = self.get_dominant_hand_display()
+        labels = {field.name: str(field.verbose_name) for field in self._meta.fields}
+        return [(labels[name], value) for name, value in values.items() if value]
+
+    @property
     def short_name(self) -> str:
         """What she calls the child."""
         return self.preferred_name or self.given_name or self.family_name

@@ -19,6 +19,13 @@ def validate_birth_date(birth_date: date | None, today: date) -> None:
         raise ValidationError(_("Check the year: it is before 1900."))
 
 
+def validate_external_id(external_id: str, client: Client) -> None:
+    # Excluding the blanks lets the database use the unique index, which leaves them out.
+    others = Client.objects.exclude(external_id="").exclude(pk=client.pk)
+    if external_id and others.filter(external_id=external_id).exists():
+        raise ValidationError(_("Another child already has this ID."))
+
+
 @transaction.atomic
 def add_client(*, user: User | None, care_team: Iterable[User], **fields: Any) -> Client:
     client = Client(**fields)
@@ -69,6 +76,10 @@ def assign_caseload(*, user: User | None, member: User, clients: Iterable[Client
 
 
 def _validate(client: Client) -> None:
-    client.full_clean(validate_unique=False)
+    # By hand: Django checks each constraint with a query, which triples a large import's time.
+    client.clean_fields()
+    if not str(client):
+        raise ValidationError(_("Enter the child’s name."))
+    validate_external_id(client.external_id, client)
     if client.birth_date:
         validate_birth_date(client.birth_date, Clinic.load().today())

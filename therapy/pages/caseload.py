@@ -1,8 +1,30 @@
+from django.db.models import OuterRef, Prefetch, Subquery
 from django.http import HttpResponse
 from django.shortcuts import render
 
 from therapy.accounts.access import SignedInRequest
+from therapy.audit import services as audit
+from therapy.clients.models import Client
+from therapy.goals.models import Goal, GoalState
+from therapy.pages.forms import CaseloadFilter
+from therapy.sessions.models import Participant
 
 
-def caseload(request: SignedInRequest, **ids: object) -> HttpResponse:
-    return render(request, "site/base.html")
+def caseload(request: SignedInRequest) -> HttpResponse:
+    """The search is POSTed, so that no name reaches a URL or a browser's history."""
+    hers = Client.objects.visible_to(request.user)
+    schools = hers.exclude(school="").order_by("school").values_list("school", flat=True)
+    form = CaseloadFilter(request.POST, schools=list(schools.distinct()))
+    visits = Participant.objects.filter(client=OuterRef("pk")).order_by("-session__date")
+    goals = Goal.objects.filter(state=GoalState.ACTIVE, parent=None)
+    clients = (
+        form.narrow(hers)
+        .annotate(
+            last_seen=Subquery(visits.counted().present().values("session__date")[:1]),
+            running=Subquery(visits.running().values("session")[:1]),
+        )
+        .prefetch_related(Prefetch("goals", goals, to_attr="active_goals"))
+    )
+    audit.record(request.user, "caseload.view")
+    context = {"form": form, "clients": clients, "has_any": bool(clients) or hers.exists()}
+    return render(request, f"pages/caseload.html{'#list' if request.htmx else ''}", context)

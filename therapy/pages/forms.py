@@ -6,7 +6,7 @@ from django.utils.translation import gettext_lazy as _
 from therapy.accounts.forms import ClinicForm
 from therapy.accounts.models import User
 from therapy.catalog.scales import Assistance
-from therapy.clients.models import Client
+from therapy.clients.models import Client, ClientQuerySet
 
 
 class ClinicSettingsForm(ClinicForm):
@@ -50,3 +50,31 @@ class CaseloadForm(forms.Form):
     def __init__(self, *args: Any, member: User, **options: Any) -> None:
         super().__init__(*args, **options)
         self.fields["clients"].initial = member.clients.all()
+
+
+class CaseloadFilter(forms.Form):
+    words = forms.CharField(
+        label=_("Search by name or ID"),
+        required=False,
+        widget=forms.SearchInput(attrs={"autocomplete": "off", "autocorrect": "off"}),
+    )
+    school = forms.ChoiceField(label=_("School"), required=False)
+    archived = forms.BooleanField(label=_("Archived children"), required=False)
+
+    def __init__(self, *args: Any, schools: list[str], **options: Any) -> None:
+        super().__init__(*args, **options)
+        if len(schools) > 1:
+            self.fields["school"].choices = [
+                ("", _("All schools")),
+                *zip(schools, schools, strict=True),
+            ]  # type: ignore[attr-defined]
+        else:
+            del self.fields["school"]
+
+    def narrow(self, clients: ClientQuerySet) -> ClientQuerySet:
+        self.is_valid()  # a field that is not valid narrows nothing
+        wanted = self.cleaned_data
+        if wanted.get("school"):
+            clients = clients.filter(school=wanted["school"])
+        archived = bool(wanted.get("archived"))
+        return clients.filter(archived_at__isnull=not archived).matching(wanted.get("words", ""))

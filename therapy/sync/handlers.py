@@ -12,6 +12,7 @@ from therapy.goals.models import Goal
 from therapy.notes import services as notes
 from therapy.notes.signing import sign_note
 from therapy.play import services as play
+from therapy.schedule.services import link_session
 from therapy.sessions import clock, taps, visits
 from therapy.sessions import services as sessions
 from therapy.sessions.models import Attendance, Participant, Session, TapKind
@@ -50,8 +51,6 @@ def start(user: User, entry: Entry) -> None:
                 user=user, participant_id=part.id(), attendance=Attendance.MAKE_UP, makes_up=missed
             )
     if slot_id := entry.optional_id("slot"):
-        from therapy.schedule.services import link_session
-
         link_session(
             user=user, session=session, slot_id=slot_id, planned_on=entry.day("planned_on")
         )

@@ -1,6 +1,6 @@
 /** Starts a session in one tap, from any button marked data-start, and opens it. */
 import { newId } from "../site/network.js";
-import { word } from "../site/dom.js";
+import { element, word } from "../site/dom.js";
 import { outbox } from "../sync/outbox.js";
 
 let starting = false;
@@ -31,7 +31,7 @@ document.addEventListener("click", async (event) => {
   const problem = await startSession({ clients: clients.trim().split(/\s+/), ...plan });
   if (!problem) return;
   document.querySelector("[data-start-problem]")?.remove();
-  const notice = Object.assign(document.createElement("p"), { className: "notice error", role: "alert", textContent: problem });
+  const notice = element("p", { className: "notice error", role: "alert", textContent: problem });
   notice.dataset.startProblem = "";
   button.parentElement.append(notice);
 });

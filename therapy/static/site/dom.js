@@ -17,9 +17,32 @@ export function part(root, name) {
   return root.querySelector(`[data-part="${name}"]`);
 }
 
+/** Leaves unchanged text alone: replacing it under a finger can cancel the tap. */
+export function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
+/** Makes `elements` the children of `parent`, touching nothing if they already are. */
+export function setChildren(parent, elements) {
+  const same = parent.children.length === elements.length && elements.every((each, index) => parent.children[index] === each);
+  if (!same) parent.replaceChildren(...elements);
+}
+
+const shown = new WeakMap();
+
+/** Rebuilds the children of `parent` from `items`, but only when `items` have changed. */
+export function showList(parent, items, build) {
+  const signature = JSON.stringify(items);
+  if (shown.get(parent) !== signature) parent.replaceChildren(...items.map(build));
+  shown.set(parent, signature);
+}
+
+/** A new element with these properties. */
+export const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
+
 /** Sets an element's text, and hides the element when there is none. */
 export function showText(element, text) {
-  element.textContent = text;
+  setText(element, text);
   element.hidden = !text;
 }
 

@@ -1,0 +1,45 @@
+"""Works the session screen as a therapist would."""
+
+from playwright.sync_api import expect
+
+
+def open_session(page, visit, view=""):
+    page.goto(visit.session.get_absolute_url() + view)
+    expect(page.locator(".screen-bottom")).to_be_visible()
+    return page
+
+
+def card(within, title):
+    return within.get_by_role("article", name=title, exact=True)
+
+
+def figure(within, title):
+    return card(within, title).locator("output")
+
+
+def log(within, title, *buttons):
+    for name in buttons:
+        card(within, title).get_by_role("button", name=name, exact=True).tap()
+
+
+def pick(page, name):
+    page.get_by_role("dialog").get_by_role("button", name=name, exact=True).tap()
+
+
+def choose_activity(page, name):
+    page.locator("[data-part=activity]").tap()
+    pick(page, name)
+
+
+def wait_until_saved(page):
+    expect(page.locator(".save-state")).to_have_text("Saved", timeout=15_000)
+
+
+def end_session(page):
+    page.get_by_role("button", name="End", exact=True).tap()
+    expect(page.get_by_label("Timed minutes").first).to_be_visible()
+
+
+def sign(within):
+    within.get_by_role("button", name="Sign as").tap()
+    expect(within.get_by_role("button", name="Copy as text")).to_be_visible()

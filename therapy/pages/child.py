@@ -1,0 +1,71 @@
+"""A child's page, and the list of all their visits."""
+
+from dataclasses import replace
+from datetime import timedelta
+from uuid import UUID
+
+from django.core.paginator import Paginator
+from django.db.models import Exists, OuterRef
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from therapy.accounts.access import SignedInRequest
+from therapy.audit import services as audit
+from therapy.clients.models import Client
+from therapy.clients.queries import client_or_404
+from therapy.goals.models import GoalState
+from therapy.reports.charts import ChartImage, chart_image
+from therapy.schedule.minutes import standing
+from therapy.sessions.models import Participant, ParticipantQuerySet
+from therapy.sessions.progress import GoalProgress, progress_of
+from therapy.sessions.summaries import period_results, skill_summaries
+
+_LOOK_BACK = timedelta(days=182)
+_RECENT_VISITS = 6
+
+
+@require_safe
+def child(request: SignedInRequest, client_id: UUID) -> HttpResponse:
+    client, today = client_or_404(request.user, client_id), request.clinic.today()
+    goals = list(client.goals.prefetch_related("criteria", "phases"))
+    active = progress_of(
+        [goal for goal in goals if goal.state == GoalState.ACTIVE], today - _LOOK_BACK, today
+    )
+    audit.record(request.user, "client.view", client.pk)
+    context = {
+        "client": client,
+        "goals": [(each, _chart(each)) for each in active],
+        "closed_goals": [goal for goal in goals if not goal.is_active],
+        "skills": skill_summaries(period_results(client, today - _LOOK_BACK, today)),
+        "visits": _visits(client)[:_RECENT_VISITS],
+        "running": client.visits.running().in_order().last(),
+        "standing": standing(client, today),
+    }
+    return render(request, "pages/child.html", context)
+
+
+@require_safe
+def visits(request: SignedInRequest, client_id: UUID) -> HttpResponse:
+    client = client_or_404(request.user, client_id)
+    page = Paginator(_visits(client), 40).get_page(request.GET.get("page"))
+    audit.record(request.user, "client.view", client.pk, page="visits")
+    return render(request, "pages/visits.html", {"client": client, "visits": page})
+
+
+def _chart(progress: GoalProgress) -> ChartImage | None:
+    """From the first result on, so that a new goal's points are not crowded at the edge."""
+    if not progress.points:
+        return None
+    start = max(progress.start, min(progress.points[0].date, progress.end - timedelta(days=14)))
+    return chart_image(replace(progress, start=start), width=400, height=220)
+
+
+def _visits(client: Client) -> ParticipantQuerySet:
+    """Newest first. A voided note stays listed; an absence that was taken back does not."""
+    owed = Participant.objects.awaiting_make_up().filter(pk=OuterRef("pk"))
+    listed = Participant.objects.filter(client=client).exclude(
+        voided_at__isnull=False, note__signature=None
+    )
+    related = listed.select_related("session__therapist", "makes_up__session")
+    return related.annotate(is_owed=Exists(owed)).in_order().reverse()

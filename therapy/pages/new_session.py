@@ -1,0 +1,104 @@
+"""The other ways a session begins: as a group, afterwards, or as one that was missed."""
+
+from contextlib import suppress
+from datetime import datetime, timedelta
+from typing import Any
+from uuid import UUID
+
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.http import HttpResponse, QueryDict
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST, require_safe
+
+from therapy.accounts.access import SignedInRequest
+from therapy.audit import services as audit
+from therapy.clients.queries import client_or_404
+from therapy.schedule.services import link_session
+from therapy.sessions import services
+from therapy.sessions.forms import EarlierSessionForm, GroupForm, MissedSessionForm
+from therapy.sessions.models import Participant, Session
+from therapy.sessions.queries import visit_or_404
+
+
+@require_safe
+def group(request: SignedInRequest) -> HttpResponse:
+    audit.record(request.user, "caseload.view")
+    return render(request, "sessions/group.html", {"form": GroupForm(user=request.user)})
+
+
+def earlier(request: SignedInRequest) -> HttpResponse:
+    user = request.user
+    form = EarlierSessionForm(
+        request.POST if request.method == "POST" else None,
+        initial=_suggested(request.GET),
+        user=user,
+        clinic=request.clinic,
+    )
+    if not form.is_valid():
+        audit.record(user, "caseload.view")
+        return render(request, "sessions/earlier.html", {"form": form})
+    data = form.cleaned_data
+    with transaction.atomic():
+        same = Session.objects.filter(pk=data["id"])
+        session = same.filter(therapist=user, started_at=data["started_at"]).first()
+        session = session or services.enter_session(
+            user=user,
+            # She may have gone back to the form to enter another session with it.
+            session_id=None if same.exists() else data["id"],
+            **{
+                name: data[name]
+                for name in ("clients", "started_at", "ended_at", "service", "place")
+            },
+        )
+        if data["slot"] and data["planned_on"]:
+            link_session(
+                user=user, session=session, slot_id=data["slot"], planned_on=data["planned_on"]
+            )
+    return redirect(f"{session.get_absolute_url()}#log")
+
+
+def missed(request: SignedInRequest, client_id: UUID) -> HttpResponse:
+    client = client_or_404(request.user, client_id)
+    form = MissedSessionForm(
+        request.POST if request.method == "POST" else None,
+        initial={"date": request.clinic.today()},
+        clinic=request.clinic,
+    )
+    if not form.is_valid():
+        audit.record(request.user, "client.view", client.pk, page="missed")
+        return render(request, "sessions/missed.html", {"form": form, "client": client})
+    on, attendance, service = (
+        form.cleaned_data[name] for name in ("date", "attendance", "service")
+    )
+    with transaction.atomic():
+        # A double tap on Save is one absence.
+        same = Participant.objects.counted().filter(client=client, attendance=attendance)
+        if not same.filter(session__date=on, session__service=service).exists():
+            services.record_absence(
+                user=request.user, client=client, on=on, attendance=attendance, service=service
+            )
+    return redirect(client)
+
+
+@require_POST
+def remove_missed(request: SignedInRequest, participant_id: UUID) -> HttpResponse:
+    visit = visit_or_404(request.user, participant_id)
+    try:
+        services.void_absence(user=request.user, participant_id=visit.pk)
+    except ValidationError as error:
+        messages.error(request, " ".join(error.messages))
+    return redirect(visit.client)
+
+
+def _suggested(query: QueryDict) -> dict[str, Any]:
+    """A link from the schedule or a child's page fills the form in."""
+    names = ("date", "start", "service", "slot", "planned_on")
+    initial: dict[str, Any] = {name: query[name] for name in names if name in query}
+    initial["clients"] = query.getlist("client")
+    with suppress(KeyError, ValueError, OverflowError):
+        start = datetime.fromisoformat(f"{initial['date']}T{initial['start']}")
+        end = start + timedelta(minutes=int(query.get("minutes", "")))
+        initial |= {"end": end.time(), "overnight": end.date() > start.date()}
+    return initial

@@ -1,0 +1,40 @@
+"""The session screen: a shell with no records in it, and the JSON that fills it."""
+
+from uuid import UUID
+
+from django.http import HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from therapy.accounts.access import SignedInRequest
+from therapy.audit import services as audit
+from therapy.catalog.scales import Assistance, Cue, Hand
+from therapy.notes.models import LONGEST_TEXT, NARRATIVE_HEADINGS, NoteFormat, Section
+from therapy.pages.session_state import session_state
+from therapy.sessions.models import Attendance, Service
+from therapy.sessions.queries import session_visits_or_404
+
+_VOCABULARY = {
+    "levels": Assistance.choices,
+    "cues": Cue.choices,
+    "hands": Hand.choices,
+    "attendances": Attendance.choices,
+    "services": Service.choices,
+    "formats": NoteFormat.choices,
+    "sections": [(each.value, each.label, NARRATIVE_HEADINGS[each]) for each in Section],
+    "longest_text": LONGEST_TEXT,
+}
+
+
+@require_safe
+def shell(request: SignedInRequest, session_id: UUID) -> HttpResponse:
+    session_visits_or_404(request.user, session_id)
+    return render(request, "sessions/screen.html", _VOCABULARY)
+
+
+@require_safe
+def state(request: SignedInRequest, session_id: UUID) -> JsonResponse:
+    visits = session_visits_or_404(request.user, session_id)
+    for visit in visits:
+        audit.record(request.user, "session.view", visit.client_id, session=session_id)
+    return JsonResponse(session_state(request.user, request.clinic, visits))

@@ -1,0 +1,158 @@
+/** One child's note on the session screen: the draft, saved as she types, and signing it. */
+import { state } from "../sessions/state.js";
+import { element, fromTemplate, part, setText, showList, showText, word } from "../site/dom.js";
+import { newId } from "../site/network.js";
+import "./copy.js";
+import { TimedLines } from "./timed-lines.js";
+
+// Names this open page, so that the server can tell her own saves from another device's.
+const EDITOR = newId();
+let saves = 0;
+
+const textOf = (note, section) => note.typed[section] ?? note.suggested[section] ?? "";
+
+export class NoteEditor {
+  element = fromTemplate("note-editor");
+  #visitId;
+  #problemAbove;
+  #timed;
+  #signing = false;
+  #startedFrom = {};
+  #sections = [...this.element.querySelectorAll("[data-section]")];
+
+  /** @param {() => string} problemAbove a message about the visit that must be settled first */
+  constructor(visitId, problemAbove) {
+    [this.#visitId, this.#problemAbove] = [visitId, problemAbove];
+    this.#timed = new TimedLines(this.element, visitId);
+    for (const button of part(this.element, "formats").children) {
+      button.onclick = () => this.#send({ type: "note_format", format: button.value });
+    }
+    for (const root of this.#sections) {
+      const box = root.querySelector("textarea");
+      box.oninput = () => this.#save(root.dataset.section, box.value);
+    }
+    part(this.element, "redraft").onclick = () => this.#save("objective", null);
+    part(this.element, "confirm").onclick = () => this.#send({ type: "note_confirm" });
+    part(this.element, "sign").onclick = () => this.#sign(false);
+    part(this.element, "sign-anyway").onclick = () => this.#sign(true);
+    this.#showProblem("");
+  }
+
+  update() {
+    const { note, locked } = this.#visit;
+    part(this.element, "draft").hidden = locked;
+    part(this.element, "signed").hidden = !locked;
+    if (locked) return this.#showSigned(note);
+    for (const button of part(this.element, "formats").children) button.ariaPressed = String(button.value === note.format);
+    for (const root of this.#sections) this.#showSection(root, note);
+    part(this.element, "stale").hidden = !note.objective_is_stale;
+    setText(part(this.element, "fresh"), note.suggested.objective);
+    this.#timed.update();
+
+    const { session } = state.now;
+    const obstacle = [
+      [!this.#visit.present, "sign-missed"],
+      [session.is_practice, "sign-practice"],
+      [!session.is_mine, "sign-not-yours"],
+      [session.running, "sign-after-end"],
+    ].find(([applies]) => applies);
+    part(this.element, "sign").hidden = Boolean(obstacle);
+    setText(part(this.element, "sign"), word("sign-as", { name: session.therapist }));
+    setText(part(this.element, "sign-hint"), word(obstacle?.[1] ?? "sign-freezes", { name: session.therapist }));
+  }
+
+  get #visit() {
+    return state.visit(this.#visitId);
+  }
+
+  get #about() {
+    return word("note-for", { name: this.#visit.short_name });
+  }
+
+  #showSigned(note) {
+    setText(part(this.element, "status"), note.status.join("\n"));
+    setText(part(part(this.element, "signed"), "text"), note.plain_text);
+    this.element.querySelector("[data-copy]").dataset.copy = note.plain_text;
+    part(this.element, "open").href = note.url;
+  }
+
+  #showSection(root, note) {
+    const { section } = root.dataset;
+    const { present, short_name } = this.#visit;
+    const [box, text] = [root.querySelector("textarea"), textOf(note, section)];
+    const plain = note.format === "narrative" || !present;
+    const optional = present ? plain && section === "subjective" : section !== "assessment";
+    root.hidden = optional && !note.typed[section] && document.activeElement !== box;
+    setText(part(root, "heading"), root.dataset[plain ? "narrative" : "soap"]);
+    if (box.value !== text) box.value = text;
+    fitToText(box);
+    const origin = part(root, "origin");
+    if (origin) origin.hidden = section in note.typed || !text;
+
+    const append = (addition, separator) => {
+      const before = box.value.trimEnd();
+      this.#save(section, before ? before + separator + addition : addition);
+    };
+    showList(part(root, "phrases"), state.now.phrases.filter((phrase) => phrase.section === section), (phrase) => {
+      const worded = phrase.text.replaceAll("{name}", () => short_name);
+      return element("button", { className: "button chip", type: "button", textContent: worded, onclick: () => append(worded, " ") });
+    });
+    showList(part(root, "displaced"), note.displaced.filter((each) => each.section === section), (other) => {
+      const notice = fromTemplate("displaced-text");
+      const settle = () => this.#send({ type: "note_settle", section, revision: other.id });
+      part(notice, "text").textContent = other.text;
+      part(notice, "drop").onclick = settle;
+      part(notice, "keep").onclick = () => {
+        append(other.text, "\n");
+        settle();
+      };
+      return notice;
+    });
+  }
+
+  #save(section, text) {
+    const based_on = this.#visit.note.revisions[section];
+    const entry = { type: "note", participant: this.#visitId, section, text, editor: EDITOR, count: ++saves, based_on };
+    // While her own save is unconfirmed, what she started from is still the one before it.
+    if (based_on?.startsWith(EDITOR)) entry.based_on = this.#startedFrom[section];
+    this.#startedFrom[section] = entry.based_on;
+    state.sendDraft([EDITOR, this.#visitId, section].join(), entry, this.#about);
+  }
+
+  #send(fields) {
+    state.send({ participant: this.#visitId, ...fields }, this.#about);
+  }
+
+  async #sign(namesChecked) {
+    if (this.#signing) return;
+    this.#signing = true;
+    const { reason, code } = await this.#trySigning(namesChecked);
+    this.#signing = false;
+    this.#showProblem(reason ?? "", code);
+  }
+
+  /** She signs what was on her screen when she tapped, or nothing. */
+  async #trySigning(names_checked) {
+    const onScreen = () => JSON.stringify(this.#sections.map((root) => root.querySelector("textarea").value));
+    const seen = onScreen();
+    if (!(await state.settle())) return { reason: word("sign-offline") };
+    if (this.#visit.locked) return {};
+    if (this.#problemAbove() || this.#timed.problem) return { reason: this.#problemAbove() || this.#timed.problem };
+    if (onScreen() !== seen) return { reason: word("sign-changed") };
+    const entry = { type: "sign", participant: this.#visitId, seen: this.#visit.note.digest, names_checked };
+    const answer = await state.ask(entry, { now: true });
+    if (answer.saved) this.element.closest("section").scrollIntoView({ block: "nearest" });
+    else await state.refresh();
+    return answer.saved || answer.reason ? answer : { reason: word("sign-offline") };
+  }
+
+  #showProblem(text, code) {
+    showText(part(this.element, "problem"), text);
+    part(this.element, "sign-anyway").hidden = code !== "names_another";
+  }
+}
+
+/** Grows a box to its text, so that she never signs words that are scrolled out of sight. */
+function fitToText(box) {
+  if (box.isConnected && box.scrollHeight > box.clientHeight) box.style.height = `${box.scrollHeight + 4}px`;
+}

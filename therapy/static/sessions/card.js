@@ -1,0 +1,176 @@
+/** One logging card. It is built once and only its text changes, so nothing moves under her finger. */
+import { fromTemplate, part, setText, word } from "../site/dom.js";
+import { chooseHelp, chosenHelp } from "./choices.js";
+import { addFigures } from "./figures-sheet.js";
+import { logTap, stopTimer, timerSeconds } from "./logging.js";
+import { pickCue, pickHelp } from "./sheets.js";
+import { state } from "./state.js";
+import { helpLevels, pooled, standing } from "./totals.js";
+import { figureText, playUrl, playerName, scoresText, signed } from "./wording.js";
+
+const MOST_PLAYERS = 6;
+const OBSERVATIONS = ["success", "miss", "count", "worked_on", "rating", "totals", "timer_stop"];
+
+export class Card {
+  element = fromTemplate("log-card");
+  #visitId;
+  #subject;
+  /** Brings a button that depends on the results up to date. @type {Function[]} */
+  #updaters = [];
+
+  /** @param {import("./subjects.js").Subject} subject */
+  constructor(visitId, subject) {
+    [this.#visitId, this.#subject] = [visitId, subject];
+    this.element.dataset.type = subject.type;
+    this.element.classList.toggle("is-goal", Boolean(subject.goal));
+    this.element.ariaLabel = subject.title;
+    part(this.element, "title").textContent = subject.title;
+    part(this.element, "hint").textContent = subject.hint;
+    part(this.element, "help").onclick = () => this.#chooseHelp();
+    part(this.element, "cues").onclick = async () => {
+      const cue = await pickCue(this.#about, this.#totals.cues);
+      if (cue) this.#log("cue", { cue });
+    };
+    part(this.element, "more").onclick = () => addFigures(this.#visit, subject, this.#totals, this.#help);
+    this.#addButtons();
+  }
+
+  update() {
+    const { type } = this.#subject;
+    const [totals, timer] = [this.#totals, this.#timer];
+    if (timer) totals.seconds = (totals.seconds ?? 0) + timerSeconds(timer);
+    const [usual] = helpLevels(totals);
+    let figure = figureText(totals) || (totals.worked_on ? "✓" : "–");
+    if (type === "score") figure = scoresText(this.#visit, totals) || "–";
+    if (type === "assistance" && usual !== undefined) figure = word(`help-${usual}`);
+    setText(part(this.element, "figure"), figure);
+    // A running timer would be read aloud every second.
+    part(this.element, "figure").ariaLive = timer ? "off" : "polite";
+
+    const cues = Object.values(totals.cues).reduce((sum, count) => sum + count, 0);
+    const level = this.#help === null ? "" : word(`help-${this.#help}`);
+    setText(part(this.element, "help"), level || word("help"));
+    part(this.element, "help").ariaLabel = level ? word("help-chosen", { level }) : null;
+    part(this.element, "help").classList.toggle("is-set", Boolean(level));
+    setText(part(this.element, "cues"), cues ? word("cue-count", { count: cues }) : word("cues"));
+    part(this.element, "cues").classList.toggle("is-set", cues > 0);
+    for (const update of this.#updaters) update(totals, timer, level);
+  }
+
+  get #visit() {
+    return state.visit(this.#visitId);
+  }
+
+  get #about() {
+    return `${this.#visit.short_name}: ${this.#subject.title}`;
+  }
+
+  get #results() {
+    return this.#visit.results.filter((result) => this.#subject.covers(result.first.target));
+  }
+
+  get #totals() {
+    return pooled(this.#results);
+  }
+
+  get #timer() {
+    return this.#results.find((result) => result.timer)?.timer;
+  }
+
+  /** Her choice in this tab, or else the level of the card's last observation. */
+  get #help() {
+    const chosen = chosenHelp(this.#subject.key);
+    if (chosen !== undefined) return chosen;
+    const isOurs = (tap) => OBSERVATIONS.includes(tap.kind) && this.#subject.covers(tap.target);
+    return standing(this.#visit.taps).findLast(isOurs)?.assistance ?? null;
+  }
+
+  async #chooseHelp() {
+    const level = await pickHelp(this.#about, this.#help);
+    if (level !== undefined) chooseHelp(this.#subject.key, level);
+    return level;
+  }
+
+  #log(kind, values) {
+    logTap(this.#visit, { kind, values, target: this.#subject.target(), assistance: this.#help });
+    if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
+    part(this.element, "figure").animate({ transform: ["scale(1.25)", "none"] }, 180);
+  }
+
+  #addButtons() {
+    const { type, goal } = this.#subject;
+    if (type === "trials" || type === "skill") {
+      // Where lower is better she tallies something unwanted, which "Success" would misname.
+      const unwanted = goal?.higher_is_better === false;
+      this.#button(unwanted ? "●" : "✓", word(unwanted ? "seen" : "tap-success"), () => this.#log("success"), unwanted ? "miss" : "success");
+      this.#button(unwanted ? "○" : "✕", word(unwanted ? "not-seen" : "tap-miss"), () => this.#log("miss"), unwanted ? "success" : "miss");
+    }
+    if (type === "skill") this.#button("★", word("tap-worked_on"), () => this.#log("worked_on"));
+    if (type === "count" || type === "rate") this.#button("+1", word("tap-count"), () => this.#log("count"), "success");
+    if (type === "count") this.#addZeroButton();
+    if (type === "duration" || type === "rate") this.#addTimerButton();
+    if (type === "assistance") this.#addHelpButton();
+    if (type === "attainment") this.#addRatingButtons();
+    if (type === "score") this.#addScorePad();
+    if (type === "measured") this.#addPlayLink();
+  }
+
+  #button(mark, label, action, look = "plain") {
+    const button = fromTemplate("log-button");
+    button.classList.add(look);
+    part(button, "mark").textContent = mark;
+    part(button, "label").textContent = label;
+    button.onclick = action;
+    part(this.element, "buttons").append(button);
+    return button;
+  }
+
+  /** She watched and it never happened, which is not the same as not watching. */
+  #addZeroButton() {
+    const button = this.#button("0", word("none-today"), () => this.#log("totals", { count: 0 }));
+    this.#updaters.push((totals) => (button.disabled = totals.count !== null));
+  }
+
+  #addTimerButton() {
+    const toggle = () => (this.#timer ? stopTimer(this.#visit, this.#timer, this.#help) : this.#log("timer_start"));
+    const button = this.#button("", "", toggle);
+    this.#updaters.push((_totals, timer) => {
+      setText(part(button, "mark"), timer ? "■" : "►");
+      setText(part(button, "label"), word(timer ? "tap-timer_stop" : "tap-timer_start"));
+      button.classList.toggle("miss", Boolean(timer));
+    });
+  }
+
+  #addHelpButton() {
+    const log = async () => (this.#help ?? (await this.#chooseHelp())) != null && this.#log("worked_on");
+    const button = this.#button("", "", log, "success");
+    this.#updaters.push((_totals, _timer, level) => setText(part(button, "label"), level ? word("log-level", { level }) : word("log-help")));
+  }
+
+  #addRatingButtons() {
+    const descriptions = this.#subject.goal.attainment_levels;
+    for (const rating of [-2, -1, 0, 1, 2]) {
+      const button = this.#button(signed(rating), descriptions[rating + 2] ?? "", () => this.#log("rating", { rating }));
+      button.ariaLabel = `${signed(rating)} ${descriptions[rating + 2] ?? ""}`;
+      this.#updaters.push((totals) => (button.ariaPressed = String(totals.rating === rating)));
+    }
+  }
+
+  #addScorePad() {
+    const player = fromTemplate("score-player");
+    for (let seat = 0; seat < MOST_PLAYERS; seat++) player.add(new Option(playerName(this.#visit, seat), seat));
+    for (const chip of part(this.element, "chips").children) chip.hidden = true;
+    part(this.element, "chips").append(player);
+    for (const { label, points } of this.#subject.items) {
+      this.#button(signed(points), label, () => this.#log("score", { player: Number(player.value), points }));
+    }
+  }
+
+  #addPlayLink() {
+    const link = fromTemplate("play-link");
+    link.href = playUrl(this.#visit, this.#subject.goal.measured_by);
+    part(this.element, "buttons").append(link);
+    part(this.element, "chips").hidden = true;
+    this.#updaters.push(() => (link.hidden = !state.now.session.running));
+  }
+}

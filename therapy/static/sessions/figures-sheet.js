@@ -1,0 +1,140 @@
+/** Typing figures: totals added to a card, or a correction of one result. */
+import { part, showText, word } from "../site/dom.js";
+import { logTap } from "./logging.js";
+import { openSheet } from "./sheets.js";
+import { state } from "./state.js";
+import { resultKey } from "./totals.js";
+import { figureText, titleOf } from "./wording.js";
+
+const sheet = document.getElementById("figures-sheet");
+const form = sheet.querySelector("form");
+const fields = form.elements;
+
+const MOST = { successes: 9999, trials: 9999, count: 9999, minutes: 720, seconds: 9999 };
+const FIGURES_OF = {
+  trials: ["trials"], skill: ["trials"], count: ["count"], rate: ["count", "seconds"],
+  duration: ["seconds"], attainment: ["rating"],
+};
+
+class FieldError extends Error {
+  constructor(name, message) {
+    super(message);
+    this.field = fields[name];
+  }
+}
+
+/** @param {import("./subjects.js").Subject} subject */
+export function addFigures(visit, subject, sofar, help) {
+  const target = subject.target();
+  const stored = visit.results.find((result) => result.key === resultKey(target))?.totals ?? { remark: "", hand: "" };
+  const logged = figureText(sofar);
+  open(visit, target, subject.title, {
+    figures: FIGURES_OF[subject.type] ?? [],
+    effect: logged && word("adds-to", { figure: logged }),
+    initial: { assistance: help ?? "", remark: stored.remark, hand: stored.hand },
+    save(values, assistance) {
+      const isHelpOnly = subject.type === "assistance" && assistance !== null && assistance !== help;
+      if (Object.keys(values).length) logTap(visit, { kind: "totals", target, assistance, values });
+      else if (isHelpOnly) logTap(visit, { kind: "worked_on", target, assistance });
+    },
+  });
+  part(sheet, "worked-on").hidden = false;
+}
+
+export function correctResult(visit, { first, totals }) {
+  const { target } = first;
+  const levels = Object.keys(totals.help);
+  const had = { trials: totals.trials || null, count: totals.count, seconds: totals.seconds, rating: totals.rating };
+  const goal = visit.goals.find((each) => each.id === target.goal);
+  const usual = target.skill ? ["trials"] : FIGURES_OF[goal?.measure.replace("accuracy", "trials")] ?? [];
+  const initial = {
+    ...had,
+    successes: totals.trials ? totals.successes : null,
+    minutes: totals.seconds === null ? null : Math.floor(totals.seconds / 60),
+    seconds: totals.seconds === null ? null : totals.seconds % 60,
+    assistance: levels.length > 1 ? "mixed" : (levels[0] ?? "").replace("none", ""),
+    remark: totals.remark,
+    hand: totals.hand,
+  };
+  open(visit, target, titleOf(visit, first), {
+    figures: [...usual, ...Object.keys(had).filter((name) => had[name] !== null)],
+    effect: word("replaces"),
+    initial,
+    save(values, assistance) {
+      const names = ["successes", "trials", "count", "minutes", "seconds", "rating", "assistance"];
+      if (names.every((name) => fields[name].value.trim() === String(initial[name] ?? ""))) return;
+      if (fields.assistance.value === "mixed") throw new FieldError("assistance", word("needs-level"));
+      logTap(visit, { kind: "correction", target, assistance, values });
+    },
+  });
+  part(sheet, "remove").hidden = false;
+}
+
+function open(visit, target, title, { figures, effect, initial, save }) {
+  for (const field of fields) if (field.name) field.value = initial[field.name] ?? "";
+  for (const label of form.querySelectorAll("[data-figure]")) label.hidden = !figures.includes(label.dataset.figure);
+  fields.assistance.querySelector('[value="mixed"]').hidden = initial.assistance !== "mixed";
+  const unwanted = visit.goals.some((goal) => goal.id === target.goal && !goal.higher_is_better);
+  part(sheet, "successes-label").textContent = word(unwanted ? "times-seen" : "successes");
+  showText(part(sheet, "effect"), effect);
+  showProblem(null);
+  part(sheet, "worked-on").hidden = part(sheet, "remove").hidden = true;
+
+  const finish = (action) => {
+    const assistance = /^\d$/.test(fields.assistance.value) ? Number(fields.assistance.value) : null;
+    const remark = { remark: fields.remark.value.trim(), hand: fields.hand.value };
+    try {
+      action(typedFigures(), assistance);
+    } catch (error) {
+      if (error instanceof FieldError) return showProblem(error);
+      throw error;
+    }
+    if (remark.remark !== initial.remark || remark.hand !== initial.hand) logTap(visit, { kind: "remark", target, values: remark });
+    close();
+  };
+  form.onsubmit = (event) => {
+    event.preventDefault();
+    finish(save);
+  };
+  part(sheet, "worked-on").onclick = () => finish((values, assistance) => {
+    logTap(visit, { kind: Object.keys(values).length ? "totals" : "worked_on", target, assistance, values });
+  });
+  part(sheet, "remove").onclick = () => {
+    logTap(visit, { kind: "correction", target, values: { remove: true } });
+    close();
+  };
+  openSheet(sheet.id, `${visit.short_name}: ${title}`);
+  form.querySelector("[data-figure]:not([hidden]) input")?.focus();
+}
+
+function close() {
+  sheet.close();
+  state.settle();
+}
+
+function typedFigures() {
+  const [successes, trials, count, minutes, seconds] = Object.keys(MOST).map(wholeNumber);
+  const values = {};
+  if (successes !== null || trials !== null) {
+    if (successes === null || !trials) throw new FieldError(successes === null ? "successes" : "trials", word("needs-both"));
+    if (successes > trials) throw new FieldError("successes", word("too-many-successes"));
+    Object.assign(values, { successes, trials });
+  }
+  if (count !== null) values.count = count;
+  if (minutes !== null || seconds !== null) values.seconds = 60 * minutes + seconds;
+  if (fields.rating.value) values.rating = Number(fields.rating.value);
+  return values;
+}
+
+function wholeNumber(name) {
+  const text = fields[name].value.trim();
+  if (!text) return null;
+  if (!/^\d+$/.test(text) || Number(text) > MOST[name]) throw new FieldError(name, word("not-whole", { most: MOST[name] }));
+  return Number(text);
+}
+
+function showProblem(error) {
+  showText(part(sheet, "problem"), error?.message ?? "");
+  for (const field of fields) field.ariaInvalid = field === error?.field ? "true" : null;
+  error?.field.focus();
+}

@@ -1,0 +1,82 @@
+/** The logging view: the activity, and a column of cards for each child. */
+import { element, fromTemplate, part, setChildren, setText, showList, showText, word } from "../site/dom.js";
+import { Card } from "./card.js";
+import { chooseActivity, chooseSetting, currentActivity, currentSettings } from "./choices.js";
+import { stopTimers } from "./logging.js";
+import { changeAttendance, pickActivity } from "./sheets.js";
+import { state } from "./state.js";
+import { counterSubjects, goalSubjects, skillSubjects } from "./subjects.js";
+import { attendanceText, playUrl } from "./wording.js";
+
+const view = part(document, "log");
+const columns = new Map();
+const cards = new Map();
+
+// A counter's card goes with its activity and settings, and its timer must not run on unseen.
+const stopCounterTimers = () => stopTimers((target) => Boolean(target.counter));
+
+part(view, "activity").onclick = async () => {
+  const id = await pickActivity(currentActivity());
+  if (id === undefined || id === (currentActivity()?.id ?? "")) return;
+  stopCounterTimers();
+  chooseActivity(id);
+};
+
+export function showLog() {
+  const { visits } = state.now;
+  showActivity();
+  part(view, "columns").dataset.count = visits.length;
+  setChildren(part(view, "columns"), visits.map(column));
+}
+
+function showActivity() {
+  const { visits, session } = state.now;
+  const [activity, settings] = [currentActivity(), currentSettings()];
+  setText(part(view, "activity"), activity?.name ?? word("choose-activity"));
+  showList(part(view, "options"), activity?.options ?? [], (option) => {
+    const select = element("select", { ariaLabel: option.label, name: option.key });
+    select.append(...option.choices.map(({ label, value }) => new Option(label, value)));
+    select.onchange = () => {
+      const { value } = select;
+      stopCounterTimers();
+      chooseSetting(option.key, value);
+    };
+    return select;
+  });
+  for (const select of part(view, "options").children) select.value = settings[select.name];
+
+  const playable = activity?.on_screen && session.running && visits.length === 1 && visits[0].present;
+  Object.assign(part(view, "play"), { hidden: !playable, href: playable ? playUrl(visits[0], activity.id) : "" });
+  Object.assign(part(view, "guide"), { hidden: !activity, href: activity?.url ?? "" });
+}
+
+function column(visit) {
+  const alone = state.now.visits.length === 1;
+  if (!columns.has(visit.id)) {
+    const made = fromTemplate("child-column");
+    part(made, "attendance").onclick = () => changeAttendance(state.visit(visit.id));
+    part(made, "more-skills").open = alone;
+    part(made, "more-skills").ontoggle = showLog;
+    columns.set(visit.id, made);
+  }
+  const shown = columns.get(visit.id);
+  shown.ariaLabel = visit.name;
+  // Two children in a group may share a first name.
+  const shared = state.now.visits.filter((each) => each.short_name === visit.short_name).length > 1;
+  setText(part(shown, "name"), shared ? visit.name : visit.short_name);
+  part(shown, "name").classList.toggle("unseen", alone);
+  setText(part(shown, "attendance"), attendanceText(visit));
+  part(shown, "attendance").disabled = visit.locked;
+  showText(part(shown, "precautions"), visit.precautions && word("precautions", { text: visit.precautions }));
+  showText(part(shown, "closed"), visit.locked ? word("is-locked") : visit.present ? "" : word("is-absent"));
+  part(shown, "open").hidden = visit.locked || !visit.present;
+
+  const card = (subject) => {
+    if (!cards.has(subject.key)) cards.set(subject.key, new Card(visit.id, subject));
+    cards.get(subject.key).update();
+    return cards.get(subject.key).element;
+  };
+  setChildren(part(shown, "cards"), [...goalSubjects(visit), ...counterSubjects(visit)].map(card));
+  if (part(shown, "more-skills").open) setChildren(part(shown, "skills"), skillSubjects(visit).map(card));
+  return shown;
+}

@@ -1,0 +1,51 @@
+/** Logging a tap, taking one back, and timers. */
+import { word } from "../site/dom.js";
+import { state } from "./state.js";
+import { standing } from "./totals.js";
+import { titleOf } from "./wording.js";
+
+const LONGEST_TIMER_SECONDS = 86400;
+
+function describe(visit, tap) {
+  const goal = visit.goals.find((each) => each.id === tap.target.goal);
+  const seen = goal?.higher_is_better === false && { success: "seen", miss: "not-seen" }[tap.kind];
+  return `${word(seen || `tap-${tap.kind}`)}, ${titleOf(visit, tap)}`;
+}
+
+/** @param {{kind: string, target: object, assistance?: number | null, values?: object}} tap */
+export function logTap(visit, tap) {
+  state.send({ type: "tap", participant: visit.id, ...tap }, `${visit.short_name}: ${describe(visit, tap)}`);
+}
+
+/** The latest tap that she can take back. What a game measured is removed in the wrap-up. */
+export function undoable() {
+  const { visits } = state.now;
+  const latest = visits
+    .filter((visit) => !visit.locked && visit.present)
+    .map((visit) => ({ visit, tap: standing(visit.taps).findLast((tap) => tap.kind !== "measured") }))
+    .filter(({ tap }) => tap)
+    .sort((a, b) => a.tap.at - b.tap.at)
+    .at(-1);
+  if (!latest) return null;
+  const what = describe(latest.visit, latest.tap);
+  return { ...latest, text: visits.length > 1 ? `${latest.visit.short_name}: ${what}` : what };
+}
+
+export function undo() {
+  const latest = undoable();
+  if (latest) state.send({ type: "undo", participant: latest.visit.id, undoes: latest.tap.id }, latest.text);
+}
+
+/** @param {import("./totals.js").Tap} timer the tap that started it */
+export const timerSeconds = (timer) => Math.min(Math.max(0, Math.round((Date.now() - timer.at) / 1000)), LONGEST_TIMER_SECONDS);
+
+export function stopTimer(visit, timer, assistance = timer.assistance) {
+  logTap(visit, { kind: "timer_stop", target: timer.target, assistance, values: { seconds: timerSeconds(timer) } });
+}
+
+/** @param {(target: object) => boolean} [which] */
+export function stopTimers(which = () => true) {
+  for (const visit of state.now.visits.filter((each) => each.present && !each.locked)) {
+    for (const { timer } of visit.results) if (timer && which(timer.target)) stopTimer(visit, timer);
+  }
+}

@@ -1,0 +1,133 @@
+/** The session screen's frame: the name, the clock, pause and end, undo, and which view shows. */
+import { part, setText, showText, word } from "../site/dom.js";
+import { outbox } from "../sync/outbox.js";
+import { showLog } from "./log-view.js";
+import { stopTimers, undo, undoable } from "./logging.js";
+import { openSheet } from "./sheets.js";
+import { state } from "./state.js";
+import { clockText } from "./wording.js";
+import { showWrapUp } from "./wrap-up.js";
+
+const UNDO_END_MS = 15 * 60_000;
+
+const screen = document.getElementById("screen");
+const header = screen.querySelector(".screen-top");
+const footer = part(screen, "bottom");
+
+const isForgotten = ({ session, forgotten_after } = state.now) => session.running && Date.now() - session.started_at > forgotten_after;
+const inWrapUp = () => location.hash === "#wrap-up" || (location.hash !== "#log" && !state.now.session.running);
+
+function render() {
+  if (!state.now) return;
+  const { session, visits } = state.now;
+  const name = visits.length > 1 ? word("group", { count: visits.length }) : visits[0].name;
+  setText(part(header, "name"), session.is_practice ? word("practice", { name }) : name);
+  screen.classList.toggle("is-paused", session.paused);
+  part(header, "running").hidden = !session.running;
+  setText(part(header, "pause"), word(session.paused ? "resume" : "pause"));
+  const justEnded = session.ended_at !== null && Date.now() - session.ended_at < UNDO_END_MS;
+  part(header, "reopen").hidden = !justEnded || visits.some((visit) => visit.locked);
+  showClock();
+
+  const wrappingUp = inWrapUp();
+  part(screen, "unloaded").hidden = true;
+  part(screen, "log").hidden = wrappingUp;
+  part(screen, "wrap-up").hidden = !wrappingUp;
+  if (wrappingUp) showWrapUp();
+  else showLog();
+
+  const latest = undoable();
+  footer.hidden = false;
+  part(footer, "undo").disabled = !latest;
+  setText(part(footer, "undo-what"), latest?.text ?? "");
+  part(footer, "to-log").hidden = !wrappingUp;
+  part(footer, "to-wrap-up").hidden = wrappingUp;
+  part(footer, "done").hidden = !wrappingUp || session.running;
+}
+
+function showClock() {
+  const { started_at, pauses, running, paused } = state.now.session;
+  const now = Date.now();
+  const pausedFor = pauses.reduce((sum, [start, end]) => sum + (end ?? now) - start, 0);
+  const time = clockText(Math.max(0, now - started_at - pausedFor) / 1000);
+  setText(part(header, "clock"), !running ? word("ended") : paused ? word("paused", { time }) : time);
+}
+
+function show(view) {
+  history.replaceState(null, "", `#${view}`);
+  scrollTo(0, 0);
+  render();
+  // The drafted note and the minutes are the server's to work out.
+  if (view === "wrap-up") state.settle();
+}
+
+function askRealEnd() {
+  const { session, visits } = state.now;
+  const lastTap = visits.flatMap((visit) => visit.taps.map((tap) => tap.at)).sort((a, b) => a - b).at(-1);
+  const since = word("still-running", { time: state.wallTime(session.started_at), date: session.date });
+  const sheet = openSheet("real-end-sheet", lastTap ? `${since} ${word("last-tap", { time: state.wallTime(lastTap) })}` : since);
+  const form = sheet.querySelector("form");
+  form.onsubmit = async (event) => {
+    event.preventDefault();
+    const entry = { type: "end", session: session.id, real_end: form.elements.end.value };
+    const { reason } = entry.real_end ? await state.ask(entry, { about: word("session") }) : { reason: word("needs-time") };
+    showText(part(form, "problem"), reason ?? "");
+    if (reason) return;
+    sheet.close();
+    show("wrap-up");
+  };
+}
+
+function sendForSession(fields) {
+  state.send({ session: state.now.session.id, ...fields }, word("session"));
+}
+
+part(header, "pause").onclick = () => {
+  const paused = !state.now.session.paused;
+  if (paused && !isForgotten()) stopTimers();
+  sendForSession({ type: "pause", paused });
+};
+part(header, "end").onclick = () => {
+  if (isForgotten()) return askRealEnd();
+  stopTimers();
+  sendForSession({ type: "end" });
+  // "Undo end" appears where her finger is; the second half of a double tap must miss it.
+  part(header, "reopen").disabled = true;
+  setTimeout(() => (part(header, "reopen").disabled = false), 700);
+  show("wrap-up");
+};
+part(header, "reopen").onclick = () => {
+  sendForSession({ type: "reopen" });
+  show("log");
+  state.settle();
+};
+part(footer, "undo").onclick = () => {
+  undo();
+  if (inWrapUp()) state.settle();
+};
+for (const view of ["log", "wrap-up"]) {
+  part(footer, `to-${view}`).onclick = (event) => {
+    event.preventDefault();
+    show(view);
+  };
+}
+
+let wasStuck = false;
+outbox.addEventListener("change", () => {
+  if (wasStuck && !outbox.trouble) state.refresh();
+  wasStuck = Boolean(outbox.trouble);
+});
+state.addEventListener("change", render);
+addEventListener("hashchange", render);
+document.addEventListener("visibilitychange", () => document.hidden || state.settle());
+setInterval(() => {
+  if (!state.now) return;
+  const timing = state.now.visits.some((visit) => visit.results.some((result) => result.timer));
+  if (timing && !inWrapUp()) showLog();
+  showClock();
+}, 500);
+
+const leftOver = await outbox.ready;
+part(screen, "unloaded").hidden = await state.refresh();
+if (leftOver.length) state.settle();
+if (state.now && isForgotten()) askRealEnd();

@@ -1,0 +1,96 @@
+/** The sheets that she picks one thing from. */
+import { element, fromTemplate, part, showText, word } from "../site/dom.js";
+import { state } from "./state.js";
+import { playUrl } from "./wording.js";
+
+for (const sheet of document.querySelectorAll("dialog")) {
+  sheet.querySelector("[data-close]").onclick = () => sheet.close();
+}
+
+/** @returns {HTMLDialogElement} */
+export function openSheet(id, subject) {
+  const sheet = document.getElementById(id);
+  showText(part(sheet, "subject"), subject);
+  sheet.showModal();
+  return sheet;
+}
+
+/** @returns {Promise<string | undefined>} the value of the button tapped; undefined if closed */
+function pick(id, subject, current) {
+  const sheet = openSheet(id, subject);
+  for (const button of sheet.querySelectorAll("button[value]")) {
+    button.ariaPressed = current === undefined ? null : String(button.value === current);
+  }
+  return new Promise((resolve) => {
+    sheet.onclose = () => sheet.open || resolve(undefined);
+    sheet.onclick = (event) => {
+      const button = event.target.closest("button[value]");
+      if (button) resolve(button.value);
+      // A tap outside closes it too: nothing here is typed, so nothing can be lost.
+      if (button || isOutside(sheet, event)) sheet.close();
+    };
+  });
+}
+
+function isOutside(sheet, { target, clientX, clientY }) {
+  const box = sheet.getBoundingClientRect();
+  return target === sheet && (clientX < box.left || clientX > box.right || clientY < box.top || clientY > box.bottom);
+}
+
+/** @returns {Promise<number | null | undefined>} null for "not recorded" */
+export async function pickHelp(subject, current) {
+  for (const button of document.querySelectorAll("#help-sheet .in-order button")) {
+    button.hidden = state.now.hidden_assistance.includes(Number(button.value));
+  }
+  const value = await pick("help-sheet", subject, String(current ?? ""));
+  return value === undefined ? undefined : value === "" ? null : Number(value);
+}
+
+export function pickCue(subject, counts) {
+  for (const button of document.querySelectorAll("#cue-sheet button[value]")) {
+    showText(part(button, "count"), String(counts[button.value] ?? ""));
+  }
+  return pick("cue-sheet", subject);
+}
+
+export function pickActivity(current) {
+  const { activities, visits, session } = state.now;
+  const players = session.running ? visits.filter((visit) => visit.present) : [];
+  const rows = activities.map((activity) => {
+    const row = fromTemplate("activity-choice");
+    row.querySelector("button").value = activity.id;
+    row.querySelector("img").src = document.getElementById("screen").dataset.static + (activity.picture || "art/logo.svg");
+    part(row, "name").textContent = activity.name;
+    const links = (activity.on_screen ? players : []).map((visit) => element("a", {
+      className: "button primary",
+      href: playUrl(visit, activity.id),
+      textContent: visits.length > 1 ? word("on-screen-for", { name: visit.short_name }) : word("on-screen"),
+    }));
+    part(row, "screens").append(...links);
+    return row;
+  });
+  part(document.getElementById("activity-sheet"), "list").replaceChildren(...rows);
+  return pick("activity-sheet", word("activity-hint"), current?.id ?? "");
+}
+
+export async function changeAttendance(visit) {
+  const sheet = document.getElementById("attendance-sheet");
+  const { session } = state.now;
+  const tookPlace = session.started_at !== null;
+  const makeUps = visit.missed.map((missed) => element("button", {
+    className: "button", type: "button", value: missed.id, textContent: word("make-up-for", missed),
+  }));
+  part(sheet, "make-ups").replaceChildren(...(tookPlace ? makeUps : []));
+  sheet.querySelector('[value="delivered"]').hidden = !tookPlace;
+  part(sheet, "moments").hidden = !(session.running && visit.present);
+  sheet.querySelector('[value="arrived"]').textContent = word(visit.ended_at ? "came-back" : "arrived");
+
+  const value = await pick("attendance-sheet", visit.name, visit.makes_up ?? visit.attendance);
+  if (!value) return;
+  const about = `${visit.short_name}: ${word("attendance")}`;
+  const participant = visit.id;
+  if (["arrived", "left"].includes(value)) state.send({ type: "moment", participant, arrived: value === "arrived" }, about);
+  else if (makeUps.some((button) => button.value === value)) state.send({ type: "attendance", participant, attendance: "make_up", makes_up: value }, about);
+  else state.send({ type: "attendance", participant, attendance: value, makes_up: null }, about);
+  state.settle();
+}

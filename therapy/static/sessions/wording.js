@@ -1,0 +1,63 @@
+/** Results in a few words. */
+import { word } from "../site/dom.js";
+import { state } from "./state.js";
+import { helpLevels } from "./totals.js";
+
+export function clockText(seconds) {
+  const two = (number) => String(Math.floor(number)).padStart(2, "0");
+  const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60];
+  return `${hours ? `${hours}:${two(minutes)}` : minutes}:${two(seconds % 60)}`;
+}
+
+export const signed = (number) => (number > 0 ? `+${number}` : String(number).replace("-", "−"));
+
+/** Such as "6/11" or "14 · 1:05". Empty where nothing was observed. */
+export function figureText(totals) {
+  return [
+    totals.trials ? `${totals.successes}/${totals.trials}` : null,
+    totals.count,
+    totals.seconds === null ? null : clockText(totals.seconds),
+    totals.rating === null ? null : signed(totals.rating),
+  ].filter((text) => text !== null).join(" · ");
+}
+
+export const playerName = (visit, player) => (Number(player) ? word("player", { number: Number(player) + 1 }) : visit.short_name);
+
+export function scoresText(visit, totals) {
+  return Object.entries(totals.scores).map(([player, points]) => `${playerName(visit, player)}: ${points}`).join(" · ");
+}
+
+export function supportText(totals) {
+  const levels = helpLevels(totals).map((level) => word(`help-${level}`));
+  const cues = Object.entries(totals.cues).map(([cue, count]) => `${count} ${word(`cue-${cue}`).toLowerCase()}`);
+  return [
+    levels.length && word("help-chosen", { level: levels.join(", ") }),
+    cues.length && word("cue-count", { count: cues.join(", ") }),
+    totals.hand && word(`hand-${totals.hand}`),
+  ].filter(Boolean).join(" · ");
+}
+
+const activityOf = (target) => state.now.activities.find((activity) => activity.id === target.activity);
+
+/** @param {import("./totals.js").Tap} tap */
+export function titleOf(visit, { target, label }) {
+  if (target.goal) return visit.goals.find((goal) => goal.id === target.goal)?.title ?? word("goal");
+  if (target.skill) return state.now.skills.find((skill) => skill.id === target.skill)?.name ?? "";
+  return label || activityOf(target)?.counters.find((counter) => counter.key === target.counter)?.label || word("on-screen");
+}
+
+/** The activity, table or screen, and the settings. @param {import("./totals.js").Tap} tap */
+export function conditionsOf({ target, settings_text }) {
+  const activity = activityOf(target);
+  const chosen = activity?.options.map(({ key, choices }) => choices.find((each) => each.value === target.settings?.[key])?.label);
+  const settings = settings_text ?? chosen?.filter(Boolean).join(", ");
+  return [activity?.name, target.game && word("on-screen"), settings].filter(Boolean).join(" · ");
+}
+
+export function attendanceText(visit) {
+  const missed = visit.missed.find((each) => each.id === visit.makes_up);
+  if (visit.present && visit.ended_at && state.now.session.running) return word("left-at", { time: state.wallTime(visit.ended_at) });
+  return missed ? word("make-up-for", missed) : word(`attendance-${visit.attendance}`);
+}
+
+export const playUrl = (visit, activityId) => `/visits/${visit.id}/play/${activityId}/`;
