@@ -91,7 +91,7 @@ def test_every_page_with_fifty_children(full_week, owner, sign_in):
     page.locator("[aria-current=date] .entry").nth(2).tap()
     page.wait_for_url(re.compile("2026-03-18"))
     check(page, "occurrence")
-    for link, name in (("End the series", "slot-end"), ("Change from now on", "slot-form")):
+    for link, name in (("End the series", "slot-end"), ("Change the series", "slot-form")):
         tap(page, "link", link)
         check(page, name)
         page.go_back()
@@ -135,9 +135,14 @@ def test_from_an_empty_schedule_to_a_running_group(tablet, owner, sign_in):
 
 
 def test_moving_canceling_and_undoing_one_session(tablet, owner, child, sign_in):
-    plans.slot(owner, [child], march(19))
     page = sign_in(owner)
     tap(page, "link", "Schedule")
+    tap(page, "link", "Add just one")
+    check(page, "slot-once")
+    page.get_by_label("Date").fill("2026-03-19")
+    page.get_by_label("Time").fill("09:00")
+    page.get_by_label("Zoë").tap()
+    tap(page, "button", "Save")
     tap(page, "link", "Zoë")
     page.get_by_label("Date").fill("2026-03-21")
     tap(page, "button", "Move it")

@@ -167,3 +167,16 @@ def test_more_children_take_no_more_queries(owner, signed_in, url):
             assert browser.get(url).status_code == 200
         counts.append(len(queries))
     assert counts[0] == counts[1]
+
+
+def test_adding_from_a_past_day_keeps_its_weekday_but_does_not_backdate(owner, signed_in):
+    form = signed_in(owner).get("/schedule/add/?day=2026-03-16").context["form"]
+    assert form.initial == {"starts_on": TODAY, "weekday": 0}
+
+
+def test_the_childs_page_shows_the_standing(owner, child, signed_in):
+    plans.mandate(owner, child, starts_on=march(9))
+    build.past_visit(owner, child, march(16), minutes=20)
+    page = signed_in(owner).get(child.get_absolute_url()).text
+    assert "20 of 30 min this week" in page
+    assert "30 min behind" in page

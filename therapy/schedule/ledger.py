@@ -94,7 +94,7 @@ def _closures(ids: set[UUID], start: date, end: date) -> dict[UUID, list[Closure
     found = Closure.objects.filter(
         therapist__clients__in=ids, starts_on__lte=end, ends_on__gte=start
     ).annotate(child=F("therapist__clients"))
-    closures = defaultdict(list)
+    closures: dict[UUID, list[Closure]] = defaultdict(list)
     for closure in found:
         closures[closure.child].append(closure)
     return closures

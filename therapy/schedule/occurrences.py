@@ -6,7 +6,7 @@ from datetime import date, datetime, time, timedelta
 from urllib.parse import urlencode
 from uuid import UUID
 
-from django.db.models import F, Prefetch, Q
+from django.db.models import Prefetch, Q
 from django.urls import reverse
 
 from therapy.accounts.models import User
@@ -164,8 +164,7 @@ def _seat_visits(
         Participant.objects.visible_to(user)
         .counted()
         .filter(planned | Q(session__date__range=(start, end)), session__therapist=user)
-        .annotate(slot_id=F("session__plan__slot"), planned_on=F("session__plan__planned_on"))
-        .select_related("session", "client")
+        .select_related("session__plan", "client")
         .in_order()
     )
     named, alike = {}, defaultdict(list)
@@ -175,14 +174,15 @@ def _seat_visits(
             if not each.is_canceled:
                 alike[each.date, each.slot.service, seat.client.pk].append(seat)
     unplanned: list[Participant] = []
-    for visit in sorted(visits, key=lambda visit: visit.slot_id is None):
-        if linked := named.get((visit.slot_id, visit.planned_on, visit.client_id)):
+    for visit in sorted(visits, key=lambda visit: not hasattr(visit.session, "plan")):
+        link = getattr(visit.session, "plan", None)
+        if link and (linked := named.get((link.slot_id, link.planned_on, visit.client_id))):
             # A child marked absent who then turned up was seen.
             linked.visit = linked.visit if linked.visit and linked.visit.is_present else visit
             continue
         seats = alike[visit.session.date, visit.session.service, visit.client_id]
         empty = next((seat for seat in seats if not seat.visit), None)
-        if empty and not (visit.slot_id or visit.makes_up_id):
+        if empty and not (link or visit.makes_up_id):
             empty.visit = visit
         elif start <= visit.session.date <= end:
             unplanned.append(visit)

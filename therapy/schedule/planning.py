@@ -75,7 +75,8 @@ def first_open_day(slot: Slot) -> date:
     visits = Participant.objects.counted().filter(session__plan__slot=slot)
     recorded = visits.aggregate(last=Max("session__plan__planned_on"))["last"]
     moved_back = slot.changes.filter(date__lt=today).aggregate(last=Max("planned_on"))["last"]
-    return max([today, *(day + DAY for day in (recorded, moved_back) if day)])
+    settled: list[date] = [day for day in (recorded, moved_back) if day]
+    return max([today, *(day + DAY for day in settled)])
 
 
 def usual_service(children: int) -> Service:

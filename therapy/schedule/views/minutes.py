@@ -18,6 +18,7 @@ from therapy.schedule.forms.mandates import PeriodForm
 from therapy.schedule.periods import DAY, monday_of, month_of
 
 _SCHOOL_YEAR_STARTS = 8  # August
+_THIS_WEEK, _SCHOOL_YEAR = 0, -1  # places among the presets
 
 
 @require_safe
@@ -25,23 +26,26 @@ def for_child(request: SignedInRequest, client_id: UUID) -> HttpResponse:
     client = client_or_404(request.user, client_id)
     audit.record(request.user, "mandates.view", client.pk)
     context = {"client": client, "mandates": client.mandates.order_by("-starts_on", "service")}
-    return render(request, "schedule/mandates.html", context | _period(request, [client]))
+    return render(
+        request, "schedule/mandates.html", context | _period(request, [client], _SCHOOL_YEAR)
+    )
 
 
 @require_safe
 def for_caseload(request: SignedInRequest) -> HttpResponse:
     clients = list(Client.objects.visible_to(request.user).current())
-    context = _period(request, clients)
+    context = _period(request, clients, _THIS_WEEK)
     with_one = {balance.mandate.client_id for balance in context.get("balances", [])}
     context["without"] = [client for client in clients if client.pk not in with_one]
     audit.record(request.user, "minutes.view", children=len(clients))
     return render(request, "schedule/minutes.html", context)
 
 
-def _period(request: SignedInRequest, clients: list[Client]) -> dict[str, Any]:
+def _period(request: SignedInRequest, clients: list[Client], default: int) -> dict[str, Any]:
     presets = _presets(request.clinic.today())
     chosen = "start" in request.GET or "end" in request.GET
-    form = PeriodForm(request.GET if chosen else {"start": presets[0][1], "end": presets[0][2]})
+    _label, start, end = presets[default]
+    form = PeriodForm(request.GET if chosen else {"start": start, "end": end})
     context: dict[str, Any] = {"form": form, "presets": presets}
     if form.is_valid():
         rows = minutes.balances(clients, **form.cleaned_data)

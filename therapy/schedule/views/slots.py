@@ -22,10 +22,12 @@ from therapy.schedule.views.week import saved
 
 def add(request: SignedInRequest, once: bool) -> HttpResponse:
     day = _asked_day(request)
+    # A series backdated by accident would fill Today with sessions that were never planned.
+    starts_on = day if once else max(day, request.clinic.today())
     form = (OneSessionForm if once else RepeatingForm)(
         request.POST if request.method == "POST" else None,
         user=request.user,
-        initial={"starts_on": day, "weekday": day.weekday()},
+        initial={"starts_on": starts_on, "weekday": day.weekday()},
     )
     fixed = {"repeat": Repeat.ONCE} if once else {}
     if form.submit(planning.add_slot, user=request.user, **fixed):
