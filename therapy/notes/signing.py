@@ -74,7 +74,7 @@ def other_children_named(visit: Participant, draft: Draft) -> list[str]:
         name
         for name in set().union(*map(names, others))
         if name.casefold() not in own
-        and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text, re.IGNORECASE)
+        and re.search(rf"(?<!\w)({'|'.join(map(re.escape, _spellings(name)))})(?!\w)", text)
     )
 
 
@@ -129,6 +129,11 @@ def void_note(*, user: User, note: Note, reason: str, at: datetime | None = None
         raise ValidationError(_("Give the reason."))
     voiding = Voiding.objects.create(note=note, reason=reason.strip(), **_by(user, at))
     void_visit(user=user, visit=visit, at=voiding.at)
+
+
+def _spellings(name: str) -> set[str]:
+    """Not in lower case, where "will", "hope" and "may" are only words."""
+    return {name, name.title(), name.upper()}
 
 
 def _check_ready(user: User, visit: Participant, draft: Draft) -> None:

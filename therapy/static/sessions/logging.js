@@ -2,14 +2,16 @@
 import { word } from "../site/dom.js";
 import { state } from "./state.js";
 import { standing } from "./totals.js";
-import { titleOf } from "./wording.js";
+import { signed, titleOf } from "./wording.js";
 
 const LONGEST_TIMER_SECONDS = 86400;
 
 function describe(visit, tap) {
   const goal = visit.goals.find((each) => each.id === tap.target.goal);
   const seen = goal?.higher_is_better === false && { success: "seen", miss: "not-seen" }[tap.kind];
-  return `${word(seen || `tap-${tap.kind}`)}, ${titleOf(visit, tap)}`;
+  const { points, rating, cue } = tap.values ?? {};
+  const detail = cue ? word(`cue-${cue}`).toLowerCase() : (points ?? rating) !== undefined && signed(points ?? rating);
+  return `${word(seen || `tap-${tap.kind}`)}${detail ? ` (${detail})` : ""}, ${titleOf(visit, tap)}`;
 }
 
 /** @param {{kind: string, target: object, assistance?: number | null, values?: object}} tap */

@@ -1,0 +1,52 @@
+from tests import build
+from therapy.notes.content import draft_of
+
+
+def objective(visit, clinic):
+    visit.refresh_from_db()
+    return draft_of(visit, clinic).content.sections["objective"].splitlines()
+
+
+def test_nothing_logged_drafts_nothing(visit, clinic):
+    assert objective(visit, clinic) == []
+
+
+def test_goals_come_first_with_their_help_cues_hand_and_remark(visit, goal, clinic):
+    deal = {"activity": build.activity("deal")}
+    build.tap(visit, "worked_on", skill=build.skill("socialization"), assistance=3)
+    build.tap(
+        visit, "totals", goal=goal, assistance=6, values={"successes": 36, "trials": 45}, **deal
+    )
+    build.tap(visit, "totals", goal=goal, assistance=0, values={"successes": 3, "trials": 4})
+    for cue in ("verbal", "gestural", "verbal"):
+        build.tap(visit, "cue", goal=goal, values={"cue": cue})
+    build.tap(visit, "remark", goal=goal, values={"remark": "R>L grasp", "hand": "left"})
+    assert objective(visit, clinic) == [
+        "Zoë took part in Deal at the table.",
+        "Deals ten cards: Zoë succeeded in 39 of 49 trials (79.6%) with minimal assistance "
+        "(at times independently), given 2 verbal cues and 1 gestural cue. "
+        "Used the left hand. R>L grasp.",
+        "Socialization: Zoë worked on this with supervision.",
+    ]
+
+
+def test_every_measure_reads_as_a_sentence_and_scores_stay_out(owner, child, visit, clinic):
+    def log(title, values, **fields):
+        build.tap(visit, "totals", goal=build.goal(owner, child, title, **fields), values=values)
+
+    log("Dropped cards", {"count": 0}, measure="count", higher_is_better=False)
+    log("Cards dealt", {"count": 25, "seconds": 120}, measure="rate")
+    log("Stays seated", {"seconds": 65}, measure="duration")
+    log("Sorts the box", {"seconds": 45}, measure="duration", higher_is_better=False)
+    levels = ["Refuses", "Watches.", "Joins", "Asks", "Leads"]
+    log("Joins in", {"rating": -1}, measure="attainment", attainment_levels=levels)
+    pad = {"activity": build.activity("smores"), "counter": "score"}
+    build.tap(visit, "score", values={"player": 0, "points": 3}, **pad)
+    assert objective(visit, clinic) == [
+        "Zoë took part in More S’mores at the table.",
+        "Dropped cards: Zoë had a count of 0.",
+        "Cards dealt: Zoë had a count of 25 in 2 min (12.5 per minute).",
+        "Stays seated: Zoë kept going for 1 min 5 s.",
+        "Sorts the box: Zoë took 45 s.",
+        "Joins in: Zoë was rated −1 on the goal’s scale (“Watches”).",
+    ]
