@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Any
 
 from django.utils.translation import gettext_lazy as _
@@ -22,12 +23,13 @@ class Step:
 
 
 def steps_of(lines: Iterable[Mapping[str, Any]]) -> list[Step]:
-    """A house rule goes under the usual rule before it, so that a long list stays short."""
+    """House rules go under the usual rule that they refine, so that a long list reads quickly."""
     steps: list[Step] = []
-    for line in lines:
-        is_house_rule = bool(line.get("house_rule"))
-        if is_house_rule and steps and not steps[-1].is_house_rule:
-            steps[-1].house_rules.append(line["text"])
-        else:
-            steps.append(Step(line["text"], is_house_rule))
+    for is_house_rule, run in groupby(lines, lambda line: bool(line.get("house_rule"))):
+        texts = [line["text"] for line in run]
+        if is_house_rule and steps:
+            # A longer run has moved on to other matters, such as how the game ends.
+            refining = 2 if len(texts) == 2 else 1
+            steps[-1].house_rules, texts = texts[:refining], texts[refining:]
+        steps += [Step(text, is_house_rule) for text in texts]
     return steps

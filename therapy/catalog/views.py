@@ -1,3 +1,4 @@
+from typing import cast
 from uuid import UUID
 
 from django.core.exceptions import ValidationError
@@ -77,7 +78,7 @@ def write_skill(request: SignedInRequest, entry_id: UUID | None = None) -> HttpR
 def retire(
     request: SignedInRequest, entry_id: UUID, model: type[Skill | Activity], retired: bool
 ) -> HttpResponse:
-    entry = get_object_or_404(model, pk=entry_id)
+    entry = cast(Skill | Activity, get_object_or_404(model, pk=entry_id))
     own.set_retired(user=request.user, entry=entry, retired=retired)
     return redirect(entry)
 

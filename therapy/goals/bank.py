@@ -110,7 +110,7 @@ def add_goal_from(
 
 @transaction.atomic
 def save_goal(*, user: User, goal: Goal) -> SavedGoal:
-    """Leaves out the child's name, baseline and dates. Saving it twice keeps one."""
+    """Leaves out the child's name, the baseline and the date fields. Saving it twice keeps one."""
     client, criterion = goal.client, goal.criterion_on(date.max)
     used = Activity.objects.filter(results__goal=goal).distinct()
     terms = {

@@ -8,6 +8,7 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from therapy.catalog.scales import Assistance
 from therapy.goals.measures import Measure, value_text
 from therapy.goals.models import Criterion, Goal
 from therapy.goals.wording import help_limit_phrase, sessions_phrase
@@ -21,8 +22,12 @@ def write_sentence(goal: Goal, criterion: Criterion, who: str) -> str:
     if goal.measure == Measure.ASSISTANCE:
         level = int(criterion.threshold)
     action = _("%(who)s will %(task)s") % {"who": who, "task": _task(goal, who)}
+    standard = _standard(goal, criterion)
+    if goal.measure == Measure.DURATION:
+        action, standard = f"{action} {standard}", ""
     if level is not None:
-        action = f"{action} {help_limit_phrase(level)}"
+        joint = " " if level == Assistance.INDEPENDENT and goal.task else ", "
+        action = f"{action}{joint}{help_limit_phrase(level)}"
     sessions = sessions_phrase(criterion)
     if goal.measure == Measure.ACCURACY and criterion.min_trials > 1:
         sessions = ngettext(
@@ -30,13 +35,13 @@ def write_sentence(goal: Goal, criterion: Criterion, who: str) -> str:
             "%(sessions)s (%(trials)s or more trials each)",
             criterion.out_of,
         ) % {"sessions": sessions, "trials": criterion.min_trials}
-    due = goal.due_on and _("by %(day)s") % {"day": date_format(goal.due_on, "F j, Y")}
+    due = _("by %(day)s") % {"day": date_format(goal.due_on, "F j, Y")} if goal.due_on else ""
     conditions = _trimmed(goal.conditions)
     clauses = [
         due,
         conditions if conditions.startswith(who) else _uncapitalized(conditions),
         action,
-        _standard(goal, criterion),
+        standard,
         sessions,
     ]
     text = ", ".join(filter(None, clauses))
@@ -57,7 +62,9 @@ def _standard(goal: Goal, criterion: Criterion) -> str:
             return _accuracy(target, higher) % slots
         case Measure.COUNT | Measure.RATE:
             slots["unit"] = _uncapitalized(slots["unit"])
-            slots["per"] = _("per minute") if goal.measure == Measure.RATE else _("per session")
+            if goal.measure == Measure.RATE and target:
+                slots["unit"] = slots["unit"] or _("times")
+                return _rate(higher) % slots
             return _count(target, higher, has_unit=bool(slots["unit"])) % slots
         case Measure.DURATION:
             length = {"length": _length(int(target))}
@@ -75,16 +82,22 @@ def _accuracy(target: Fraction, higher: bool) -> str:
     return _("in no more than %(number)s%% of trials") if target else _("in none of the trials")
 
 
+def _rate(higher: bool) -> str:
+    if higher:
+        return _("at a rate of %(number)s or more %(unit)s per minute")
+    return _("at a rate of %(number)s or fewer %(unit)s per minute")
+
+
 def _count(target: Fraction, higher: bool, *, has_unit: bool) -> str:
     if not (target or higher):
         return _("with no %(unit)s") if has_unit else _("with a count of zero")
     if has_unit and higher:
-        return _("with %(number)s or more %(unit)s %(per)s")
+        return _("with %(number)s or more %(unit)s per session")
     if has_unit:
-        return _("with %(number)s or fewer %(unit)s %(per)s")
+        return _("with %(number)s or fewer %(unit)s per session")
     if higher:
-        return _("%(number)s or more times %(per)s")
-    return _("%(number)s or fewer times %(per)s")
+        return _("%(number)s or more times per session")
+    return _("%(number)s or fewer times per session")
 
 
 def _attainment(goal: Goal, rating: int) -> str:

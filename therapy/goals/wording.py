@@ -46,8 +46,14 @@ def threshold_phrase(goal: Goal, criterion: Criterion) -> str:
         Measure.ACCURACY: 100 if goal.higher_is_better else 0,
         Measure.ATTAINMENT: 2,
     }.get(Measure(goal.measure), None if goal.higher_is_better else 0)
+    if goal.measure == Measure.ATTAINMENT:
+        value["value"] = _("A rating of %(value)s") % value
     if criterion.target == at_the_limit:
         return value["value"]
+    if goal.measure == Measure.ATTAINMENT:
+        return _("%(value)s or higher") % value
+    if goal.measure == Measure.COUNT and not goal.higher_is_better:
+        return _("%(value)s or fewer") % value
     if goal.measure == Measure.ASSISTANCE:
         return _("%(value)s or less help") % value
     return (_("%(value)s or more") if goal.higher_is_better else _("%(value)s or less")) % value

@@ -13,14 +13,14 @@ from therapy.catalog.forms import skill_choices
 from therapy.catalog.models import Activity, Skill
 from therapy.catalog.scales import Assistance, Source
 from therapy.clients.models import Client
-from therapy.goals.forms.fields import field_value, value_field
-from therapy.goals.measures import ATTAINMENT_NAMES, FIXED_DIRECTIONS, Measure
+from therapy.goals.forms.fields import value_field
+from therapy.goals.forms.values import LEVEL_FIELDS, goal_and_terms, unused_fields
+from therapy.goals.measures import ATTAINMENT_NAMES, Measure
 from therapy.goals.models import Criterion, Goal
 from therapy.goals.sentence import write_sentence
 
-__all__ = ["GoalForm", "initial_from"]
+__all__ = ["GoalForm"]
 
-_LEVELS = [f"level_{index}" for index in range(5)]
 _DEFAULTS = {
     "measure": Measure.ACCURACY,
     "direction": "higher",
@@ -42,20 +42,6 @@ def _text(label: Any, most: int, example: Any) -> forms.CharField:
 
 def _whole(label: Any, most: int, **options: Any) -> forms.IntegerField:
     return forms.IntegerField(label=label, min_value=1, max_value=most, **options)
-
-
-def initial_from(fields: Mapping[str, Any], criterion: Mapping[str, Any]) -> dict[str, Any]:
-    """The form's starting values, from a goal's fields and its criterion's terms."""
-    measure = fields["measure"]
-    return {
-        **fields,
-        **criterion,
-        **dict(zip(_LEVELS, fields["attainment_levels"], strict=False)),
-        "direction": "higher" if fields["higher_is_better"] else "lower",
-        "out_of": criterion["out_of"] if criterion["out_of"] > criterion["needed"] else None,
-        f"target_{measure}": field_value(criterion["threshold"]),
-        f"baseline_{measure}": field_value(fields.get("baseline")),
-    }
 
 
 class GoalForm(forms.Form):
@@ -82,7 +68,7 @@ class GoalForm(forms.Form):
         label=_("Progress means"),
         choices=[("higher", _("A higher figure")), ("lower", _("A lower figure"))],
     )
-    source = forms.ChoiceField(label=_("Counts results"), choices=Source)
+    source = forms.ChoiceField(label=_("Where it is worked on"), choices=Source)
     measured_by = forms.ModelChoiceField(
         Activity.objects.in_use().exclude(game=""),
         label=_("Logged by"),
@@ -118,7 +104,7 @@ class GoalForm(forms.Form):
         for measure in Measure.values:
             self.fields[f"target_{measure}"] = value_field(measure, str(_("Target")))
             self.fields[f"baseline_{measure}"] = value_field(measure, str(_("Baseline")))
-        for name, label in zip(_LEVELS, ATTAINMENT_NAMES.values(), strict=True):
+        for name, label in zip(LEVEL_FIELDS, ATTAINMENT_NAMES.values(), strict=True):
             self.fields[name] = forms.CharField(label=label, max_length=200, required=False)
 
     @property
@@ -127,7 +113,7 @@ class GoalForm(forms.Form):
 
     @property
     def level_fields(self) -> list[forms.BoundField]:
-        return [self[name] for name in _LEVELS]
+        return [self[name] for name in LEVEL_FIELDS]
 
     @property
     def built_sentence(self) -> str:
@@ -135,14 +121,14 @@ class GoalForm(forms.Form):
         values = self.cleaned_data if self.is_bound and self.errors is not None else self.initial
         if any(values.get(name) is None for name in ("measure", "needed")):
             return ""
-        fields, terms = self._read(values)
+        fields, terms = goal_and_terms(values)
         if terms["threshold"] is None or "out_of" in self.errors:
             return ""
         return write_sentence(Goal(**fields), Criterion(**terms), self.client.short_name)
 
     def goal_and_criterion(self) -> tuple[dict[str, Any], dict[str, Any]]:
         """Of a valid form: the goal's fields, and its criterion's terms."""
-        fields, terms = self._read(self.cleaned_data)
+        fields, terms = goal_and_terms(self.cleaned_data)
         own = self.cleaned_data["sentence"]
         return {
             **fields,
@@ -154,13 +140,13 @@ class GoalForm(forms.Form):
         values = self.cleaned_data
         if not (measure := values.get("measure")):
             return
-        for name in self._unused(measure, values.get("source")):
+        for name in unused_fields(measure, values.get("source")):
             self.errors.pop(name, None)  # she cannot see it, so it must not stop her
             values.pop(name, None)
-        fields, terms = self._read(values)
+        fields, terms = goal_and_terms(values)
         self._check_target(f"target_{measure}", terms["threshold"], fields)
         if measure == Measure.ATTAINMENT:
-            for name in _LEVELS:
+            for name in LEVEL_FIELDS:
                 if values.get(name) == "":
                     self.add_error(name, _("Describe what this level looks like."))
         if values.get("needed") and terms["out_of"] < terms["needed"]:
@@ -178,39 +164,3 @@ class GoalForm(forms.Form):
             self.add_error(name, _("Enter the target."))
         elif target is not None and target == (lowest if higher else highest):
             self.add_error(name, _("Every session would reach this target. Choose another."))
-
-    def _unused(self, measure: str, source: str | None) -> list[str]:
-        others = [each for each in Measure.values if each != measure]
-        applies = {
-            "min_trials": measure == Measure.ACCURACY,
-            "measured_by": measure == Measure.ACCURACY and source == Source.SCREEN,
-            "unit": measure in (Measure.COUNT, Measure.RATE),
-            "max_assistance": measure != Measure.ASSISTANCE,
-            "direction": measure not in FIXED_DIRECTIONS,
-            **dict.fromkeys(_LEVELS, measure == Measure.ATTAINMENT),
-        }
-        return [
-            *(f"{kind}_{other}" for kind in ("target", "baseline") for other in others),
-            *(name for name, used in applies.items() if not used),
-        ]
-
-    @staticmethod
-    def _read(values: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-        measure = values["measure"]
-        is_scale = measure == Measure.ATTAINMENT
-        fields = {
-            **{name: values.get(name, "") for name in ("title", "task", "conditions", "unit")},
-            **{name: values.get(name) for name in ("source", "measured_by", "starts_on", "due_on")},
-            "measure": measure,
-            "higher_is_better": FIXED_DIRECTIONS.get(measure, values.get("direction") != "lower"),
-            "baseline": values.get(f"baseline_{measure}"),
-            "attainment_levels": [values.get(name, "") for name in _LEVELS] if is_scale else [],
-        }
-        terms = {
-            "threshold": values.get(f"target_{measure}"),
-            "min_trials": values.get("min_trials") or 1,
-            "max_assistance": values.get("max_assistance"),
-            "needed": values.get("needed"),
-            "out_of": values.get("out_of") or values.get("needed"),
-        }
-        return fields, terms

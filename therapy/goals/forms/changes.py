@@ -9,7 +9,8 @@ from django.utils.formats import date_format
 from django.utils.translation import gettext_lazy as _
 
 from therapy.accounts.fields import DatePicker
-from therapy.goals.forms.builder import GoalForm, initial_from
+from therapy.goals.forms.builder import GoalForm
+from therapy.goals.forms.values import initial_from
 from therapy.goals.measures import Measure
 from therapy.goals.models import Goal
 from therapy.goals.queries import result_days

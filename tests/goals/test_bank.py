@@ -1,0 +1,77 @@
+from collections import Counter
+from datetime import date
+
+import pytest
+from django.urls import reverse
+
+from tests import build
+from tests.goals.posting import as_opened
+from therapy.catalog.models import Skill
+from therapy.clients.models import Client
+from therapy.goals import bank
+from therapy.goals.measures import Measure
+from therapy.goals.models import SavedGoal
+from therapy.goals.names import without_name
+
+
+def test_the_bank_covers_every_skill_and_measure(clinic):
+    entries = bank.built_in().values()
+    led_by = Counter(entry.skills[0] for entry in entries)
+    assert {slug for slug, goals in led_by.items() if goals >= 2} == {
+        skill.slug for skill in Skill.objects.all()
+    }
+    assert {entry.measure for entry in entries} == set(Measure.values)
+    for entry in entries:
+        assert entry.activities
+        for slug in entry.activities:
+            assert build.activity(slug).skills.filter(slug__in=entry.skills), (entry.key, slug)
+
+
+def test_every_entry_fills_the_builder_and_saves_as_the_demo_would(signed_in, owner, child):
+    browser = signed_in(owner)
+    for key, entry in bank.built_in().items():
+        url = reverse("goal-add", args=[child.pk], query={"bank": key})
+        assert browser.post(url, as_opened(browser, url)).status_code == 302, key
+        typed = child.goals.get(title=entry.title)
+        made = bank.add_goal_from(entry, user=owner, client=child, starts_on=date(2025, 1, 1))
+        assert typed.sentence == made.sentence == entry.sentence_for(child)
+        assert (typed.measured_by, typed.source) == (made.measured_by, made.source)
+        assert {skill.slug for skill in typed.skills.all()} == set(entry.skills)
+
+
+def test_a_saved_goal_has_no_name_and_is_hers_alone(signed_in, owner, outsider, child):
+    goal = build.goal(owner, child, "Zoe’s cutting", sentence="Zoë O’Neil will cut.", baseline=10)
+    browser = signed_in(owner)
+    for _ in range(2):
+        browser.post(reverse("goal-bank-save", args=[child.pk, goal.pk]))
+    saved = SavedGoal.objects.get()
+    assert (saved.terms["title"], saved.terms["sentence"]) == (
+        "[child]’s cutting",
+        "[child] will cut.",
+    )
+    other = build.child([owner, outsider], "Sam")
+    page = reverse("goal-bank", args=[other.pk])
+    fill = reverse("goal-add", args=[other.pk], query={"bank": saved.pk})
+    remove = reverse("goal-bank-remove", args=[other.pk, saved.pk])
+    assert "Sam will cut." in browser.get(page).text
+    assert as_opened(browser, fill)["title"] == "Sam’s cutting"
+
+    colleague = signed_in(outsider)
+    assert "will cut" not in colleague.get(page).text
+    assert colleague.get(fill).status_code == 404
+    colleague.post(remove)
+    assert SavedGoal.objects.exists()
+    browser.post(remove)
+    assert not SavedGoal.objects.exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "left"),
+    [
+        ("Will", "Will will deal", "[child] will deal"),
+        ("Mary-Jo Nguyễn", "mary-jo NGUYEN deals", "[child] deals"),
+        ("Al", "Al's cards are all dealt", "[child]'s cards are all dealt"),
+    ],
+)
+def test_names_come_out_whole(name, text, left):
+    assert without_name(text, Client(given_name=name)) == left
