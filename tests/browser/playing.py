@@ -12,7 +12,7 @@ def start_playing(page, **settings):
         if name.startswith("seat_"):
             page.select_option(f"[name={name}]", str(value))
         else:
-            page.check(f"[name={name}][value={str(value).lower()}]")
+            page.check(f'[name={name}][value="{str(value).lower()}"]')
     page.get_by_role("button", name="Play", exact=True).tap()
     settled(page)
 

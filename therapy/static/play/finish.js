@@ -6,7 +6,7 @@ import { onPress } from "./press.js";
 import { chime } from "./sound.js";
 
 // Long enough to see the last card land, and for a double tap to be over.
-const DELAY_MS = 800;
+const DELAY_MS = 1100;
 const STARS = 18;
 const curtain = document.getElementById("finished");
 let shown = false;

@@ -7,6 +7,7 @@ const GAP_SHARE = 0.14;
  */
 export function keepFitted(holder, { tall, widest }) {
   function fit() {
+    holder.style.paddingInline = "0";
     const count = holder.children.length;
     let best = { size: 0, columns: 1 };
     for (let rows = 1; rows <= count; rows++) {

@@ -18,7 +18,6 @@ function makeSeat({ name, player }, number) {
   const seat = fromTemplate("seat");
   seat.classList.add(player);
   seat.dataset.seat = number;
-  part(seat, "name").classList.add(player);
   part(seat, "name").textContent = name;
   part(seat, "dish").dataset.place = `dish-${number}`;
   for (const control of ["pile", "dish"]) {

@@ -10,13 +10,14 @@ const BOX_FACES = { graham: "G", chocolate: "C", toasted: "M", burnt: "B", ants:
 const COLORS = { red: ["hearts", "diamonds"], black: ["spades", "clubs"] };
 const COURT = { ace: "A", jack: "J", queen: "Q", king: "K" };
 const source = part(table.element, "card");
+// A card on a pile does not say whether its color or its suit put it there.
+const hasSigns = ["color", "suit"].includes(table.state.view.by) && table.state.view.piles[0].picture;
 const piles = new Map(table.state.view.piles.map((pile) => [pile.id, makePile(pile)]));
 
-/** A pile's picture lies in it until it is covered; its sign stays below. */
 function makePile({ id, picture }) {
   const pile = fromTemplate("pile");
   pile.dataset.place = id;
-  part(pile, "sign").hidden = !picture;
+  part(pile, "sign").hidden = !hasSigns;
   if (picture) {
     const face = BOX_FACES[picture];
     const suits = COLORS[picture] ?? Object.values(SUITS).filter((suit) => suit === picture);
@@ -74,5 +75,5 @@ attachHands(table.element, {
   onMove: (_source, pile, touch) => move({ card: table.state.view.cards[0].id, to: pile.dataset.place }, touch),
   onTap: (target) => target === source || nudge(source),
 });
-keepFitted(part(table.element, "piles"), { tall: 1.72, widest: 200 });
+keepFitted(part(table.element, "piles"), { tall: hasSigns ? 1.72 : 1.4, widest: 200 });
 run({ paint, predict, perform: move });
