@@ -1,0 +1,163 @@
+"""Holds one session from start to signature, or records why it was missed."""
+
+from dataclasses import dataclass, field
+from datetime import date, datetime, time, timedelta
+from uuid import UUID
+
+from therapy.accounts.models import User
+from therapy.notes.services import save_note
+from therapy.notes.signing import sign_note, void_note
+from therapy.schedule.services import link_session, mark_missed
+from therapy.sessions import services as sessions
+from therapy.sessions.models import Attendance, Participant, Service, Session
+from therapy.sessions.visits import mark_moment, set_attendance
+from therapy.site.demo import plans, screen
+from therapy.site.demo.cast import say
+from therapy.site.demo.children import Child
+from therapy.site.demo.observing import Detail, Observer
+from therapy.site.demo.stage import Stage
+from therapy.site.demo.writing import write_note
+
+PLACE = "OT room"
+MINUTES = 30
+MINUTE = timedelta(minutes=1)
+
+_CHANCE_REASONS = [Attendance.STUDENT_ABSENT] * 4 + [Attendance.STUDENT_UNAVAILABLE]
+
+
+@dataclass(kw_only=True)
+class Sitting:
+    """A session that is due to take place."""
+
+    user: User
+    children: list[Child]
+    day: date
+    wall: time
+    detail: Detail
+    minutes: int = MINUTES
+    place: str = PLACE
+    service: str = Service.INDIVIDUAL
+    # The slot and its planned date, where the session is on the schedule.
+    planned: tuple[UUID, date] | None = None
+    makes_up: UUID | None = None
+    incidents: dict[Child, str] = field(default_factory=dict)
+
+
+def hold(stage: Stage, sitting: Sitting) -> list[tuple[Child, Participant]]:
+    """Returns the missed visits that are to be made up."""
+    present, to_make_up = [], []
+    for child in sitting.children:
+        plans.review(stage, child, sitting.day)
+        if reason := _reason_missed(stage, sitting, child):
+            missed = _record_missed(sitting, child, reason)
+            if sitting.incidents.get(child) == "made_up":
+                to_make_up.append((child, missed))
+        else:
+            present.append(child)
+    if present:
+        _run(stage, sitting, present)
+    return to_make_up
+
+
+def _reason_missed(stage: Stage, sitting: Sitting, child: Child) -> str:
+    incident = sitting.incidents.get(child, "")
+    if incident in Attendance.values:
+        return incident
+    if incident == "made_up":
+        return Attendance.PROVIDER_UNAVAILABLE
+    rng = stage.dice("missed", child.number, sitting.day)
+    if incident or sitting.makes_up or rng.random() >= child.profile.misses:
+        return ""
+    return rng.choice(_CHANCE_REASONS)
+
+
+def _record_missed(sitting: Sitting, child: Child, reason: str) -> Participant:
+    user, client = sitting.user, child.client
+    if not sitting.planned:
+        return sessions.record_absence(
+            user=user, client=client, on=sitting.day, attendance=reason, service=sitting.service
+        )
+    slot_id, planned_on = sitting.planned
+    return mark_missed(
+        user=user, slot_id=slot_id, planned_on=planned_on, client_id=client.pk, attendance=reason
+    )
+
+
+def _run(stage: Stage, sitting: Sitting, present: list[Child]) -> None:
+    user, incidents = sitting.user, set(sitting.incidents.values())
+    rng = stage.dice("sitting", present[0].number, sitting.day, sitting.wall)
+    start = stage.moment(sitting.day, sitting.wall) + rng.choice((0, 0, 1, 2)) * MINUTE
+    end = start + (sitting.minutes + rng.choice((0, 0, 0, 1, 2))) * MINUTE
+    is_late = "late_entry" in incidents
+    written_at = min(end + (timedelta(days=2) if is_late else 2 * MINUTE), stage.now)
+    session = sessions.start_session(
+        user=user,
+        clients=[child.client for child in present],
+        at=start,
+        service=sitting.service,
+        place=sitting.place,
+        entered_at=written_at if is_late else None,
+    )
+    if sitting.planned:
+        slot_id, planned_on = sitting.planned
+        link_session(user=user, session=session, slot_id=slot_id, planned_on=planned_on)
+    detail = min(sitting.detail, Detail.USUAL) if is_late else sitting.detail
+    observers = [
+        Observer(stage, user, child, visit, detail, rng, start + 6 * MINUTE)
+        for child, visit in zip(present, session.participants.all(), strict=True)
+    ]
+    for seen in observers:
+        _observe(sitting, seen, start)
+    if detail == Detail.FULL and not any(seen.has_played for seen in observers):
+        _finish_with_a_game(stage, observers, end - 7 * MINUTE)
+    if "paused" in incidents:
+        for paused, minute in ((True, 1), (False, 5)):
+            at = start + minute * MINUTE
+            sessions.set_paused(user=user, session_id=session.pk, paused=paused, at=at)
+    sessions.end_session(user=user, session_id=session.pk, at=end)
+    for seen in observers:
+        incident = sitting.incidents.get(seen.child, "")
+        write_note(seen, incident, written_at)
+        if incident == "entered_twice":
+            _enter_again_and_void(seen, session, start, end)
+
+
+def _observe(sitting: Sitting, seen: Observer, start: datetime) -> None:
+    user, visit_id = sitting.user, seen.visit.pk
+    if sitting.makes_up:
+        set_attendance(
+            user=user,
+            participant_id=visit_id,
+            attendance=Attendance.MAKE_UP,
+            makes_up=sitting.makes_up,
+        )
+    if sitting.incidents.get(seen.child) == "arrived_late":
+        mark_moment(user=user, participant_id=visit_id, arrived=True, at=start + 5 * MINUTE)
+    seen.log_goals()
+    if seen.detail > Detail.BRIEF:
+        seen.log_extras()
+
+
+def _finish_with_a_game(stage: Stage, observers: list[Observer], at: datetime) -> None:
+    first = observers[0]
+    activity = stage.activities[first.child.profile.game]
+    players = observers if activity.game == "smores" else [first]
+    share = min(0.65 + 0.2 * first.level, 0.95)
+    screen.play(first.user, activity, [seen.visit for seen in players], share, at, first.rng)
+
+
+def _enter_again_and_void(seen: Observer, first: Session, start: datetime, end: datetime) -> None:
+    user, at = seen.user, min(end + 90 * MINUTE, seen.stage.now)
+    again = sessions.enter_session(
+        user=user,
+        clients=[seen.child.client],
+        started_at=start,
+        ended_at=end,
+        place=first.place,
+        entered_at=at,
+    )
+    visit_id = again.participants.get().pk
+    save_note(user=user, participant_id=visit_id, text=seen.child.profile.struggle, at=at)
+    note = sign_note(user=user, participant_id=visit_id, at=at)
+    reason = say("entered_twice", seen.rng)
+    void_note(user=user, note=note, reason=reason, at=min(at + 10 * MINUTE, seen.stage.now))
