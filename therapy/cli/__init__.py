@@ -15,7 +15,7 @@ from therapy.cli.errors import BadInput
 
 __all__ = ["main"]
 
-_COMMANDS = ("serve", "demo", "add-user", "simulate", "import-roster", "report")
+_COMMANDS = ("serve", "demo", "add-user", "simulate", "import-roster", "progress", "report")
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -19,6 +19,8 @@ from therapy.sessions.models import BaselineMark
 from therapy.sessions.points import Point, points_of, value_over
 from therapy.sessions.pooling import Pooled
 from therapy.sessions.queries import counted_results
+from therapy.sessions.verdicts import Trend, trend_of
+from therapy.stats import gas_t_score
 from therapy.stats.criterion import first_reached, met_lately
 
 
@@ -121,6 +123,10 @@ class GoalProgress:
         outcomes = [bool(point.meets) for point in self._judged_by(self.criterion)]
         return met_lately(outcomes, self.criterion.needed, self.criterion.out_of)
 
+    @cached_property
+    def trend(self) -> Trend:
+        return trend_of(self.goal, self.history, self.start)
+
     @property
     def phase_lines(self) -> list[PhaseLine]:
         """Inside the period: the start of treatment, changes of criterion, and her own lines."""
@@ -151,6 +157,13 @@ class GoalProgress:
             for point in self.history
             if point.meets is not None and point.criterion == criterion
         ]
+
+
+def attainment_t_score(goals: Iterable[GoalProgress]) -> float | None:
+    """Over each attainment goal's latest rating in the period, weighted equally. None with none."""
+    scaled = (each.latest for each in goals if each.goal.measure == Measure.ATTAINMENT)
+    levels = [point.value for point in scaled if point]
+    return gas_t_score(levels) if levels else None
 
 
 def progress_of(goals: Iterable[Goal], start: date, end: date) -> list[GoalProgress]:

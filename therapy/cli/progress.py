@@ -1,0 +1,118 @@
+import argparse
+import json
+from dataclasses import asdict
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
+
+from therapy.cli.arguments import iso_date
+from therapy.cli.errors import BadInput
+from therapy.cli.startup import open_database
+
+if TYPE_CHECKING:
+    from therapy.sessions.progress import GoalProgress
+
+HELP = "Print the figures of one child's progress report."
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--client", required=True, metavar="ID", help="the school's or clinic's id, or the UUID"
+    )
+    for flag, name, which in (("--from", "start", "first"), ("--to", "end", "last")):
+        text = f"the period's {which} day, as YYYY-MM-DD"
+        parser.add_argument(flag, dest=name, required=True, type=iso_date, metavar="D", help=text)
+    parser.add_argument("--json", action="store_true", help="print one JSON document")
+
+
+def run(args: argparse.Namespace) -> None:
+    if args.end < args.start:
+        raise BadInput(
+            f"the period ends before it starts: --to {args.end} is before --from {args.start}"
+        )
+    open_database(args.data_dir)
+
+    from django.db import transaction
+
+    from therapy.audit import services as audit
+    from therapy.clients.queries import client_by_any_id
+    from therapy.sessions.progress import attainment_t_score, client_progress
+
+    client = client_by_any_id(args.client) if args.client.isprintable() else None
+    if not client:
+        raise BadInput(f"no client has the id {args.client!r}")
+    goals = client_progress(client, args.start, args.end)
+    t_score = attainment_t_score(goals)
+    with transaction.atomic():
+        audit.record(None, "client.view", client.pk, page="progress")
+    if args.json:
+        names = ("external_id", "given_name", "family_name")
+        document = {
+            "client": {name: getattr(client, name) or None for name in names} | {"id": client.pk},
+            "from": args.start,
+            "to": args.end,
+            "goals": [_figures(each) for each in goals],
+            "attainment_t_score": t_score,
+        }
+        print(json.dumps(document, default=str))
+        return
+    print(f"{client}, {args.start} to {args.end}")
+    for each in goals:
+        print(f"\n{each.goal.title}", *_lines(each), sep="\n  ")
+    if not goals:
+        print("No goal was active in this period.")
+    if t_score is not None:
+        print(f"\nGoal attainment T-score: {t_score:.1f} (50 is the expected level)")
+
+
+def _figures(progress: "GoalProgress") -> dict[str, Any]:
+    # No ids here: two installations with the same history must print the same goals.
+    goal, trend = progress.goal, progress.trend
+    is_accuracy = goal.measure == "accuracy"
+    effects = asdict(trend.comparison) if trend.comparison else {}
+    return {
+        "title": goal.title,
+        "sessions": len(progress.points),
+        "successes": progress.pooled.successes if is_accuracy else None,
+        "trials": progress.pooled.trials if is_accuracy else None,
+        "criterion_reached": progress.criterion_reached,
+        "verdict": trend.verdict,
+        "measure": goal.measure,
+        "value": _number(progress.value),
+        "value_text": progress.value_text or None,
+        "target": _number(progress.criterion.target),
+        "criterion_reached_on": min(
+            filter(None, map(progress.reached_on, goal.criteria.all())), default=None
+        ),
+        "baseline_sessions": trend.baseline_sessions,
+        "baseline_borrowed": trend.borrowed,
+        "treatment_sessions": trend.treatment_sessions,
+        **{name: effects.get(name) for name in ("nap", "nap_ci95", "tau_u", "slope")},
+        "changes": trend.changes,
+    }
+
+
+def _number(value: Fraction | None) -> float | None:
+    if value is None:
+        return None
+    return int(value) if value.denominator == 1 else float(value)
+
+
+def _lines(progress: "GoalProgress") -> list[str]:
+    trend, sessions, day = progress.trend, len(progress.points), progress.criterion_reached_on
+    lines = [
+        f"{progress.value_text} in {sessions} {'session' if sessions == 1 else 'sessions'}"
+        if sessions
+        else "No results in this period",
+        f"Criterion: {progress.criterion_text}; {f'reached on {day}' if day else 'not reached'}",
+        *(f"Earlier: {text}; reached on {on}" for text, on in progress.earlier_criteria_reached),
+        *trend.changes,
+        f"Verdict: {trend.wording} "
+        f"(sessions: {trend.baseline_sessions} baseline, {trend.treatment_sessions} treatment)",
+        trend.borrowed_text,
+    ]
+    if (found := trend.comparison) and not trend.sessions_needed:
+        low, high = found.nap_ci95
+        lines.append(
+            f"NAP {found.nap:.2f} (95% interval {low:.2f} to {high:.2f}), Tau-U {found.tau_u:.2f}"
+        )
+    return list(filter(None, lines))
