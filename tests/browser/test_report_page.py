@@ -1,5 +1,6 @@
 from urllib.parse import urlsplit
 
+import pytest
 from django.urls import reverse
 from playwright.sync_api import expect
 
@@ -21,6 +22,19 @@ def test_one_tap_gives_the_pdf(owner, child, goal, visit, sign_in, signed_in):
     address = urlsplit(opened.value.url)
     content = signed_in(owner).get(f"{address.path}?{address.query}").content
     assert "6/11 (55%)" in pages_of(content)[0]
+
+
+@pytest.mark.parametrize("title", ["Session notes", "Service log"])
+def test_another_kind_takes_one_more_tap(owner, child, visit, sign_in, signed_in, title):
+    page = sign_in(owner)
+    page.goto(reverse("report", args=[child.pk]))
+    page.get_by_role("radio", name=title).tap()
+    expect(page.get_by_role("checkbox")).to_be_hidden()
+    with page.expect_response(lambda response: "report.pdf" in response.url) as opened:
+        page.get_by_role("button", name="Open the PDF").tap()
+    address = urlsplit(opened.value.url)
+    content = signed_in(owner).get(f"{address.path}?{address.query}").content
+    assert f"Zoë O'Neil · {title}" in pages_of(content)[0]
 
 
 def test_a_reversed_period_keeps_its_dates(owner, child, sign_in):

@@ -56,10 +56,29 @@ def test_all_leaves_out_the_archived_and_passes_warnings_on(data_dir, tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("kind", "expected"),
+    [("notes", "Assessment Cheerful"), ("service-log", "Total for the period: 30 minutes")],
+)
+def test_the_other_kinds_for_one_and_for_all(data_dir, tmp_path, kind, expected):
+    def pages(*who):
+        out = tmp_path / "report.pdf"
+        done = deftdeck("report", *who, "--kind", kind, *PERIOD, "--out", out, data_dir=data_dir)
+        assert done.returncode == 0
+        return pages_of(out.read_bytes())
+
+    (alone,) = pages("--client", "007")
+    assert expected in alone
+    adams, brown = pages("--all")
+    assert adams == alone
+    assert "No data for this period" in brown
+
+
+@pytest.mark.parametrize(
     ("arguments", "name", "cause"),
     [
         (("--client", "7", *PERIOD), "old.pdf", "no client has the id '7'"),
         (("--all", "--from", "2025-09-02", "--to", "2025-09-01"), "old.pdf", "ends before"),
+        (("--all", "--kind", "notes", "--no-notes", *PERIOD), "old.pdf", "drop one"),
         (("--all", *PERIOD), "missing/new.pdf", "cannot write"),
         (("--all", *PERIOD), ".", "must name a file"),
     ],

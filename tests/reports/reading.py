@@ -11,9 +11,9 @@ from therapy.reports.subject import Subject
 START, END = date(2025, 9, 1), date(2025, 11, 30)
 
 
-def report(*clients, start=START, end=END, **choices):
+def report(*clients, start=START, end=END, kind="progress", **choices):
     subjects = [Subject(client=client, start=start, end=end, **choices) for client in clients]
-    return make_pdf("progress", subjects)
+    return make_pdf(kind, subjects)
 
 
 def pages_of(content):

@@ -8,6 +8,7 @@ from tests.reports.reading import START, pages_of
 from therapy.audit.models import AuditEvent
 from therapy.notes.services import save_note
 from therapy.reports.periods import default_period, presets
+from therapy.schedule.mandates import add_mandate
 
 PERIOD = {"start": "2025-09-01", "end": "2025-11-30"}
 
@@ -40,6 +41,24 @@ def test_the_pdf_is_inline_signed_by_the_user_and_audited(child, owner, url, sig
     assert "Cheerful" not in pages_of(signed_in(owner).get(url, PERIOD).content)[0]
 
 
+@pytest.mark.parametrize(
+    ("kind", "title", "has_notes"),
+    [("notes", "Session notes", True), ("service-log", "Service log", False)],
+)
+def test_the_other_kinds(child, owner, assistant, outsider, url, signed_in, kind, title, has_notes):
+    save_note(user=owner, participant_id=build.past_visit(owner, child, START).pk, text="Cheerful")
+    query = {"kind": kind, "preset": "everything"}
+    assert signed_in(outsider).get(url, query).status_code == 404
+    (page,) = pages_of(signed_in(assistant).get(url, query, follow=True).content)
+    assert f"Zoë O'Neil · {title}" in page
+    assert ("Cheerful" in page) == has_notes
+    detail = AuditEvent.objects.get(action="report.print").detail
+    assert (detail["kind"], detail["notes"]) == (kind, has_notes)
+    add_mandate(user=owner, client=child, minutes=30, starts_on=START)
+    widest = {"kind": kind, "start": "0001-01-01", "end": "9999-12-31"}
+    assert "Sep 1, 2025" in pages_of(signed_in(owner).get(url, widest).content)[0]
+
+
 def test_the_widest_period(owner, child, goal, url, signed_in):
     build.past_visit(owner, child, START, goal=goal, successes=4, trials=5)
     response = signed_in(owner).get(url, {"start": "0001-01-01", "end": "9999-12-31"})
@@ -51,6 +70,7 @@ def test_the_widest_period(owner, child, goal, url, signed_in):
     [
         (PERIOD | {"end": "2025-08-31"}, "end", "ends before it starts"),
         (PERIOD | {"start": "2025-02-30"}, "start", "valid date"),
+        (PERIOD | {"kind": "bill"}, "kind", "valid choice"),
         ({"preset": "unknown"}, "start", "required"),
     ],
 )
@@ -64,7 +84,7 @@ def test_a_bad_period_is_explained_beside_its_field(owner, url, signed_in, query
 def test_a_preset_leads_to_its_dates(owner, child, clinic, url, signed_in):
     build.past_visit(owner, child, START)
     response = signed_in(owner).get(url, {"preset": "everything", "notes": "on", "end": "bad"})
-    assert response.url == f"{url}?start={START}&end={clinic.today()}&notes=on"
+    assert response.url == f"{url}?kind=progress&start={START}&end={clinic.today()}&notes=on"
 
 
 @pytest.mark.parametrize(

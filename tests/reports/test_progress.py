@@ -8,7 +8,7 @@ from pypdf import PdfReader
 from tests import build
 from tests.reports.reading import END, START, pages_of, report, text_of
 from therapy.accounts.models import Clinic
-from therapy.goals.services import set_state
+from therapy.goals.services import change_criterion, set_state
 from therapy.notes.services import save_note
 from therapy.sessions.screen_results import record_game, screen_target
 from therapy.sessions.services import record_absence
@@ -61,6 +61,17 @@ def test_the_app_says_reached_and_only_the_therapist_says_met(owner, child, goal
     set_state(user=owner, goal=goal, state="met", on=date(2025, 10, 1))
     assert "Marked met Oct 1, 2025" in text_of(child)
     assert "met" not in text_of(child, end=date(2025, 9, 30)).split()
+
+
+def test_raising_the_bar_does_not_hide_that_the_old_one_was_reached(owner, child, goal):
+    log(owner, child, goal, (4, 5), (4, 5), (4, 5))
+    change_criterion(user=owner, goal=goal, starts_on=date(2025, 10, 1), threshold=90)
+    text = text_of(child)
+    assert "This criterion not yet reached; an earlier one was" in text
+    assert "Earlier criterion reached on Sep 15, 2025: 80%" in text
+    before = text_of(child, end=date(2025, 9, 30))
+    assert "Criterion reached on Sep 15, 2025" in before
+    assert "earlier" not in before.lower()
 
 
 def test_missed_sessions_by_reason_and_a_running_one(owner, child):
@@ -119,7 +130,7 @@ def test_notes_and_remarks_are_optional(owner, child, goal):
     visit = build.past_visit(owner, child, START)
     build.tap(visit, "remark", goal=goal, values={"remark": "Used her thumb"})
     save_note(user=owner, participant_id=visit.pk, text="Cheerful today")
-    expected = "Sep 1, 2025 · Test Therapist, OTR/L Cheerful today Deals ten cards: Used her thumb"
+    expected = "OTR/L · Unsigned draft Cheerful today Deals ten cards: Used her thumb"
     assert expected in text_of(child)
     without = text_of(child, with_notes=False)
     assert "Cheerful" not in without

@@ -10,7 +10,7 @@ from typing import IO, TYPE_CHECKING
 from therapy.cli.arguments import iso_date
 from therapy.cli.errors import BadInput
 from therapy.cli.startup import open_database
-from therapy.reports.kinds import KINDS
+from therapy.reports.kinds import DEFAULT_KIND, KINDS, prints_notes
 
 if TYPE_CHECKING:
     from therapy.clients.models import Client
@@ -26,8 +26,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for flag, name, which in (("--from", "start", "first"), ("--to", "end", "last")):
         text = f"the period's {which} day, as YYYY-MM-DD"
         parser.add_argument(flag, dest=name, required=True, type=iso_date, metavar="D", help=text)
-    parser.add_argument("--kind", choices=KINDS, default="progress")
-    parser.add_argument("--no-notes", action="store_true", help="leave out notes and remarks")
+    parser.add_argument("--kind", choices=KINDS, default=DEFAULT_KIND, help="default: %(default)s")
+    parser.add_argument(
+        "--no-notes", action="store_true", help="leave notes and remarks out of a progress report"
+    )
     parser.add_argument("--out", required=True, metavar="FILE.pdf")
 
 
@@ -36,6 +38,8 @@ def run(args: argparse.Namespace) -> None:
         raise BadInput(
             f"the period ends before it starts: --to {args.end} is before --from {args.start}"
         )
+    if args.kind == "notes" and args.no_notes:
+        raise BadInput("--no-notes would leave nothing in --kind notes; drop one of the two")
     open_database(args.data_dir)
 
     from therapy.reports.services import make_pdf, record_printing
@@ -46,7 +50,7 @@ def run(args: argparse.Namespace) -> None:
             client=client,
             start=args.start,
             end=args.end,
-            with_notes=not args.no_notes,
+            with_notes=prints_notes(args.kind, wanted=not args.no_notes),
             signer=sole_therapist(client),
         )
         for client in _clients(args.client)

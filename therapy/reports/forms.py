@@ -5,6 +5,15 @@ from therapy.accounts.fields import DatePicker
 
 
 class ReportForm(forms.Form):
+    kind = forms.ChoiceField(
+        label=_("Report"),
+        choices=[
+            ("progress", _("Progress report")),
+            ("notes", _("Session notes")),
+            ("service-log", _("Service log")),
+        ],
+        widget=forms.RadioSelect,
+    )
     start = forms.DateField(label=_("From"), widget=DatePicker)
     end = forms.DateField(label=_("To"), widget=DatePicker)
     notes = forms.BooleanField(label=_("Include session notes and remarks"), required=False)

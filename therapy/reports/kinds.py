@@ -5,4 +5,12 @@ A kind is a module with `TITLE` and `story(subject, blocks)`, which returns its 
 
 KINDS = {
     "progress": "therapy.reports.progress",
+    "notes": "therapy.reports.session_notes",
+    "service-log": "therapy.reports.service_log",
 }
+DEFAULT_KIND = "progress"
+
+
+def prints_notes(kind: str, *, wanted: bool) -> bool:
+    """Only the progress report gives the choice. The audit trail records the answer."""
+    return wanted if kind == "progress" else kind == "notes"

@@ -16,6 +16,10 @@ class Subject:
     # Named under the signature line; with nobody, the line is blank.
     signer: User | None = None
 
+    @property
+    def signer_name(self) -> str:
+        return self.signer.signature if self.signer else ""
+
 
 def sole_therapist(client: Client) -> User | None:
     """Who would sign when nobody is signed in. With several, we do not guess."""

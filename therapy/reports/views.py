@@ -11,6 +11,7 @@ from therapy.accounts.access import SignedInRequest
 from therapy.audit import services as audit
 from therapy.clients.queries import client_or_404
 from therapy.reports.forms import ReportForm
+from therapy.reports.kinds import DEFAULT_KIND, prints_notes
 from therapy.reports.periods import default_period, presets
 from therapy.reports.services import make_pdf, record_printing
 from therapy.reports.subject import Subject
@@ -22,8 +23,8 @@ def choose(request: SignedInRequest, client_id: UUID) -> HttpResponse:
     today = request.clinic.today()
     period = default_period(client, today)
     form = ReportForm(
-        request.GET if {"start", "end"} & request.GET.keys() else None,
-        initial={"start": period.start, "end": period.end, "notes": True},
+        _choices(request) if {"start", "end"} & request.GET.keys() else None,
+        initial={"kind": DEFAULT_KIND, "start": period.start, "end": period.end, "notes": True},
     )
     audit.record(request.user, "client.view", client.pk, page="report")
     context = {"client": client, "form": form, "presets": presets(client, today)}
@@ -35,7 +36,7 @@ def choose(request: SignedInRequest, client_id: UUID) -> HttpResponse:
 @csp_update({"object-src": [SELF]})  # type: ignore[arg-type]
 def pdf(request: SignedInRequest, client_id: UUID) -> HttpResponse:
     client = client_or_404(request.user, client_id)
-    query = {name: request.GET.get(name, "") for name in ReportForm.base_fields}
+    query = _choices(request)
     if "preset" in request.GET:
         period = presets(client, request.clinic.today()).get(request.GET["preset"])
         if period:
@@ -44,10 +45,16 @@ def pdf(request: SignedInRequest, client_id: UUID) -> HttpResponse:
     form = ReportForm(query)
     if not form.is_valid():
         return redirect(reverse("report", args=[client.pk], query=query))
-    start, end, notes = (form.cleaned_data[name] for name in ("start", "end", "notes"))
+    kind, start, end = (form.cleaned_data[name] for name in ("kind", "start", "end"))
+    notes = prints_notes(kind, wanted=form.cleaned_data["notes"])
     subjects = [Subject(client=client, start=start, end=end, with_notes=notes, signer=request.user)]
-    content = make_pdf("progress", subjects).content
-    record_printing(user=request.user, kind="progress", subjects=subjects)
+    content = make_pdf(kind, subjects).content
+    record_printing(user=request.user, kind=kind, subjects=subjects)
     # The file's name, like the URL, names no child: both stay in a shared tablet's history.
-    disposition = f'inline; filename="progress-report-{start}-to-{end}.pdf"'
+    disposition = f'inline; filename="{kind}-report-{start}-to-{end}.pdf"'
     return HttpResponse(content, "application/pdf", headers={"Content-Disposition": disposition})
+
+
+def _choices(request: SignedInRequest) -> dict[str, str]:
+    choices = {name: request.GET.get(name, "") for name in ReportForm.base_fields}
+    return choices | {"kind": choices["kind"] or DEFAULT_KIND}

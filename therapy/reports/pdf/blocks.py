@@ -1,11 +1,11 @@
 """The building blocks of a report, all as wide as the page's text."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
 from django.utils.translation import gettext as _
-from reportlab.platypus import CondPageBreak, Flowable, HRFlowable, KeepTogether, Spacer, Table
+from reportlab.platypus import CondPageBreak, Flowable, HRFlowable, Spacer, Table
 
 from therapy.reports.charts.marks import ACCENT, GRID, INK, MUTED
 from therapy.reports.pdf.text import BODY, HEADING, QUIET, SMALL, STRONG, Span, Typesetter
@@ -66,16 +66,29 @@ class Blocks(Typesetter):
         return grid(cells, [66, width - 66], padding=(1.3, 0))
 
     def table(
-        self, headings: Sequence[str], rows: Sequence[Sequence[Span]], shares: Sequence[float]
+        self,
+        headings: Sequence[str],
+        rows: Sequence[Sequence[Span]],
+        shares: Sequence[float],
+        *,
+        right: Collection[int] = (),
+        heading_size: float = SMALL.size,
     ) -> Table:
-        """Runs over pages, inside a row if it must, and repeats its headings."""
-        head = [self.paragraph(text, style=replace(SMALL, bold=True)) for text in headings]
+        """Runs over pages, inside a row if it must, and repeats its headings.
+
+        `right` lists the columns of numbers, counting from 0.
+        """
+        head = [(text, replace(SMALL, size=heading_size, bold=True)) for text in headings]
         return grid(
-            [head, *([self._cell(span) for span in row] for row in rows)],
+            [
+                [self._cell(span, right=n in right) for n, span in enumerate(row)]
+                for row in (head, *rows)
+            ],
             [self.width * share / sum(shares) for share in shares],
             ("LINEBELOW", *_EVERY_CELL, 0.5, GRID),
             ("LINEBELOW", (0, 0), (-1, 0), 0.6, MUTED),
             ("RIGHTPADDING", *_EVERY_CELL, 8),
+            *(("RIGHTPADDING", (n, 0), (n, -1), 13) for n in right),
             padding=(2.5, 0),
             repeatRows=1,
             splitInRow=1,
@@ -96,6 +109,9 @@ class Blocks(Typesetter):
         box = ("BOX", *_EVERY_CELL, 0.9, INK)
         return grid([[cell]], [self.width], box, padding=(7, 10), spaceBefore=8, spaceAfter=2)
 
+    def no_data(self, explanation: str) -> Table:
+        return self.notice(_("No data for this period"), explanation)
+
     def signature(self, name: str) -> Flowable:
         """`name` may be empty, for whoever signs to fill in."""
         under = [self.paragraph(name)] if name else []
@@ -106,8 +122,8 @@ class Blocks(Typesetter):
             *(("LINEABOVE", (column, 0), (column, 0), 0.7, INK) for column in (0, 2)),
             padding=(2, 0),
         )
-        return KeepTogether([Spacer(0, 38), lines])
+        return grid([[lines]], [self.width], ("TOPPADDING", *_EVERY_CELL, 38))
 
-    def _cell(self, span: Span) -> Flowable:
+    def _cell(self, span: Span, *, right: bool = False) -> Flowable:
         text, style = (span, BODY) if isinstance(span, str) else span
-        return self.paragraph(text, style=style)
+        return self.paragraph(text, style=replace(style, right=right))

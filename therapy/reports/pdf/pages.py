@@ -11,14 +11,15 @@ from django.utils.translation import gettext as _
 from reportlab.lib.pagesizes import A4, LETTER
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import BaseDocTemplate, Flowable, Frame, PageBreak, PageTemplate
+from reportlab.platypus.doctemplate import ActionFlowable
 
 from therapy.accounts.models import Paper
 from therapy.reports.charts.marks import GRID
 from therapy.reports.pdf.blocks import Blocks, grid
 from therapy.reports.pdf.fonts import main_font
-from therapy.reports.pdf.text import SMALL
+from therapy.reports.pdf.text import SMALL, STRONG
 
-__all__ = ["Part", "text_width", "write_pages"]
+__all__ = ["Continued", "Part", "text_width", "write_pages"]
 
 _SIZES = {Paper.LETTER.value: LETTER, Paper.A4.value: A4}
 _SIDE, _TOP, _BOTTOM = 48, 42, 62
@@ -57,6 +58,18 @@ def write_pages(parts: Sequence[Part], *, paper: str, title: str) -> bytes:
     return file.getvalue()
 
 
+class Continued(ActionFlowable):
+    """From here on, each new page starts with these words in its margin. Empty ones end that."""
+
+    def __init__(self, words: str) -> None:
+        super().__init__()
+        self._words = words
+
+    def apply(self, document: BaseDocTemplate) -> None:
+        assert isinstance(document.canv, _NumberingCanvas)
+        document.canv.continuing = self._words
+
+
 class _PartStart(Flowable):
     def __init__(self, part: Part) -> None:
         super().__init__()
@@ -71,6 +84,7 @@ class _NumberingCanvas(Canvas):
     """Holds its pages back until the end, when "of y" is known."""
 
     part: Part
+    continuing = ""
 
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
@@ -82,12 +96,20 @@ class _NumberingCanvas(Canvas):
 
     def save(self) -> None:
         for part, held in groupby(self._held, lambda state: state["part"]):
-            pages = list(held)
+            pages, carried = list(held), ""
             for number, state in enumerate(pages, 1):
                 vars(self).update(state)
                 self._footer(part, _("Page %(x)s of %(y)s") % {"x": number, "y": len(pages)})
+                if carried:
+                    self._running_head(part.blocks, carried)
+                carried = state.get("continuing", "")
                 super().showPage()
         super().save()
+
+    def _running_head(self, blocks: Blocks, words: str) -> None:
+        head = blocks.paragraph(words, style=replace(STRONG, size=SMALL.size, right=True))
+        head.wrapOn(self, blocks.width, _TOP)
+        head.drawOn(self, _SIDE, self._pagesize[1] - _TOP + 6)  # type: ignore[attr-defined]
 
     def _footer(self, part: Part, page: str) -> None:
         blocks = part.blocks

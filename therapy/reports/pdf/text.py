@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from reportlab.lib.colors import HexColor
 from reportlab.lib.enums import TA_LEFT, TA_RIGHT
 from reportlab.lib.styles import ParagraphStyle
+from reportlab.pdfbase.pdfmetrics import stringWidth
 from reportlab.platypus import Flowable, Paragraph, Spacer
 
 from therapy.reports.characters import printable
@@ -81,6 +82,10 @@ class Typesetter:
             (font, "".join(piece for _font, piece in run))
             for font, run in groupby(drawn, lambda pair: pair[0])
         ]
+
+    def text_width(self, text: str, style: Style = BODY) -> float:
+        runs = self.runs(text, bold=style.bold)
+        return sum(stringWidth(run, font, style.size) for font, run in runs)
 
     @property
     def warnings(self) -> list[str]:

@@ -4,8 +4,9 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from reportlab.platypus import Flowable
 
+from therapy.reports.attendance import attendance_section
 from therapy.reports.pdf.blocks import Blocks
-from therapy.reports.progress.attendance import attendance_section
+from therapy.reports.pdf.endings import ending_with
 from therapy.reports.progress.goals import goals_section
 from therapy.reports.progress.notes import notes_section
 from therapy.reports.progress.work import activities_sections, skills_section
@@ -30,14 +31,13 @@ def story(subject: Subject, blocks: Blocks) -> list[Flowable]:
     flowables = attendance_section(blocks, attendance_summary(visits)) if visits else []
     if not visits:
         nothing = _("No sessions or results were recorded between these dates.")
-        flowables.append(blocks.notice(_("No data for this period"), nothing))
+        flowables.append(blocks.no_data(nothing))
     elif not results:
         flowables.append(blocks.notice(_("No results were recorded in this period.")))
-    return [
-        *flowables,
+    flowables += [
         *goals_section(blocks, client_progress(*period)),
         *skills_section(blocks, skill_summaries(results)),
         *activities_sections(blocks, activity_summaries(results)),
         *(notes_section(blocks, subject) if subject.with_notes else []),
-        blocks.signature(subject.signer.signature if subject.signer else ""),
     ]
+    return ending_with(flowables, blocks.signature(subject.signer_name), blocks.width)

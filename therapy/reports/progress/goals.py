@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from django.utils.translation import gettext as _
-from reportlab.platypus import Flowable, KeepTogether, Spacer
+from reportlab.platypus import Flowable, Spacer
 
 from therapy.goals.measures import Measure, value_text
 from therapy.goals.models import GoalState
@@ -13,6 +13,7 @@ from therapy.reports.charts import draw_chart
 from therapy.reports.dates import day_text
 from therapy.reports.pdf.blocks import Blocks, grid, rule
 from therapy.reports.pdf.chart import Chart
+from therapy.reports.pdf.endings import Together
 from therapy.reports.pdf.text import QUIET, STRONG, SUBHEADING, Span, Style
 from therapy.sessions.progress import GoalProgress
 
@@ -24,7 +25,7 @@ def goals_section(blocks: Blocks, goals: Sequence[GoalProgress]) -> list[Flowabl
     flowables: list[Flowable] = []
     for progress, label in zip(goals, _labels(goals), strict=True):
         above = [rule(before=7, after=6)] if flowables else blocks.heading(_("Goals"), room=0)
-        flowables.append(KeepTogether([*above, *_goal(blocks, progress, label)]))
+        flowables.append(Together([*above, *_goal(blocks, progress, label)]))
     return flowables
 
 
@@ -107,6 +108,8 @@ def _facts(progress: GoalProgress) -> list[tuple[str, Span]]:
 def _criterion_status(progress: GoalProgress) -> Span:
     if day := progress.criterion_reached_on:
         return (_("Criterion reached on %(day)s") % {"day": day_text(day)}, STRONG)
+    if progress.earlier_criteria_reached:
+        return _("This criterion not yet reached; an earlier one was")
     return _("Criterion not yet reached") if progress.history else ""
 
 
@@ -128,7 +131,12 @@ def _conditions(progress: GoalProgress) -> list[tuple[str, str]]:
         (_("Level %(level)s") % {"level": value_text(Measure.ATTAINMENT, Fraction(level))}, text)
         for level, text in enumerate(progress.goal.attainment_levels, -2)
     ]
+    earlier = [
+        (_("Earlier criterion reached on %(day)s") % {"day": day_text(day)}, criterion)
+        for criterion, day in progress.earlier_criteria_reached
+    ]
     return [
+        *earlier,
         (_("Activities and settings"), "; ".join(settings)),
         (_("Changes"), "; ".join(changes)),
         *levels,

@@ -1,0 +1,81 @@
+import re
+
+from tests import build
+from tests.reports.reading import pages_of, report, text_of
+from tests.reports.visits import day, drafted, held, signed
+from therapy.accounts.models import Clinic
+from therapy.notes.signing import void_note
+from therapy.schedule.mandates import add_mandate
+from therapy.sessions.models import PRESENT, Attendance
+from therapy.sessions.services import record_absence
+from therapy.sessions.visits import set_attendance
+
+PROVIDER = "Test Therapist, OTR/L"
+
+
+def log_of(child, **choices):
+    return text_of(child, kind="service-log", **choices)
+
+
+def test_rows_totals_and_what_is_owed(owner, child):
+    Clinic.objects.update(bills_units=True)
+    add_mandate(user=owner, client=child, minutes=60, starts_on=day(0))
+    signed(held(owner, child, minutes=50, place="Gym"), "Private", ("A", 24), ("B", 23))
+    missed = record_absence(user=owner, client=child, on=day(1), attendance="student_absent")
+    make_up = held(owner, child, on=8, minutes=25)
+    set_attendance(user=owner, participant_id=make_up.pk, attendance="make_up", makes_up=missed.pk)
+    group = held(owner, child, *(build.child([owner], name) for name in "XYZ"), on=9, minutes=20)
+    away = group.session.participants.last()
+    set_attendance(user=owner, participant_id=away.pk, attendance="refused")
+    drafted(group, "Private", ("C", 7))
+    held(owner, child, on=3, is_practice=True)
+    void_note(user=owner, note=signed(held(owner, child, on=4), "Private"), reason="Wrong")
+
+    text = log_of(child, end=day(13), signer=owner)
+    for expected in (
+        f"Sep 1, 2025 10:00 AM–10:50 AM Individual Gym {PROVIDER} Delivered 50 47 "
+        "A: 24 min, 2 units B: 23 min, 1 unit Signed",
+        f"Sep 2, 2025 Individual {PROVIDER} Student absent Made up on Sep 9, 2025 – – – –",
+        "Make-up for Sep 2, 2025 25 25 2 units No note",
+        f"Group of 3 {PROVIDER} Delivered 20 7 C: 0 units Unsigned draft",
+        f"Total for the period: 95 minutes (79 timed, 5 units) {PROVIDER} Signature",
+        "Individual, 60 min a week Sep 1, 2025 to Sep 14, 2025 120 75 45 remaining",
+    ):
+        assert expected in text
+    assert not re.search("Sep [45], 2025|Private", text)
+    first_week = log_of(child, end=day(6))
+    assert "Made up on Sep 9, 2025" in first_week
+    assert "Total for the period: 50 minutes" in first_week
+    assert "60 75 15 extra" in first_week
+
+
+def test_every_way_of_missing_and_a_running_session(owner, child, clinic):
+    states = [state for state in Attendance if state not in PRESENT]
+    for state in states:
+        record_absence(user=owner, client=child, on=day(0), attendance=state)
+    build.running_visit(owner, child)
+    text = log_of(child, end=clinic.today())
+    for state in states:
+        assert f"{PROVIDER} {state.label} – – –" in text
+    assert "Delivered Still running – – No note" in text
+    assert not re.search("Codes|Mandate", text)
+
+
+def test_hundreds_of_rows_in_a_few_queries(owner, child, django_assert_max_num_queries):
+    for number in range(200):
+        visit = held(owner, child, on=number, minutes=20 + number % 10)
+        if number % 10 == 0:
+            signed(visit, "Fine")
+    with django_assert_max_num_queries(7):
+        pages = pages_of(report(child, kind="service-log", end=day(200)).content)
+    assert all("Date and time Service, place Provider" in page for page in pages)
+    minutes = re.findall(r"Delivered (\d+)", " ".join(pages))
+    assert minutes == [str(number) for number in range(20, 30)] * 20
+    assert "Total for the period: 4900 minutes" in pages[-1]
+
+
+def test_with_no_visits_the_minutes_are_still_owed(owner, child):
+    add_mandate(user=owner, client=child, minutes=100, per="month", starts_on=day(0))
+    text = log_of(child)
+    assert "No data for this period" in text
+    assert "300 0 300 remaining" in text

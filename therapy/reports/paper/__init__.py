@@ -1,0 +1,1 @@
+"""Paper for the table: decks, mats, rule sheets and blank data sheets."""

@@ -1,0 +1,156 @@
+"""A blank sheet for logging a child's active goals with a pencil, a column for each date."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+from django.utils.translation import gettext as _
+from reportlab.platypus import Flowable, KeepInFrame, Spacer
+
+from therapy.accounts.models import Clinic
+from therapy.catalog.scales import Assistance, Cue, Source
+from therapy.clients.models import Client
+from therapy.goals.measures import ATTAINMENT_NAMES, Measure, value_text
+from therapy.goals.models import Criterion, Goal, GoalState
+from therapy.goals.queries import in_outline_order
+from therapy.goals.wording import criterion_text
+from therapy.reports.characters import one_line
+from therapy.reports.charts.marks import ACCENT, INK, MUTED
+from therapy.reports.dates import day_text
+from therapy.reports.paper.entry_boxes import EntryRow, EntryRows, cue_code, help_code
+from therapy.reports.paper.warning import missing_text_warning
+from therapy.reports.pdf.blocks import WASH, Blocks, Cell, grid, rule
+from therapy.reports.pdf.pages import Part, text_width, write_pages
+from therapy.reports.pdf.text import HEADING, QUIET, SMALL, STRONG, SUBHEADING, TITLE, Span, Style
+
+__all__ = ["data_sheet_pdf"]
+
+_DATES, _BLANK_GOALS = 5, 4
+_LABEL_WIDTH, _PADDING = 82, 2.5
+# A goal and its boxes share a page, so wording taller than this is set smaller.
+_TALLEST_WORDING = 340
+_LABEL, _CODE = Style(8.5), Style(8.5, bold=True)
+_EVERY_CELL = ((0, 0), (-1, -1))
+
+# A goal's wording, and the rows under it.
+Section = tuple[list[Flowable], list[EntryRow]]
+
+
+def data_sheet_pdf(client: Client, clinic: Clinic) -> bytes:
+    blocks, title = Blocks(text_width(clinic.paper)), _("Data sheet")
+    levels = [level for level in Assistance if level not in clinic.hidden_assistance]
+    date_width = (blocks.width - _LABEL_WIDTH) / _DATES
+    entries = EntryRows(blocks, date_width - 2 * _PADDING, levels)
+    sections: list[Section] = []
+    goals = client.goals.filter(state=GoalState.ACTIVE).prefetch_related("criteria")
+    for goal in in_outline_order(goals):
+        criterion = goal.criterion_on(clinic.today())
+        rows = entries.for_measure(goal.measure, trials=criterion.min_trials)
+        sections.append((_wording(blocks, goal, criterion), rows))
+    if not sections:
+        blank: list[Flowable] = [blocks.paragraph(_("Goal:"), style=STRONG), Spacer(0, 8)]
+        sections = [(blank, entries.for_any_goal())] * _BLANK_GOALS
+    head = _head(blocks, client, clinic, title)
+    body = [*_key(blocks, levels), _table(blocks, sections, date_width)]
+    footer = [one_line(str(client)), title, *([_("Fictional demo data")] if clinic.is_demo else [])]
+    part = Part(blocks, [*head, *missing_text_warning(blocks), *body], " · ".join(footer))
+    # The title names no child: a browser keeps it in its history.
+    return write_pages([part], paper=clinic.paper, title=title)
+
+
+def _head(blocks: Blocks, client: Client, clinic: Clinic, title: str) -> list[Flowable]:
+    name = one_line(str(client))
+    facts = {
+        _("Goes by"): client.preferred_name,
+        _("ID"): client.external_id,
+        _("Dominant hand"): client.get_dominant_hand_display(),
+        _("Goals as of"): day_text(clinic.today()),
+    }
+    details = " · ".join(f"{label}: {one_line(text)}" for label, text in facts.items() if text)
+    who = [
+        blocks.paragraph(name, style=TITLE if len(name) < 40 else SUBHEADING),
+        blocks.paragraph(details, style=QUIET),
+    ]
+    what = [
+        blocks.paragraph(title, style=replace(HEADING, right=True)),
+        blocks.paragraph(one_line(clinic.name), style=replace(QUIET, right=True)),
+    ]
+    head = [
+        grid([[who, what]], [blocks.width - 160, 160], ("VALIGN", *_EVERY_CELL, "BOTTOM")),
+        rule(ACCENT, 2, before=5, after=5),
+    ]
+    if clinic.is_demo:
+        head.append(blocks.paragraph(_("Demo sheet: this child is fictional."), style=STRONG))
+    if precautions := client.precautions.strip():
+        lines = "; ".join(filter(None, map(one_line, precautions.splitlines())))
+        words = blocks.paragraph((f"{_('Precautions:')} ", STRONG), lines)
+        box = ("BOX", *_EVERY_CELL, 1.4, INK)
+        head.append(
+            grid([[words]], [blocks.width], box, padding=(4, 7), spaceBefore=3, splitInRow=1)
+        )
+    return head
+
+
+def _key(blocks: Blocks, levels: Sequence[Assistance]) -> list[Flowable]:
+    keys = {
+        _("Help, least first"): [(help_code(level), level.label) for level in levels],
+        _("Cues, such as V2"): [(cue_code(cue), cue.label) for cue in Cue],
+        _("Trials"): [("+", _("Success")), ("−", _("Miss"))],
+    }
+    rows = []
+    for title, meanings in keys.items():
+        spans: list[Span] = [""]
+        for index, (code, meaning) in enumerate(meanings):
+            spans += [" · " if index else "", (code, _CODE), f" {meaning}"]
+        rows.append([blocks.paragraph(title, style=SMALL), blocks.paragraph(*spans, style=_LABEL)])
+    key = grid(rows, [_LABEL_WIDTH, blocks.width - _LABEL_WIDTH], padding=(0.5, 0))
+    return [Spacer(0, 4), key, Spacer(0, 7)]
+
+
+def _wording(blocks: Blocks, goal: Goal, criterion: Criterion) -> list[Flowable]:
+    notes = [
+        _("Objective") if goal.parent_id else "",
+        str(Source.SCREEN.label) if goal.source == Source.SCREEN else "",
+        _("Counts %(unit)s") % {"unit": one_line(goal.unit)} if goal.unit else "",
+        _("Target: %(criterion)s") % {"criterion": criterion_text(goal, criterion)},
+    ]
+    title = (one_line(goal.title), Style(10.5, bold=True))
+    lines: list[Flowable] = [
+        blocks.paragraph(title, "".join(f" · {note}" for note in notes if note), style=_LABEL)
+    ]
+    if goal.sentence:
+        lines.append(blocks.paragraph(one_line(goal.sentence), style=SMALL))
+    if goal.measure == Measure.ATTAINMENT:
+        for rating, level in zip(ATTAINMENT_NAMES, goal.attainment_levels, strict=False):
+            code = value_text(goal.measure, Fraction(rating))
+            lines.append(blocks.paragraph((code, _CODE), f" {one_line(level)}", style=_LABEL))
+    return lines
+
+
+def _table(blocks: Blocks, sections: Sequence[Section], date_width: float) -> Flowable:
+    """One table, so that the dates head every page."""
+    rows: list[list[Cell]] = [
+        [blocks.paragraph(_("Date and initials"), style=_CODE), *[Spacer(0, 18)] * _DATES]
+    ]
+    commands: list[tuple[Any, ...]] = [
+        ("GRID", *_EVERY_CELL, 0.5, MUTED),
+        ("VALIGN", *_EVERY_CELL, "MIDDLE"),
+        ("LEFTPADDING", (0, 0), (0, -1), 4),
+    ]
+    for wording, entries in sections:
+        first = len(rows)
+        words = KeepInFrame(blocks.width - 8, _TALLEST_WORDING, wording, mode="shrink")
+        rows.append([words, *[""] * _DATES])
+        rows += [
+            [blocks.paragraph(entry.label, style=_LABEL), *[entry.cell] * _DATES]
+            for entry in entries
+        ]
+        commands += [
+            ("SPAN", (0, first), (-1, first)),
+            ("BACKGROUND", (0, first), (-1, first), WASH),
+            ("LINEABOVE", (0, first), (-1, first), 1.2, INK),
+            ("NOSPLIT", (0, first), (-1, len(rows) - 1)),
+        ]
+    widths = [_LABEL_WIDTH, *[date_width] * _DATES]
+    return grid(rows, widths, *commands, padding=(_PADDING, _PADDING), repeatRows=1)

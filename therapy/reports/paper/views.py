@@ -1,0 +1,100 @@
+from collections.abc import Callable
+from math import ceil
+from uuid import UUID
+
+from csp.constants import SELF
+from csp.decorators import csp_update
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils.text import slugify
+from django.views.decorators.http import require_safe
+from reportlab.lib.units import inch, mm
+
+from therapy.accounts.access import SignedInRequest
+from therapy.audit import services as audit
+from therapy.catalog.models import Activity
+from therapy.clients.queries import client_or_404
+from therapy.reports.paper.data_sheet import data_sheet_pdf
+from therapy.reports.paper.decks import DECKS, SIZES, deck_pdf
+from therapy.reports.paper.mats import MATS
+from therapy.reports.paper.rule_sheet import rule_sheets_pdf
+from therapy.reports.paper.sheets import publisher_notice
+from therapy.reports.services import _FONTS_IN_USE
+
+# Some browsers count their PDF viewer as an embedded object.
+_viewable = csp_update({"object-src": [SELF]})  # type: ignore[arg-type]
+
+
+@require_safe
+def printables(request: SignedInRequest) -> HttpResponse:
+    sizes = {
+        key: [
+            {
+                "key": size_key,
+                "name": size.name,
+                "inches": f"{size.width / inch:g} × {size.height / inch:g}",
+                "millimeters": f"{size.width / mm:.1f} × {size.height / mm:.1f}",
+                "sheets": ceil(len(deck.faces) / size.per_sheet),
+            }
+            for size_key, size in SIZES.items()
+        ]
+        for key, deck in DECKS.items()
+    }
+    context = {
+        "sizes": sizes,
+        "activities": Activity.objects.in_use(),
+        "paper": request.clinic.get_paper_display(),
+        "notice": publisher_notice(),
+    }
+    return render(request, "reports/paper.html", context)
+
+
+@require_safe
+@_viewable
+def deck(request: SignedInRequest, name: str, size: str, backs: bool) -> HttpResponse:
+    if name not in DECKS or size not in SIZES:
+        raise Http404
+    return _pdf(
+        f"{name}-deck-{size}{'-with-backs' if backs else ''}",
+        lambda: deck_pdf(DECKS[name], SIZES[size], backs=backs, paper=request.clinic.paper),
+    )
+
+
+@require_safe
+@_viewable
+def mat(request: SignedInRequest, name: str) -> HttpResponse:
+    if name not in MATS:
+        raise Http404
+    return _pdf(f"{name}-mat", lambda: MATS[name](request.clinic.paper))
+
+
+@require_safe
+@_viewable
+def rule_sheet(request: SignedInRequest, activity_id: UUID) -> HttpResponse:
+    activity = get_object_or_404(Activity, pk=activity_id)
+    # Her own activity may be named after a child.
+    name = "rules" if activity.author_id else f"{slugify(activity.name)}-rules"
+    return _pdf(name, lambda: rule_sheets_pdf([activity], paper=request.clinic.paper))
+
+
+@require_safe
+@_viewable
+def every_rule_sheet(request: SignedInRequest) -> HttpResponse:
+    activities = Activity.objects.in_use()
+    return _pdf("rules", lambda: rule_sheets_pdf(activities, paper=request.clinic.paper))
+
+
+@require_safe
+@_viewable
+def data_sheet(request: SignedInRequest, client_id: UUID) -> HttpResponse:
+    client = client_or_404(request.user, client_id)
+    response = _pdf("data-sheet", lambda: data_sheet_pdf(client, request.clinic))
+    audit.record(request.user, "report.print", client.pk, kind="data-sheet")
+    return response
+
+
+def _pdf(name: str, make: Callable[[], bytes]) -> HttpResponse:
+    with _FONTS_IN_USE:
+        content = make()
+    disposition = f'inline; filename="{name}.pdf"'
+    return HttpResponse(content, "application/pdf", headers={"Content-Disposition": disposition})

@@ -1,0 +1,84 @@
+"""The service log's rows, in two queries however many there are."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+from django.db.models import Count, OuterRef, Subquery
+from django.utils.formats import time_format
+
+from therapy.accounts.models import Clinic
+from therapy.notes.models import Note
+from therapy.reports.note_state import NoteState, state_of
+from therapy.reports.subject import Subject
+from therapy.sessions.models import Participant
+from therapy.sessions.queries import visits_in
+from therapy.stats.units import eight_minute_units
+
+__all__ = ["Entry", "entries_of"]
+
+
+@dataclass(frozen=True)
+class Entry:
+    visit: Participant
+    times: str
+    provider: str
+    children_present: int
+    made_up_on: date | None
+    # Each {"code", "minutes", "units"}, as in a note. Empty until the visit has minutes.
+    timed: list[dict[str, Any]]
+    note_state: NoteState
+
+    @property
+    def timed_minutes(self) -> int:
+        return sum(line["minutes"] for line in self.timed)
+
+
+def entries_of(subject: Subject) -> list[Entry]:
+    clinic, counted = Clinic.load(), Participant.objects.counted()
+    present = counted.present().filter(session=OuterRef("session")).order_by().values("session")
+    visits = (
+        visits_in(subject.client, subject.start, subject.end)
+        .select_related("makes_up__session", "note__signature", "note__cosignature")
+        .annotate(
+            children=Subquery(present.annotate(size=Count("pk")).values("size")),
+            made_up_on=Subquery(
+                counted.filter(makes_up=OuterRef("pk")).values("session__date")[:1]
+            ),
+        )
+    )
+    entries = []
+    for visit in visits:
+        note: Note | None = getattr(visit, "note", None)
+        frozen = note.signature.content if note and note.is_signed else None
+        entries.append(
+            Entry(
+                visit=visit,
+                times=frozen["times"] if frozen else _times(visit, clinic),
+                provider=frozen["therapist"] if frozen else visit.session.therapist.signature,
+                children_present=visit.children or 0,  # type: ignore[attr-defined]
+                made_up_on=visit.made_up_on,  # type: ignore[attr-defined]
+                timed=frozen["timed"] if frozen else _unsigned_lines(visit, note, clinic),
+                note_state=state_of(note),
+            )
+        )
+    return entries
+
+
+def _times(visit: Participant, clinic: Clinic) -> str:
+    moments = filter(None, (visit.started_at, visit.ended_at) if visit.is_present else ())
+    return "–".join(time_format(moment.astimezone(clinic.zone), "g:i A") for moment in moments)
+
+
+def _unsigned_lines(visit: Participant, note: Note | None, clinic: Clinic) -> list[dict[str, Any]]:
+    """What she has entered, or else the whole visit. A code that is only suggested is left out."""
+    if visit.minutes is None:
+        return []
+    lines = note.timed if note else None
+    if lines is None:
+        lines = [{"code": "", "minutes": visit.minutes}]
+    units = eight_minute_units([line["minutes"] for line in lines])
+    return [
+        {**line, "units": count if clinic.bills_units else None}
+        for line, count in zip(lines, units, strict=True)
+    ]
