@@ -15,6 +15,7 @@ def test_no_record_shows_until_she_types_her_pin(owner, child, visit, sign_in):
     other_tab.goto(set_up_url(visit, "build"))
     name = other_tab.get_by_text("O'Neil").first
     expect(name).to_be_visible()
+    page.bring_to_front()
     page.goto(set_up_url(visit, "sort"))
     playing.start_playing(page)
     board = page.url
@@ -44,6 +45,7 @@ def test_the_strip_logs_and_undoes_and_a_forgotten_pin_signs_out(owner, child, v
     other_tab = page.context.new_page()
     other_tab.goto(set_up_url(visit, "sort"))
     expect(other_tab.locator(".goal-key")).to_contain_text("Goal 1 Keeps going")
+    page.bring_to_front()
     page.goto(set_up_url(visit, "sort"))
     playing.start_playing(page)
     for button in ("Success", "Success", "Miss", "Miss", "Undo", "Cue", "Gestural"):

@@ -35,7 +35,8 @@ def test_every_other_route_leads_back_to_the_board(child, visit, locked):
     ids = {"client_id": child.pk, "participant_id": visit.pk, "session_id": visit.session_id}
 
     def fill(match):
-        return str(ids.get(match[2], uuid.uuid4())) if match[1] == "uuid:" else "1"
+        samples = {"uuid:": ids.get(match[2], uuid.uuid4()), "day:": "2026-01-05"}
+        return str(samples.get(match[1], 1))
 
     shut = [each for each in routes(get_resolver().url_patterns) if each[0] not in STILL_OPEN]
     assert {"client", "session", "login", "play-setup", "play-board"} <= dict(shut).keys()
@@ -66,7 +67,7 @@ def test_her_pin_ends_the_game_and_returns_to_the_session(visit, locked):
     assert not Result.objects.exists()
     assert try_pin(locked, build.PIN).json() == {"url": visit.session.get_absolute_url()}
     assert Result.objects.get().trials == 1
-    assert locked.get(reverse("caseload")).status_code == 200
+    assert locked.get(reverse("account")).status_code == 200
     assert audited() == ["enter", "wrong_pin", "leave"]
 
 
