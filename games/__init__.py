@@ -3,6 +3,7 @@
 See docs/games.md.
 """
 
+from games.computer import PACES, Plan, plan
 from games.core import (
     Accuracy,
     Action,
@@ -24,6 +25,7 @@ from games.simulation import Simulation, simulate
 
 __all__ = [
     "GAMES",
+    "PACES",
     "Accuracy",
     "Action",
     "AnyGame",
@@ -37,11 +39,13 @@ __all__ = [
     "Measures",
     "Option",
     "Outcome",
+    "Plan",
     "Rng",
     "Settings",
     "Simulation",
     "game_type",
     "new_game",
+    "plan",
     "replay",
     "restore",
     "simulate",

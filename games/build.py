@@ -6,9 +6,9 @@ from games.cards import DISTRACTORS, NAMES, face_up, read_deck
 from games.core import Action, BadSettings, Event, Game, IllegalAction, Json, Settings, option
 from games.core.errors import quoted
 
-__all__ = ["Build", "BuildSettings"]
+__all__ = ["ORDER", "Build", "BuildSettings"]
 
-_ORDER = "GCMG"
+ORDER = "GCMG"
 _PLATES = [f"plate-{number}" for number in range(10)]
 
 
@@ -30,7 +30,7 @@ class BuildSettings(Settings):
 
     @property
     def cards(self) -> str:
-        return _ORDER * self.smores + (DISTRACTORS if self.distractors else "")
+        return ORDER * self.smores + (DISTRACTORS if self.distractors else "")
 
 
 @dataclass
@@ -96,7 +96,7 @@ class Build(Game[BuildSettings, _Table]):
         plates = [
             name
             for name, plate in zip(_PLATES, self._table.plates, strict=False)
-            if len(plate) < len(_ORDER) and _ORDER[len(plate)] == face
+            if len(plate) < len(ORDER) and ORDER[len(plate)] == face
         ]
         return plates or (["pass"] if self.settings.source == "deck" else [])
 
@@ -133,7 +133,7 @@ class Build(Game[BuildSettings, _Table]):
         plate = table.plates[_PLATES.index(to)]
         plate.append(face)
         events = [action.event("placed", card=card, face=face, to=to)]
-        if len(plate) == len(_ORDER):
+        if len(plate) == len(ORDER):
             table.finished[action.seat] += 1
             events.append(action.event("smore_finished", plate=to))
         return events
@@ -162,12 +162,12 @@ class Build(Game[BuildSettings, _Table]):
         return {
             "turn": None if self.over else self._turn,
             "source": self.settings.source,
-            "order": list(_ORDER) if self.settings.show_order else None,
+            "order": list(ORDER) if self.settings.show_order else None,
             "cards": [{"id": card, "face": face} for card, face in movable.items()],
             "cards_left": len(table.deck) or len(movable),
             "places": self._places(),
             "plates": [
-                {"id": name, "cards": list(plate), "finished": len(plate) == len(_ORDER)}
+                {"id": name, "cards": list(plate), "finished": len(plate) == len(ORDER)}
                 for name, plate in zip(_PLATES, table.plates, strict=False)
             ],
             "bin": list(table.bin) if self.settings.distractors else None,
@@ -178,7 +178,7 @@ class Build(Game[BuildSettings, _Table]):
         return {
             "targets": {str(card): self._targets(face) for card, face in self._movable().items()},
             "upcoming": face_up(table.deck[1:], table.turns + 1, 3),
-            "order": list(_ORDER),
+            "order": list(ORDER),
         }
 
     def _scores(self) -> list[int]:

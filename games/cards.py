@@ -1,11 +1,23 @@
 """The cards. One from the s'mores box is a letter; a standard one is a rank and a suit."""
 
 from collections import Counter
+from itertools import cycle
 
 from games.core import BadSettings
 from games.core.errors import quoted
 
-__all__ = ["BOX", "DISTRACTORS", "NAMES", "POINTS", "RANKS", "SUITS", "face_up", "read_deck"]
+__all__ = [
+    "BOX",
+    "DISTRACTORS",
+    "NAMES",
+    "POINTS",
+    "RANKS",
+    "SUITS",
+    "face_up",
+    "read_deck",
+    "read_ranks",
+    "standard_deck",
+]
 
 NAMES = {"G": "graham", "C": "chocolate", "M": "toasted", "B": "burnt", "A": "ants"}
 POINTS = {"G": 1, "C": 3, "M": 3, "B": -5, "A": -5}
@@ -41,3 +53,20 @@ def face_up(deck: list[str], top_id: int, how_many: int = 1) -> list[dict[str, i
 
 def _listed(counts: Counter[str]) -> str:
     return ", ".join(f"{counts[card]} {card}" for card in NAMES if counts[card])
+
+
+def standard_deck(ranks: int = len(RANKS), decks: int = 1) -> list[str]:
+    return [rank + suit for rank in RANKS[:ranks] for suit in SUITS] * decks
+
+
+def read_ranks(written: str) -> list[str]:
+    """The cards of a deck written as ranks. Each rank takes the suits in rotation."""
+    if not written:
+        raise BadSettings("The deck is empty.")
+    suits = {rank: cycle(SUITS) for rank in RANKS}
+    for position, rank in enumerate(written, start=1):
+        if rank not in suits:
+            raise BadSettings(
+                f"Card {position} of the deck is {quoted(rank)}; the ranks are {RANKS}."
+            )
+    return [rank + next(suits[rank]) for rank in written]

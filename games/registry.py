@@ -7,7 +7,9 @@ from games.build import Build
 from games.core import Action, BadSettings, BadSnapshot, Game, Json
 from games.core.errors import quoted
 from games.smores import Smores
+from games.snap import Snap
 from games.sort import Sort
+from games.speed import Speed
 
 __all__ = ["GAMES", "AnyGame", "game_type", "new_game", "replay", "restore"]
 
@@ -17,6 +19,8 @@ _ENGINES: list[type[AnyGame]] = [
     Smores,
     Build,
     Sort,
+    Snap,
+    Speed,
 ]
 GAMES: Mapping[str, type[AnyGame]] = {engine.name: engine for engine in _ENGINES}
 

@@ -7,7 +7,7 @@ from games.cards import BOX, NAMES, RANKS, SUITS, face_up, read_deck
 from games.core import Action, BadSettings, Event, Game, IllegalAction, Json, Settings, option
 from games.core.errors import quoted
 
-__all__ = ["Sort", "SortSettings"]
+__all__ = ["Sort", "SortSettings", "kind_of"]
 
 _RANK_NAMES = {"A": "ace", "T": "10", "J": "jack", "Q": "queen", "K": "king"}
 
@@ -26,6 +26,10 @@ _KIND_OF = {
     by: {card: kind for kind, cards in kinds.items() for card in cards}
     for by, kinds in _KINDS.items()
 }
+
+
+def kind_of(face: str, by: str) -> str:
+    return _KIND_OF[by][face]
 
 
 @dataclass(frozen=True)
@@ -96,7 +100,7 @@ class Sort(Game[SortSettings, _Table]):
         return read_deck(deck, in_play, part_will_do=True)
 
     def _kind(self, face: str) -> str:
-        return _KIND_OF[self.settings.by][face]
+        return kind_of(face, self.settings.by)
 
     def _places(self) -> list[str]:
         return [f"pile-{number}" for number in range(len(self._table.piles))]

@@ -90,7 +90,7 @@ class Game(ABC, Generic[SettingsT, TableT]):
         return [] if self.over else self._legal_actions(seat)
 
     def correct_actions(self, seat: int) -> list[Action]:
-        """The legal actions that are no mistake. There are none while the seat should wait."""
+        """What a faultless player might do now. There is nothing while the seat should wait."""
         self._require_seat(seat)
         return [] if self.over else self._correct_actions(seat)
 

@@ -54,6 +54,12 @@ class Tally:
         else:
             self.retrying.append(task)
 
+    def trial(self, part: str, *, success: bool) -> None:
+        """Note a trial that allows no second try."""
+        _add_one(self.trials, part)
+        if success:
+            _add_one(self.successes, part)
+
     def mistake(self, action: Action, error: str, **details: object) -> Event:
         """Count a mistake, and make the event that reports it."""
         _add_one(self.errors, error)

@@ -16,7 +16,7 @@ class Option:
     """One setting, described well enough to check it or to draw a form field for it.
 
     `allowed` is a range of numbers, a tuple of words, or None for true or false.
-    A default of None means "as many as there are", and makes None a valid value.
+    A default of None leaves the value to the game, and makes None a valid value.
     """
 
     default: Any

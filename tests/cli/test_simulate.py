@@ -45,6 +45,29 @@ def test_sort_takes_the_box_or_any_part_of_it(document, deck, cards):
     assert results == [{"winners": [], "scores": [cards], "counts": {"placed": cards}}]
 
 
+@pytest.mark.parametrize(
+    ("line", "winners", "scores", "counts"),
+    [
+        ("snap --deck AAAAAA --set caller=1", [1], [0, 6], {"flips": 6, "calls": 3}),
+        ("snap --deck A2", [0, 1], [1, 1], {"flips": 0, "calls": 0}),
+        (
+            "snap --set decks=3 --set ranks=1 --set caller=0",
+            [0],
+            [12, 0],
+            {"flips": 12, "calls": 6},
+        ),
+        (
+            "speed --deck 999988887777A3A3A3A5T5322224444556666TTTJJJJQQQQKKKK",
+            [],
+            [19, 20],
+            {"plays": 1, "restarts": 1, "reshuffles": 0},
+        ),
+    ],
+)
+def test_snap_and_speed(document, line, winners, scores, counts):
+    assert document(line)["results"] == [{"winners": winners, "scores": scores, "counts": counts}]
+
+
 def test_the_seed_decides_every_shuffle(document):
     first, again, other = (document(f"smores --games 5 --seed {n}")["results"] for n in (4, 4, -4))
     assert first == again != other
@@ -89,6 +112,25 @@ def test_summary(capsys):
         ("sort --deck BBBBBB", "at most"),
         ("sort --deck GX", "Card 2 of the deck is 'X'"),
         ("sort --deck=", "empty"),
+        ("snap --players 1", "from 2 to 6"),
+        ("snap --players 7", "from 2 to 6"),
+        ("snap --set caller=2", "a seat from 0 to 1"),
+        ("snap --set caller=-1", "caller must be"),
+        ("snap --set decks=0", "from 1 to 4"),
+        ("snap --set decks=5", "from 1 to 4"),
+        ("snap --set ranks=0", "from 1 to 13"),
+        ("snap --set ranks=14", "from 1 to 13"),
+        ("snap --set tie_ms=10", "It has: caller, decks, ranks"),
+        ("snap --set decks=1 --deck AA", "leave out decks and ranks"),
+        ("snap --set ranks=13 --deck AA", "leave out decks and ranks"),
+        ("snap --players 3 --deck AA", "too few cards for 3 players"),
+        ("snap --players 5 --set decks=1 --set ranks=1", "too few cards for 5 players"),
+        ("snap --deck A1", "Card 2 of the deck is '1'"),
+        ("snap --deck=", "empty"),
+        ("speed --players 3", "players must be 2"),
+        ("speed --set ranks=10", "It has: none"),
+        ("speed --deck A23", "all 52 cards"),
+        (f"speed --deck {'A' * 52}", "with 52 of A"),
     ],
 )
 def test_bad_input_exits_2_and_names_the_cause(capsys, line, cause):

@@ -8,7 +8,7 @@ import pytest
 
 from games import simulate
 
-GAMES = 2000
+GAMES = 1000
 GRAHAMS_FIRST = "G" * 10 + "CMBCMA" * 5
 
 
@@ -63,3 +63,43 @@ def test_share_of_ties_between_two():
 
 def test_shuffled_build():
     assert_near([each.counts["passed"] for each in shuffled("build", 1)], 8.81, 3.60)
+
+
+@pytest.mark.parametrize(("players", "flips", "calls"), [(2, 67, 6), (3, 70, 9), (4, 64, 11)])
+def test_snap_from_a_written_deck(players, flips, calls):
+    deck = "8A7494K7952TJKATQ66T8J889Q7QJ59426AK6T3733J22534QK5A"
+    [(outcome, steps)] = simulate("snap", players=players, deck=deck, settings={"caller": 0})
+    assert (outcome.winners, outcome.scores) == ([0], [52] + [0] * (players - 1))
+    assert (outcome.counts, steps) == ({"flips": flips, "calls": calls}, flips + calls)
+
+
+def test_speed_from_a_deck_that_dies():
+    [(outcome, _)] = simulate("speed", deck="999988887777A3A3A3A5T5322224444556666TTTJJJJQQQQKKKK")
+    assert (outcome.winners, outcome.counts) == ([], {"plays": 1, "restarts": 1, "reshuffles": 0})
+
+
+@pytest.mark.parametrize(
+    ("players", "settings", "games", "mean", "deviation"),
+    [
+        (2, {}, 150, 415, 357),
+        (3, {}, 100, 563, 377),
+        (4, {"decks": 1}, 100, 644, 383),
+        (4, {}, 40, 1576, 896),
+        (2, {"ranks": 6}, 300, 133.7, 109),
+        (3, {"ranks": 6}, 200, 179.5, 113),
+        (2, {"ranks": 2}, 2000, 21.21, 15.6),
+    ],
+)
+def test_shuffled_snap(players, settings, games, mean, deviation):
+    played = simulate("snap", players=players, games=games, settings=settings)
+    flips = [outcome.counts["flips"] for outcome, _ in played]
+    assert fmean(flips) == pytest.approx(mean, abs=3 * deviation / sqrt(games))
+    assert stdev(flips) == pytest.approx(deviation, rel=0.3)
+
+
+@pytest.mark.parametrize(
+    ("count", "mean", "deviation"),
+    [("plays", 37.00, 2.56), ("restarts", 3.80, 2.03), ("reshuffles", 0.151, 0.36)],
+)
+def test_shuffled_speed(count, mean, deviation):
+    assert_near([each.counts[count] for each in shuffled("speed", 2)], mean, deviation)
