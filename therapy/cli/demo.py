@@ -10,7 +10,7 @@ from therapy.site import data_folder
 
 HELP = "Fill an empty data folder with a fictional caseload."
 
-_CLIENTS, _YEARS, _SEED = 8, 0.25, 1
+_CLIENTS, _YEARS, _SEED = 8, 0.2, 1
 _MOST_CLIENTS, _MOST_YEARS = 500, 15
 
 

@@ -15,8 +15,8 @@ from therapy.site.demo.sittings import MINUTE, Sitting
 from therapy.site.demo.stage import Stage
 from therapy.site.demo.timetable import WEEK, Booking, holidays
 
-# Visits before the schedule begins are spaced to stay near this many, up to four weeks apart.
-_EARLIER_VISITS = 1000
+# Visits before the schedule begins are spaced to stay near this many, up to six weeks apart.
+_EARLIER_VISITS = 800
 _WEEKS_OF_SCHOOL = 0.75
 
 
@@ -25,7 +25,7 @@ def earlier_sittings(bookings: Sequence[Booking], since: date, until: date) -> I
     weekly = [booking for booking in bookings if booking.repeat == Repeat.WEEKLY]
     weeks = (until - since) / WEEK * _WEEKS_OF_SCHOOL
     visits = weeks * sum(len(booking.children) for booking in weekly)
-    step = min(int(visits // _EARLIER_VISITS) + 1, 4) * WEEK
+    step = min(int(visits // _EARLIER_VISITS) + 1, 6) * WEEK
     closed = [span for year in range(since.year - 1, until.year + 1) for span in holidays(year)]
     for booking in weekly:
         day = since + (booking.weekday - since.weekday()) % 7 * DAY
@@ -53,13 +53,12 @@ def scheduled_sittings(stage: Stage, children: Sequence[Child], since: date) -> 
             party = [by_client[client] for client in occurrence.waiting if client in by_client]
             end = stage.moment(day, occurrence.time) + occurrence.minutes * MINUTE
             if party and end <= over_by and (day, party) != (stage.today, children[:1]):
-                is_recent = stage.today - day <= WEEK and user != stage.staff.other
                 yield Sitting(
                     user=user,
                     children=sorted(party, key=lambda child: child.number),
                     day=day,
                     wall=occurrence.time,
-                    detail=Detail.FULL if is_recent else Detail.USUAL,
+                    detail=Detail.USUAL,
                     minutes=occurrence.minutes,
                     place=occurrence.place,
                     service=occurrence.slot.service,
@@ -76,6 +75,16 @@ def assign_incidents(in_order: Sequence[Sitting], today: date) -> None:
                 from_the_end[child] += 1
                 if incident := child.profile.incidents.get(str(from_the_end[child])):
                     sitting.incidents[child] = incident
+
+
+def detail_the_latest(stage: Stage, in_order: Sequence[Sitting]) -> None:
+    """Each child's last session before today, and any of today's, is logged tap by tap."""
+    detailed: set[Child] = set()
+    for sitting in reversed(in_order):
+        if sitting.user != stage.staff.other and not detailed.issuperset(sitting.children):
+            sitting.detail = Detail.FULL
+            if sitting.day < stage.today:
+                detailed.update(sitting.children)
 
 
 def next_school_day(day: date) -> date:

@@ -27,7 +27,7 @@ from therapy.site.demo.stage import Stage
 Progress = Callable[[int, int], None]
 
 _SCHEDULED_FOR = timedelta(weeks=13)
-_OTHERS_SEEN_FOR = timedelta(weeks=3)
+_OTHERS_SEEN_FOR = timedelta(weeks=2)
 _OTHERS_NUMBERS = (901, 903, 904)
 
 
@@ -56,8 +56,8 @@ def fill(
         timetable.put_on_schedule(booking, scheduled)
     for booking in timetable.book(stage, others):
         timetable.put_on_schedule(booking, others_since)
-    timetable.add_closures(stage, scheduled)
-    timetable.move_a_coming_session(stage)
+    timetable.add_holidays(stage, scheduled)
+    timetable.add_coming_changes(stage)
 
     sittings = sorted(diary.scheduled_sittings(stage, hers + others, scheduled), key=_when)
     diary.assign_incidents(sittings, stage.today)
@@ -85,7 +85,7 @@ def catch_up(*, now: datetime | None = None, progress: Progress | None = None) -
         return
     since = max(last_day, stage.today - _SCHEDULED_FOR)
     present.end_running_sessions(stage)
-    timetable.add_closures(stage, since)
+    timetable.add_holidays(stage, since)
     _live_through(stage, list(diary.scheduled_sittings(stage, children, since)), progress)
     _arrive_at_today(stage, children)
 
@@ -107,6 +107,7 @@ def _when(sitting: Sitting) -> tuple[date, time]:
 
 def _live_through(stage: Stage, sittings: Sequence[Sitting], progress: Progress | None) -> None:
     queue, done = sorted(sittings, key=_when), 0
+    diary.detail_the_latest(stage, queue)
     while done < len(queue):
         sitting = queue[done]
         for child, missed in hold(stage, sitting):

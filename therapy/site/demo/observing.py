@@ -1,6 +1,5 @@
 """Logs one child's results in one session."""
 
-import uuid
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from enum import IntEnum
@@ -87,20 +86,17 @@ class Observer:
 
     def tap(
         self, target: Target, kind: TapKind, assistance: Assistance | None = None, **values: Any
-    ) -> uuid.UUID:
+    ) -> None:
         self.at += timedelta(seconds=self.rng.randint(6, 14))
-        tap_id = uuid.uuid4()
         record_tap(
             user=self.user,
             participant_id=self.visit.pk,
-            tap_id=tap_id,
             target=target,
             kind=kind,
             at=min(self.at, self.stage.now),
             assistance=None if assistance is None else assistance.value,
             values=values,
         )
-        return tap_id
 
     def _log_goal(self, pursuit: Pursuit, level: float) -> Showing:
         goal, full = pursuit.goal, self.detail == Detail.FULL
@@ -132,9 +128,10 @@ class Observer:
         kinds = [TapKind.SUCCESS] * hits + [TapKind.MISS] * (trials - hits)
         for kind in self.rng.sample(kinds, trials):
             self.tap(target, kind, showing.assistance)
-        if self.rng.random() < 0.3:
-            slip = self.tap(target, TapKind.MISS, showing.assistance)
-            undo_tap(user=self.user, participant_id=self.visit.pk, undoes=slip, at=self.at)
+        if self.child.number == 1:
+            self.tap(target, TapKind.MISS, showing.assistance)
+            slip = self.visit.taps.latest("position")
+            undo_tap(user=self.user, participant_id=self.visit.pk, undoes=slip.pk, at=self.at)
 
     def _target(self, pursuit: Pursuit) -> Target:
         activity = self.stage.activities[pursuit.entry.activities[0]]

@@ -54,7 +54,12 @@ def _write_plan(stage: Stage, child: Child, day: date) -> None:
 
 
 def _next_script(child: Child) -> GoalScript:
-    keys = child.profile.other_goals
+    """The child's own list comes first, and then the bank's goals for the same skills."""
+    entries, profile = bank.built_in(), child.profile
+    present = {key for script in profile.goals for key in (script.key, script.objective) if key}
+    skills = {skill for key in (*present, *profile.other_goals) for skill in entries[key].skills}
+    related = [key for key in entries if skills & {*entries[key].skills} and key not in present]
+    keys = list(dict.fromkeys([*profile.other_goals, *related]))
     child.goals_written += 1
     return GoalScript(key=keys[(child.goals_written - 1) % len(keys)])
 

@@ -46,7 +46,8 @@ def plan_the_rest_of_today(stage: Stage, user: User, children: Sequence[Child]) 
     busy = {seat.client for each in planned.occurrences for seat in each.seats}
     busy |= {visit.client for visit in planned.unplanned}
     hers = set(user.clients.all())
-    free = [child for child in children if child.client in hers - busy]
+    closed = {client for client in hers for each in planned.closures if each.applies_to(client)}
+    free = [child for child in children if child.client in hers - busy - closed]
     free.sort(key=lambda child: bool(child.profile.group))
     wanted = _STILL_TO_COME - sum(bool(each.waiting) for each in planned.occurrences)
     if not (free or planned.occurrences):

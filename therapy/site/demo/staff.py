@@ -1,5 +1,6 @@
 """The clinic, its four accounts, and the things that its therapist has made her own."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from django.contrib.auth.hashers import make_password
@@ -47,7 +48,8 @@ def open_clinic() -> tuple[Clinic, Staff]:
 
 def _add_accounts() -> Staff:
     # A hash is slow on purpose, and these secrets are public: all four accounts share one of each.
-    password, pin_hash = make_password(demo.PASSWORD), make_password(demo.PIN)
+    with ThreadPoolExecutor() as pool:
+        password, pin_hash = pool.map(make_password, (demo.PASSWORD, demo.PIN))
     users: list[User] = []
     for account in demo.ACCOUNTS:
         user = User(

@@ -104,7 +104,7 @@ def holidays(year: int) -> Iterator[tuple[date, date, str]]:
     yield date(year, 12, 24), date(year + 1, 1, 1), "Winter break"
 
 
-def add_closures(stage: Stage, since: date) -> None:
+def add_holidays(stage: Stage, since: date) -> None:
     """None covers today: whatever the date, a visitor finds a working day."""
     today = stage.today
     for user in stage.staff.treating:
@@ -112,16 +112,16 @@ def add_closures(stage: Stage, since: date) -> None:
             for first, last, reason in holidays(year):
                 if since <= last < today:
                     one_offs.add_closure(user=user, starts_on=first, ends_on=last, reason=reason)
-        one_offs.add_closure(
-            user=user,
-            starts_on=monday_of(today) + 2 * WEEK,
-            school=script()["schools"][1],
-            reason="Staff training day",
-        )
 
 
-def move_a_coming_session(stage: Stage) -> None:
+def add_coming_changes(stage: Stage) -> None:
     user = stage.staff.therapist
+    one_offs.add_closure(
+        user=user,
+        starts_on=monday_of(stage.today) + 2 * WEEK,
+        school=script()["schools"][1],
+        reason="Staff training day",
+    )
     coming = load_plan(user, stage.today + DAY, stage.today + WEEK).occurrences
     for occurrence in coming[:1]:
         one_offs.move(

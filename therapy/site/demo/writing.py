@@ -92,4 +92,6 @@ def _trend(outcome: Outcome) -> str:
     if not outcome.before:
         return "first"
     change = outcome.now.merit - outcome.before.merit
-    return "better" if change > 0 else "worse" if change < 0 else "same"
+    if abs(change) <= 0.07 * abs(outcome.before.merit):
+        return "same"
+    return "better" if change > 0 else "worse"
