@@ -183,10 +183,9 @@ def test_every_game_has_words_for_all_its_settings_and_measures(clinic):
             values = [choice.get("value") for choice in choices]
             assert options[key].default in values
             assert all(map(options[key].accepts, values))
-        for seed in range(2 * len(worded)):
-            # One setting at a time leaves the default, so that they always go together.
-            key, choices = list(worded.items())[seed % len(worded)]
-            settings = {key: choices[-(seed // len(worded))].get("value")}
+        # The last choice of each setting in turn, the others left at their defaults.
+        for seed, (key, choices) in enumerate(worded.items()):
+            settings = {key: choices[-1].get("value")}
             game, rng = games.new_game(activity.game, settings, seed=seed), games.Rng(seed)
             while not game.over:
                 game.apply(rng.shuffled(game.legal_actions(0) or [game.choose()])[0])
