@@ -25,6 +25,7 @@ def check_page(page, name):
     for way, size in (("landscape", LANDSCAPE), ("portrait", PORTRAIT)):
         page.set_viewport_size(size)
         if folder := os.environ.get("DEFTDECK_SCREENSHOTS"):
+            page.evaluate("scrollTo(0, 0)")
             page.screenshot(path=Path(folder) / f"{name}-{way}.png", full_page=True)
         assert page.evaluate(_SMALL_CONTROLS) == [], name
         assert page.evaluate("document.documentElement.scrollWidth") <= size["width"], name

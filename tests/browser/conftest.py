@@ -5,6 +5,7 @@ import shutil
 from urllib.parse import urlsplit
 
 import pytest
+from playwright.sync_api import expect
 
 from tests import build
 from tests.browser.checks import PORTRAIT
@@ -13,6 +14,7 @@ from tests.browser.checks import PORTRAIT
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
 
 HOST = "ot.test"
+expect.set_options(timeout=15_000)
 
 
 def find_chromium():

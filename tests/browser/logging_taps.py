@@ -32,7 +32,7 @@ def choose_activity(page, name):
 
 
 def wait_until_saved(page):
-    expect(page.locator(".save-state")).to_have_text("Saved", timeout=15_000)
+    expect(page.locator(".save-state")).to_have_text("Saved")
 
 
 def end_session(page):

@@ -1,5 +1,6 @@
 from tests import build
 from therapy.notes.content import draft_of
+from therapy.sessions.screen_results import record_game, screen_target
 
 
 def objective(visit, clinic):
@@ -27,6 +28,22 @@ def test_goals_come_first_with_their_help_cues_hand_and_remark(visit, goal, clin
         "(at times independently), given 2 verbal cues and 1 gestural cue. "
         "Used the left hand. R>L grasp.",
         "Socialization: Zoë worked on this with supervision.",
+    ]
+
+
+def test_counters_and_games_name_their_activity_and_settings(owner, visit, clinic):
+    riffle = {"activity": build.activity("shuffle"), "settings": {"method": "riffle"}}
+    build.tap(visit, "miss", counter="trials", **riffle)
+    game = screen_target(
+        game_id=visit.pk, activity=build.activity("sort"), settings={}, settings_text="10 cards"
+    )
+    figures = {"successes": 7, "trials": 10, "seconds": 48}
+    record_game(user=owner, participant=visit, target=game, at=visit.started_at, **figures)
+    label = riffle["activity"].counters[0]["label"].lower()
+    assert objective(visit, clinic) == [
+        "Zoë took part in Shuffle at the table, and in Sort on screen.",
+        f"Shuffle, {label} (riffle): Zoë succeeded in 0 of 1 trial (0%).",
+        "Sort, on screen (10 cards): Zoë got 7 of 10 right on the first try (70%) and took 48 s.",
     ]
 
 

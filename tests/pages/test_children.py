@@ -54,6 +54,10 @@ def test_search_ignores_accents_and_order_and_stays_in_her_caseload(
     assert search(browser, school="South") == ["Luka Abara"]
 
 
+def test_the_caseload_links_to_a_running_session(signed_in, owner, visit):
+    assert f'href="{visit.session.get_absolute_url()}"' in signed_in(owner).get("/clients/").text
+
+
 def test_an_archived_child_is_kept_and_can_be_restored(signed_in, owner, child):
     browser = signed_in(owner)
     assert "Archived on" in browser.post(f"/clients/{child.pk}/archive/", follow=True).text

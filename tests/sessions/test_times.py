@@ -42,6 +42,10 @@ def test_pauses_count_toward_nobodys_minutes(owner, child):
     assert [visit.minutes for visit in session.participants.all()] == [20 - 5, 22 - 2 - 2]
 
 
+def test_minutes_agree_with_the_times_that_print(owner, child):
+    assert entered(owner, [child], TEN + timedelta(seconds=50), 29.3).minutes == 30
+
+
 def test_a_session_across_midnight_keeps_its_length_and_its_first_date(owner, child):
     visit = entered(owner, [child], datetime(2026, 3, 3, 4, 45, tzinfo=UTC), 30)
     assert (visit.session.date, visit.minutes) == (date(2026, 3, 2), 30)

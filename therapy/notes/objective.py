@@ -63,11 +63,15 @@ def _line(visit: Participant, results: list[Result]) -> str:
 
 
 def _subject(result: Result) -> str:
-    conditions = [_("on screen") if result.source == Source.SCREEN else ""]
+    subject = result.title
     if result.counter:
-        conditions = [str(result.activity), *conditions, result.settings_text.lower()]
-    listed = ", ".join(filter(None, conditions))
-    return f"{result.title} ({listed})" if listed else result.title
+        subject = (
+            str(result.activity) if result.game_id else f"{result.activity}, {subject.lower()}"
+        )
+    if result.source == Source.SCREEN:
+        subject = _("%(subject)s, on screen") % {"subject": subject}
+    settings = result.settings_text.lower() if result.counter else ""
+    return f"{subject} ({settings})" if settings else subject
 
 
 def _figures(visit: Participant, result: Result, pooled: Pooled) -> Iterable[str]:
@@ -79,7 +83,9 @@ def _figures(visit: Participant, result: Result, pooled: Pooled) -> Iterable[str
             "trials": pooled.trials,
             "percent": percent(pooled.successes, pooled.trials, threshold),
         }
-        if goal and not goal.higher_is_better:
+        if result.game_id and (result.counter or (goal and goal.measured_by_id)):
+            yield _("got %(successes)s of %(trials)s right on the first try (%(percent)s)") % counts
+        elif goal and not goal.higher_is_better:
             yield _("showed this in %(successes)s of %(trials)s trials (%(percent)s)") % counts
         else:
             yield (

@@ -1,4 +1,4 @@
-from django.db.models import OuterRef, Prefetch, Subquery
+from django.db.models import OuterRef, Prefetch, Subquery, UUIDField
 from django.http import HttpResponse
 from django.shortcuts import render
 
@@ -21,7 +21,7 @@ def caseload(request: SignedInRequest) -> HttpResponse:
         form.narrow(hers)
         .annotate(
             last_seen=Subquery(visits.counted().present().values("session__date")[:1]),
-            running=Subquery(visits.running().values("session")[:1]),
+            running=Subquery(visits.running().values("session")[:1], UUIDField()),
         )
         .prefetch_related(Prefetch("goals", goals, to_attr="active_goals"))
     )

@@ -20,8 +20,8 @@ def is_forgotten(session: Session) -> bool:
 
 
 def minutes_between(start: datetime, end: datetime, pauses: Iterable[Pause]) -> int:
-    """To the nearest minute, less the time paused."""
-    start, end = start.astimezone(UTC), end.astimezone(UTC)
+    """Between the minutes that the clock showed, so that they agree with a note's times."""
+    start, end = (each.astimezone(UTC).replace(second=0, microsecond=0) for each in (start, end))
     length = end - start
     for pause in pauses:
         overlap = min(pause.ended_at or end, end) - max(pause.started_at, start)

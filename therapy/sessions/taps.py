@@ -41,9 +41,7 @@ def record_tap(
         raise ValidationError(_("This child is marked as not attending the session."))
     if target.goal and target.goal.client_id != visit.client_id:
         raise ValidationError(_("That goal is not this child’s."))
-    if assistance is not None and (
-        type(assistance) is not int or assistance not in Assistance.values
-    ):
+    if assistance not in (None, *Assistance.values):
         raise ValidationError(_("That is not a level of help."))
     tap = Tap(
         id=tap_id or uuid.uuid4(),

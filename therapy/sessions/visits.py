@@ -69,7 +69,7 @@ def correct_times(*, user: User, participant_id: UUID, start: time, end: time) -
     ended_at = clock.nearest_moment(end, visit.ended_at, clinic.zone)
     if (started_at, ended_at) == (visit.started_at, visit.ended_at):
         return
-    # Typed times are whole minutes; stray seconds would make the minutes disagree with them.
+    # Typed times are whole minutes; stray seconds could put the end before the start.
     started_at, ended_at = (
         each.replace(second=0, microsecond=0) for each in (started_at, ended_at)
     )

@@ -11,6 +11,7 @@ export class TimedLines {
   #root;
   #visitId;
   #unsaved = false;
+  #latestSave = 0;
 
   constructor(root, visitId) {
     [this.#root, this.#visitId] = [root, visitId];
@@ -49,12 +50,14 @@ export class TimedLines {
   async #save() {
     const typed = () => this.#rows.map((row) => [...row.querySelectorAll("input")].map((input) => input.value.trim()));
     const rows = typed().filter(([code, minutes]) => code || minutes);
+    const turn = ++this.#latestSave;
     const before = JSON.stringify(typed());
     let answer = { reason: word("not-whole", { most: MOST_MINUTES }) };
     if (rows.every(([, minutes]) => /^\d{0,3}$/.test(minutes))) {
       const lines = rows.map(([code, minutes]) => ({ code, minutes: Number(minutes) }));
       answer = await state.ask({ type: "note_timed", participant: this.#visitId, lines }, { about: word("session") });
     }
+    if (turn !== this.#latestSave) return;
     this.problem = answer.reason ?? "";
     showText(part(this.#root, "timed-problem"), this.problem);
     // A code whose minutes she has yet to type stays as it is.

@@ -1,0 +1,56 @@
+"""The plain pages: each passes axe, has 44 px controls, and keeps to the page budget."""
+
+from datetime import date
+
+from playwright.sync_api import expect
+
+from tests import build
+from tests.browser.checks import PAGE_BUDGET, check_page, cold_bytes
+from therapy.accounts.models import Clinic
+from therapy.sessions.models import Session
+from therapy.sessions.services import record_absence
+
+
+def test_every_plain_page(tablet, sign_in, admin, owner, child, goal):
+    child.care_team.add(admin)
+    build.child([admin], "Łukasz", "Nguyễn", school="North")
+    build.child([admin], "Amara", "Okafor", school="South")
+    build.past_visit(owner, child, date(2026, 3, 2), goal=goal, successes=4, trials=5)
+    record_absence(user=owner, client=child, on=date(2026, 3, 9), attendance="student_absent")
+    Clinic.objects.update(is_demo=True)
+    tablet.goto("/accounts/login/")
+    check_page(tablet, "sign-in")
+    page = sign_in(admin)
+    for name, url in {
+        "caseload": "/clients/",
+        "child-add": "/clients/add/",
+        "child-edit": f"/clients/{child.pk}/edit/",
+        "child-sessions": f"/clients/{child.pk}/sessions/",
+        "child-missed": f"/clients/{child.pk}/missed/",
+        "group": "/sessions/new/",
+        "phrases": "/phrases/",
+        "account": "/accounts/me/",
+        "clinic": "/clinic/",
+        "clinic-settings": "/clinic/settings/",
+        "clinic-add-user": "/clinic/users/add/",
+        "clinic-care-teams": f"/clinic/users/{owner.pk}/",
+        "not-found": "/nowhere/",
+    }.items():
+        assert page.goto(url).status == (404 if name == "not-found" else 200)
+        check_page(page, name)
+        assert cold_bytes(page) <= PAGE_BUDGET, name
+
+
+def test_a_practice_group_starts_from_the_picker(sign_in, owner, child):
+    build.child([owner], "Bao")
+    page = sign_in(owner)
+    page.goto("/sessions/new/")
+    page.get_by_role("button", name="Start now").tap()
+    expect(page.get_by_role("alert")).to_have_text("Choose one to six children.")
+    for label in ("Bao", "Zoë", "Practice"):
+        page.get_by_label(label).check()
+    page.get_by_role("button", name="Start now").tap()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Practice: Group of 2")
+    page.get_by_role("button", name="Pause").tap()
+    expect(page.get_by_role("timer")).to_contain_text("Paused")
+    assert (Session.objects.get().service, Session.objects.get().is_practice) == ("group", True)
