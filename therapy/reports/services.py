@@ -29,8 +29,11 @@ class Pdf:
     warnings: list[tuple[Subject, str]]
 
 
-def make_pdf(kind: str, subjects: Iterable[Subject]) -> Pdf:
-    """Each subject starts on a new page. Call `record_printing` when the PDF is handed over."""
+def make_pdf(kind: str, subjects: Iterable[Subject], *, duplex: bool = False) -> Pdf:
+    """Each subject starts on a new page, or with `duplex` on a new sheet.
+
+    Call `record_printing` when the PDF is handed over.
+    """
     module, clinic = import_module(KINDS[kind]), Clinic.load()
     title = str(module.TITLE)
     parts, warnings = [], []
@@ -44,7 +47,7 @@ def make_pdf(kind: str, subjects: Iterable[Subject]) -> Pdf:
             warnings += [(subject, warning) for warning in blocks.warnings]
             parts.append(Part(blocks, top + body, footer_text(clinic, title, subject)))
         # The title names no child: a browser keeps it in its history.
-        return Pdf(write_pages(parts, paper=clinic.paper, title=title), warnings)
+        return Pdf(write_pages(parts, paper=clinic.paper, title=title, duplex=duplex), warnings)
 
 
 @transaction.atomic

@@ -1,8 +1,34 @@
-from dataclasses import dataclass
-from datetime import date
+from dataclasses import dataclass, field
+from datetime import date, datetime
+
+from django.db import models
+from django.utils.translation import gettext_lazy as _
 
 from therapy.accounts.models import Role, User
 from therapy.clients.models import Client
+from therapy.reports.commentary import Commentary
+
+__all__ = ["Edition", "Finalized", "Subject", "sole_therapist"]
+
+
+class Edition(models.TextChoices):
+    """Who a progress report is written for."""
+
+    FAMILY = "family", _("Family’s version")
+    CLINICAL = "clinical", _("Clinical version")
+    DISCHARGE = "discharge", _("Discharge summary")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finalized:
+    """Prints as her electronic signature. From version 2, the report says what it corrects."""
+
+    name: str
+    at: datetime
+    version: int = 1
+    correction_reason: str = ""
+    # When the version that this one corrects was finalized.
+    replaces_at: datetime | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,6 +41,9 @@ class Subject:
     with_notes: bool = True
     # Named under the signature line; with nobody, the line is blank.
     signer: User | None = None
+    edition: Edition = Edition.CLINICAL
+    commentary: Commentary = field(default_factory=Commentary)
+    finalized: Finalized | None = None
 
     @property
     def signer_name(self) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from io import BytesIO
 from itertools import groupby
 from typing import Any
@@ -39,7 +40,8 @@ def text_width(paper: str) -> float:
     return _SIZES[paper][0] - 2 * _SIDE
 
 
-def write_pages(parts: Sequence[Part], *, paper: str, title: str) -> bytes:
+def write_pages(parts: Sequence[Part], *, paper: str, title: str, duplex: bool = False) -> bytes:
+    """`duplex` ends each part on an even page, so that no sheet holds two children."""
     file = BytesIO()
     frame = Frame(_SIDE, _BOTTOM, text_width(paper), _SIZES[paper][1] - _TOP - _BOTTOM, 0, 0, 0, 0)
     document = BaseDocTemplate(
@@ -54,7 +56,7 @@ def write_pages(parts: Sequence[Part], *, paper: str, title: str) -> bytes:
         initialFontName=main_font(),
     )
     story = [each for part in parts for each in (PageBreak(), _PartStart(part), *part.story)]
-    document.build(story[1:], canvasmaker=_NumberingCanvas)
+    document.build(story[1:], canvasmaker=partial(_NumberingCanvas, duplex=duplex))
     return file.getvalue()
 
 
@@ -86,8 +88,9 @@ class _NumberingCanvas(Canvas):
     part: Part
     continuing = ""
 
-    def __init__(self, *args: Any, **options: Any) -> None:
+    def __init__(self, *args: Any, duplex: bool, **options: Any) -> None:
         super().__init__(*args, **options)
+        self._duplex = duplex
         self._held: list[dict[str, Any]] = []
 
     def showPage(self) -> None:
@@ -103,6 +106,8 @@ class _NumberingCanvas(Canvas):
                 if carried:
                     self._running_head(part.blocks, carried)
                 carried = state.get("continuing", "")
+                super().showPage()
+            if self._duplex and len(pages) % 2:
                 super().showPage()
         super().save()
 
