@@ -20,6 +20,7 @@ from therapy.notes.queries import notes_to_cosign, visits_to_sign
 from therapy.play.models import SavedGame
 from therapy.schedule.minutes import standings
 from therapy.schedule.models import Closure, Slot, SlotChange
+from therapy.schedule.occurrences import load_plan
 from therapy.sessions.models import BaselineMark, Participant, Pause, Result, Session, Tap
 from therapy.sessions.progress import client_progress
 from therapy.sessions.queries import overlapping
@@ -98,6 +99,20 @@ def test_today_links_to_the_one_running_session(signed_in):
     assert any(each.waiting for each in page.context["planned"])
     assert not page.context["unrecorded"]
     assert page.context["reports"].first[0].occasion == "Plan review"
+
+
+def test_no_child_is_planned_twice_today():
+    plans = [load_plan(each, TODAY, TODAY) for each in User.objects.all()]
+    seated = [seat.client for plan in plans for each in plan.occurrences for seat in each.seats]
+    assert len(set(seated)) == len(seated) >= 5
+
+
+def test_the_caseload_and_each_childs_page_open(signed_in):
+    browser = signed_in(user())
+    listed = browser.get("/clients/").text
+    for client in caseload():
+        assert client.get_absolute_url() in listed
+        assert client.goals.first().title in browser.get(client.get_absolute_url()).text
 
 
 def test_goals_show_every_measure_and_every_turn():

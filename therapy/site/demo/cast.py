@@ -69,3 +69,9 @@ def profiles() -> list[Profile]:
 def say(kind: str, rng: Random, **slots: str) -> str:
     wordings: list[str] = script()["words"][kind]
     return rng.choice(wordings).format(**slots)
+
+
+def say_in_turn(kind: str, turn: int, **slots: str) -> str:
+    """Chance would repeat a wording from one week to the next."""
+    wordings: list[str] = script()["words"][kind]
+    return wordings[turn % len(wordings)].format(**slots)

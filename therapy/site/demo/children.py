@@ -64,6 +64,12 @@ class Child:
         return _profile_of(self.number)
 
     @property
+    def party(self) -> tuple[int, str]:
+        """The same for children who are seen together."""
+        group = self.profile.group
+        return ((self.number - 1) // len(profiles()), group) if group else (self.number, "")
+
+    @property
     def is_original(self) -> bool:
         """The first child of each profile, who has its name and its incidents."""
         return self.number <= len(profiles())

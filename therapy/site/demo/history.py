@@ -91,7 +91,7 @@ def catch_up(*, now: datetime | None = None, progress: Progress | None = None) -
 
 
 def _children_still_here(stage: Stage, last_day: date) -> list[Child]:
-    children = []
+    children: list[Child] = []
     for user in (stage.staff.therapist, stage.staff.other):
         clients = user.clients.filter(archived_at=None, external_id__regex=rf"^{ID_PREFIX}\d+$")
         for client in clients.order_by("external_id"):
@@ -137,5 +137,4 @@ def _arrive_at_today(stage: Stage, children: Sequence[Child]) -> None:
     for child in children:
         plans.review(stage, child, stage.today)
     present.begin_running_session(stage, children[0])
-    for user in stage.staff.treating:
-        present.plan_the_rest_of_today(stage, user, children)
+    present.plan_the_rest_of_today(stage, children)

@@ -109,7 +109,7 @@ class Observer:
         if goal.measure == Measure.ASSISTANCE:
             self.tap(target, TapKind.WORKED_ON, given)
         elif goal.measure == Measure.ATTAINMENT:
-            self.tap(target, TapKind.RATING, **figures)
+            self.tap(target, TapKind.RATING, None, **figures)
         elif full and goal.measure == Measure.ACCURACY:
             self._log_trials(target, showing)
         elif full and goal.measure == Measure.COUNT and figures["count"]:

@@ -1,16 +1,16 @@
 """Today: sessions still to come, and one that is running."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from datetime import time, timedelta
+from datetime import time
 
-from therapy.accounts.models import User
+from therapy.clients.models import Client
 from therapy.play.services import finish_open_games
 from therapy.schedule.models import Repeat
-from therapy.schedule.occurrences import load_plan
+from therapy.schedule.occurrences import Plan, load_plan
 from therapy.schedule.planning import add_slot
 from therapy.sessions.models import Session
 from therapy.sessions.services import end_session, start_session
-from therapy.site.demo import plans
 from therapy.site.demo.children import Child
 from therapy.site.demo.observing import Detail, Observer
 from therapy.site.demo.sittings import MINUTE, MINUTES, PLACE
@@ -20,12 +20,12 @@ from therapy.site.demo.timetable import TIMES
 RUNNING_FOR = 6 * MINUTE
 
 _STILL_TO_COME = 2
+_NOTICE = 30 * MINUTE
 
 
 def begin_running_session(stage: Stage, child: Child) -> None:
     user = stage.staff.therapist
     start = max(stage.now - RUNNING_FOR, stage.moment(stage.today, time.min))
-    plans.review(stage, child, stage.today)
     session = start_session(user=user, clients=[child.client], at=start, place=PLACE)
     visit, rng = session.participants.get(), stage.dice("running", stage.today)
     Observer(stage, user, child, visit, Detail.FULL, rng, start + 2 * MINUTE).log_first_trials()
@@ -40,29 +40,39 @@ def end_running_sessions(stage: Stage) -> None:
         end_session(user=session.therapist, session_id=session.pk, at=at)
 
 
-def plan_the_rest_of_today(stage: Stage, user: User, children: Sequence[Child]) -> None:
-    """Adds one-off sessions where the schedule has too few left, as on a weekend."""
-    planned = load_plan(user, stage.today, stage.today)
-    busy = {seat.client for each in planned.occurrences for seat in each.seats}
-    busy |= {visit.client for visit in planned.unplanned}
-    hers = set(user.clients.all())
-    closed = {client for client in hers for each in planned.closures if each.applies_to(client)}
-    free = [child for child in children if child.client in hers - busy - closed]
-    free.sort(key=lambda child: bool(child.profile.group))
-    wanted = _STILL_TO_COME - sum(bool(each.waiting) for each in planned.occurrences)
-    if not (free or planned.occurrences):
-        free = [child for child in children if child.client in hers]
-    open_times = [wall for wall in TIMES if all(wall != each.time for each in planned.occurrences)]
-    soon = stage.now + timedelta(minutes=MINUTES)
-    later = [wall for wall in open_times if stage.moment(stage.today, wall) > soon]
-    times = later if len(later) >= wanted else open_times[-wanted:]
-    for child, wall in zip(free[: max(wanted, 0)], times, strict=False):
-        add_slot(
-            user=user,
-            clients=[child.client],
-            starts_on=stage.today,
-            time=wall,
-            minutes=MINUTES,
-            place=PLACE,
-            repeat=Repeat.ONCE,
-        )
+def plan_the_rest_of_today(stage: Stage, children: Sequence[Child]) -> None:
+    """Adds one-off sessions where a schedule has too few left, as on a weekend."""
+    plans = {user: load_plan(user, stage.today, stage.today) for user in stage.staff.treating}
+    busy = {visit.client for plan in plans.values() for visit in plan.unplanned}
+    for plan in plans.values():
+        busy |= {seat.client for each in plan.occurrences for seat in each.seats}
+        busy |= {c.client for c in children for each in plan.closures if each.applies_to(c.client)}
+    for user, plan in plans.items():
+        hers = set(user.clients.all())
+        free = [child for child in children if child.client in hers - busy]
+        wanted = max(_STILL_TO_COME - sum(bool(each.waiting) for each in plan.occurrences), 0)
+        for party, wall in zip(_parties(free), _open_times(stage, plan, wanted), strict=False):
+            busy.update(party)
+            add_slot(
+                user=user,
+                clients=party,
+                starts_on=stage.today,
+                time=wall,
+                minutes=MINUTES,
+                place=PLACE,
+                repeat=Repeat.ONCE,
+            )
+
+
+def _parties(children: Sequence[Child]) -> list[list[Client]]:
+    parties = defaultdict(list)
+    for child in children:
+        parties[child.party].append(child.client)
+    return list(parties.values())
+
+
+def _open_times(stage: Stage, plan: Plan, wanted: int) -> list[time]:
+    """The next ones, or the day's last once it is too late for that."""
+    free = [wall for wall in TIMES if all(wall != each.time for each in plan.occurrences)]
+    later = [wall for wall in free if stage.moment(stage.today, wall) > stage.now + _NOTICE]
+    return later[:wanted] if len(later) >= wanted else free[-wanted:]

@@ -12,7 +12,7 @@ from therapy.schedule.models import Per, Repeat
 from therapy.schedule.occurrences import load_plan
 from therapy.schedule.periods import DAY, monday_of
 from therapy.schedule.planning import add_slot, usual_service
-from therapy.site.demo.cast import profiles, script
+from therapy.site.demo.cast import script
 from therapy.site.demo.children import Child
 from therapy.site.demo.sittings import MINUTES, PLACE
 from therapy.site.demo.stage import Stage
@@ -54,9 +54,7 @@ def book(stage: Stage, children: Sequence[Child]) -> list[Booking]:
     for child in children:
         profile, is_hers = child.profile, child.therapist == stage.staff.therapist
         user = stage.staff.assistant if is_hers and profile.seen_by_assistant else child.therapist
-        lap = (child.number - 1) // len(profiles())
-        key = (lap, profile.group) if is_hers and profile.group else child
-        parties.setdefault(key, (user, [], Repeat.WEEKLY))[1].append(child)
+        parties.setdefault(child.party, (user, [], Repeat.WEEKLY))[1].append(child)
     for user, party, _repeat in list(parties.values()):
         if len(party) > 1 and party[0].profile.also_alone:
             parties[party[0]] = (user, party[:1], Repeat.EVERY_OTHER)

@@ -7,7 +7,7 @@ from therapy.notes import services as notes
 from therapy.notes import signing
 from therapy.notes.models import NoteFormat, Section
 from therapy.sessions.models import Service
-from therapy.site.demo.cast import say
+from therapy.site.demo.cast import say, say_in_turn
 from therapy.site.demo.observing import Detail, Observer, Outcome
 
 _CODES: dict[str, str] = {Service.INDIVIDUAL: "OT-IND", Service.GROUP: "OT-GRP"}
@@ -51,7 +51,8 @@ def _sections(seen: Observer) -> dict[str, str]:
     child, rng, sections = seen.child, seen.rng, {}
     if seen.detail > Detail.BRIEF:
         mood = "good_day" if seen.form > 0.03 else "hard_day" if seen.form < -0.05 else "usual_day"
-        sections[Section.SUBJECTIVE.value] = say(mood, rng, name=child.client.short_name)
+        turn = child.number + seen.visit.session.date.toordinal() // 7
+        sections[Section.SUBJECTIVE.value] = say_in_turn(mood, turn, name=child.client.short_name)
         sections[Section.ASSESSMENT.value] = _assessment(seen)
     plan = f"{child.profile.plan} {say(_next_step(seen), rng)}"
     if plan != child.plan:
