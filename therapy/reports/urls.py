@@ -1,8 +1,9 @@
-from django.urls import path
+from django.urls import include, path
 
 from therapy.reports import views
 
 urlpatterns = [
+    path("", include("therapy.reports.paper.urls")),
     path("clients/<uuid:client_id>/report/", views.choose, name="report"),
     path("clients/<uuid:client_id>/report.pdf", views.pdf, name="report-pdf"),
 ]

@@ -26,7 +26,7 @@ from therapy.reports.pdf.text import HEADING, QUIET, SMALL, STRONG, SUBHEADING, 
 
 __all__ = ["data_sheet_pdf"]
 
-_DATES, _BLANK_GOALS = 5, 4
+_DATES, _BLANK_GOALS, _KEYS_A_LINE = 5, 4, 6
 _LABEL_WIDTH, _PADDING = 82, 2.5
 # A goal and its boxes share a page, so wording taller than this is set smaller.
 _TALLEST_WORDING = 340
@@ -93,7 +93,7 @@ def _head(blocks: Blocks, client: Client, clinic: Clinic, title: str) -> list[Fl
 
 
 def _key(blocks: Blocks, levels: Sequence[Assistance]) -> list[Flowable]:
-    keys = {
+    keys: dict[str, list[tuple[str, object]]] = {
         _("Help, least first"): [(help_code(level), level.label) for level in levels],
         _("Cues, such as V2"): [(cue_code(cue), cue.label) for cue in Cue],
         _("Trials"): [("+", _("Success")), ("−", _("Miss"))],
@@ -102,7 +102,9 @@ def _key(blocks: Blocks, levels: Sequence[Assistance]) -> list[Flowable]:
     for title, meanings in keys.items():
         spans: list[Span] = [""]
         for index, (code, meaning) in enumerate(meanings):
-            spans += [" · " if index else "", (code, _CODE), f" {meaning}"]
+            # Broken by hand, so that no code is parted from its meaning.
+            gap = "\n" if index == _KEYS_A_LINE else " · "
+            spans += [gap if index else "", (code, _CODE), f" {meaning}"]
         rows.append([blocks.paragraph(title, style=SMALL), blocks.paragraph(*spans, style=_LABEL)])
     key = grid(rows, [_LABEL_WIDTH, blocks.width - _LABEL_WIDTH], padding=(0.5, 0))
     return [Spacer(0, 4), key, Spacer(0, 7)]

@@ -6,6 +6,8 @@ from fractions import Fraction
 from math import ceil
 
 from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
+from reportlab.lib.enums import TA_CENTER
 from reportlab.platypus import Flowable, Spacer
 
 from therapy.catalog.scales import Assistance, Cue
@@ -22,11 +24,23 @@ _HINT = Style(8.5, color=MUTED)
 
 
 def help_code(level: Assistance) -> str:
-    return _("I,Mod I,SU,S,SBA,CGA,Min A,Mod A,Max A,D").split(",")[level]
+    return [
+        pgettext("help level", "I"),
+        pgettext("help level", "Mod I"),
+        pgettext("help level", "SU"),
+        pgettext("help level", "S"),
+        pgettext("help level", "SBA"),
+        pgettext("help level", "CGA"),
+        pgettext("help level", "Min A"),
+        pgettext("help level", "Mod A"),
+        pgettext("help level", "Max A"),
+        pgettext("help level", "D"),
+    ][level]
 
 
 def cue_code(cue: Cue) -> str:
-    return _("V,G,P,M,T,HOH").split(",")[list(Cue).index(cue)]
+    """Its initials: V for verbal, HOH for hand-over-hand."""
+    return "".join(word[0] for word in cue.label.replace("-", " ").split()).upper()
 
 
 @dataclass(frozen=True)
@@ -84,7 +98,7 @@ class EntryRows:
         rows = [padded[start : start + across] for start in range(0, len(padded), across)]
         cells = [[self._blocks.paragraph(text, style=_HINT) for text in row] for row in rows]
         for cell in (cell for row in cells for cell in row):
-            cell.style = cell.style.clone("centered", alignment=1)
+            cell.style = cell.style.clone("centered", alignment=TA_CENTER)
         middle = ("VALIGN", (0, 0), (-1, -1), "MIDDLE")
         return grid(cells, [self._width / across] * across, middle, rowHeights=height)
 

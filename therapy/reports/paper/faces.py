@@ -46,13 +46,18 @@ def suit_color(suit: str) -> str:
 def _standard_face(canvas: Canvas, rank: str, suit: str) -> None:
     """One big rank over one big suit, as on screen, and corners that show in a fanned hand."""
     middle, color = _WIDTH / 2, suit_color(suit)
-    write_centered(canvas, rank, middle, 168, 104, color)
+    _rank(canvas, rank, middle, 168, 104, color)
     draw_suit(canvas, suit, middle, 52, 96)
     write_centered(canvas, suit_name(suit), middle, 24, 19, color)
-    if rank in "69":  # across the table, each is the other
-        canvas.roundRect(middle - 23, 156, 46, 5, 2.5, stroke=0, fill=1)
     for _corner in range(2):
-        write_centered(canvas, rank, 26, 244, 30, color)
-        draw_suit(canvas, suit, 26, 216, 22)
+        _rank(canvas, rank, 26, 244, 30, color)
+        draw_suit(canvas, suit, 26, 214, 22)
         canvas.translate(_WIDTH, _HEIGHT)
         canvas.rotate(180)
+
+
+def _rank(canvas: Canvas, rank: str, middle: float, y: float, size: float, color: str) -> None:
+    write_centered(canvas, rank, middle, y, size, color)
+    if rank in ("6", "9"):  # upside down, each is the other
+        width, height = size * 0.44, size * 0.055
+        canvas.rect(middle - width / 2, y - size * 0.12, width, height, stroke=0, fill=1)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from django.utils.translation import gettext as _
-from reportlab.lib.colors import HexColor, white
+from reportlab.lib.colors import HexColor
 from reportlab.lib.units import mm
 from reportlab.pdfgen.canvas import Canvas
 
@@ -25,10 +25,10 @@ __all__ = ["MATS"]
 # Draws about the middle of its panel.
 Panel = Callable[[Canvas], None]
 
-_PANEL_WIDTH, _PANEL_HEIGHT, _GAP = 82 * mm, 95 * mm, 2.5 * mm
-_PLACE_WIDTH, _PLACE_HEIGHT = POKER_WIDTH + 2.5 * mm, POKER_WIDTH * CARD_SHAPE + 2.5 * mm
+_PANEL_WIDTH, _PANEL_HEIGHT, _GAP = 82 * mm, 93.5 * mm, 4 * mm
+_PLACE_WIDTH, _PLACE_HEIGHT = POKER_WIDTH + 10 * mm, POKER_WIDTH * CARD_SHAPE + 3.5 * mm
 _CAPTION_HEIGHT = 4.2 * mm
-_MINT, _CREAM = "#e3f1ee", "#fff8ea"
+_MINT, _CREAM = "#eef7f4", "#fff8ea"
 
 
 def sorting_mat_pdf(paper: str) -> bytes:
@@ -75,16 +75,15 @@ def _write(title: str, pages: dict[str, Sequence[Panel]], paper: str) -> bytes:
     return sheets.finish()
 
 
-def _ground(canvas: Canvas, color: str) -> None:
-    canvas.setFillColor(HexColor(color))
-    corner = (-_PANEL_WIDTH / 2, -_PANEL_HEIGHT / 2)
-    canvas.roundRect(*corner, _PANEL_WIDTH, _PANEL_HEIGHT, 6 * mm, stroke=0, fill=1)
+def _ground(canvas: Canvas) -> None:
+    canvas.setFillColor(HexColor(_CREAM))
+    corner = (-_PANEL_WIDTH / 2, -_PLACE_HEIGHT / 2)
+    canvas.roundRect(*corner, _PANEL_WIDTH, _PLACE_HEIGHT, 6 * mm, stroke=0, fill=1)
 
 
 def _place(canvas: Canvas) -> None:
-    _ground(canvas, _MINT)
     canvas.saveState()
-    canvas.setFillColor(white)
+    canvas.setFillColor(HexColor(_MINT))
     canvas.setStrokeColor(HexColor(ACCENT))
     canvas.setLineWidth(1.8)
     canvas.setLineCap(1)
@@ -125,7 +124,7 @@ def _bin(canvas: Canvas) -> None:
 
 
 def _heading(title: str, line: str, canvas: Canvas) -> None:
-    _ground(canvas, _CREAM)
+    _ground(canvas)
     draw_art(canvas, "art/smore.svg", -66, -22, 132)
     write_centered(canvas, title, 0, -62, 29, ACCENT)
     write_centered(canvas, line, 0, -86, 14, MUTED)
@@ -133,7 +132,7 @@ def _heading(title: str, line: str, canvas: Canvas) -> None:
 
 def _order(canvas: Canvas) -> None:
     """From the bottom up, as the s'more is built."""
-    _ground(canvas, _CREAM)
+    _ground(canvas)
     write_centered(canvas, _("Build a s’more"), 0, 96, 26, ACCENT)
     names = {"G": _("Graham"), "C": _("Chocolate"), "M": _("Toasted")}
     for step, layer in enumerate("GCMG"):

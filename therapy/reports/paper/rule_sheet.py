@@ -12,6 +12,7 @@ from therapy.catalog.models import Activity
 from therapy.reports.characters import one_line
 from therapy.reports.charts.marks import ACCENT, MUTED
 from therapy.reports.paper.art import Picture
+from therapy.reports.paper.sheets import publisher_notice
 from therapy.reports.paper.warning import missing_text_warning
 from therapy.reports.pdf.blocks import WASH, Blocks, Cell, grid, rule
 from therapy.reports.pdf.pages import Part, text_width, write_pages
@@ -19,7 +20,7 @@ from therapy.reports.pdf.text import SMALL, Span, Style
 
 __all__ = ["rule_sheets_pdf"]
 
-_TYPE_SIZES = (14, 13, 12, 11, 10.5, 10, 9.5, 9)
+_TYPE_SIZES = (16, 15, 14, 13, 12, 11.5, 11, 10.5, 10, 9.5, 9)
 _PICTURE_WIDTH = 84
 _ANY_HEIGHT = 1e6
 _EVERY_CELL = ((0, 0), (-1, -1))
@@ -31,7 +32,7 @@ def rule_sheets_pdf(activities: Iterable[Activity], *, paper: str) -> bytes:
         blocks = Blocks(text_width(paper))
         versions = [_story(blocks, activity, size) for size in _TYPE_SIZES]
         story = [*missing_text_warning(blocks), _FirstThatFits(versions)]
-        footer = activity.guide.get("notice") or _("Deftdeck rule sheet")
+        footer = publisher_notice() if activity.guide.get("notice") else _("Deftdeck rule sheet")
         parts.append(Part(blocks, story, footer))
     return write_pages(parts, paper=paper, title=_("Rules"))
 
@@ -70,7 +71,7 @@ def _story(blocks: Blocks, activity: Activity, size: float) -> list[Flowable]:
     if any(line.get("house_rule") for line in lines):
         meaning = _("A house rule is our own answer to something that the usual rules leave open.")
         story += [Spacer(0, 3), blocks.paragraph(meaning, style=SMALL)]
-    return story + _tips(blocks, activity, Style(max(size - 2.5, 9)))
+    return story + _tips(blocks, activity, Style(max(size * 0.8, 9)))
 
 
 def _head(blocks: Blocks, activity: Activity, body: Style) -> list[Flowable]:

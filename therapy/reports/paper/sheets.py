@@ -45,7 +45,10 @@ class Sheets:
         self.width, self.height = landscape(_SIZES[paper]) if sideways else _SIZES[paper]
         self._file = BytesIO()
         self.canvas = Canvas(
-            self._file, (self.width, self.height), initialFontName=main_font(), lang=get_language()
+            self._file,
+            (self.width, self.height),
+            initialFontName=main_font(),  # type: ignore[arg-type]
+            lang=get_language(),
         )
         self.canvas.setTitle(title)
         self.canvas.setCreator("Deftdeck")

@@ -1,10 +1,11 @@
 from collections.abc import Callable
 from math import ceil
+from typing import Any
 from uuid import UUID
 
 from csp.constants import SELF
 from csp.decorators import csp_update
-from django.http import Http404, HttpResponse
+from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 from django.utils.text import slugify
 from django.views.decorators.http import require_safe
@@ -22,7 +23,7 @@ from therapy.reports.paper.sheets import publisher_notice
 from therapy.reports.services import _FONTS_IN_USE
 
 # Some browsers count their PDF viewer as an embedded object.
-_viewable = csp_update({"object-src": [SELF]})  # type: ignore[arg-type]
+_viewable: Callable[[Any], Callable[..., HttpResponseBase]] = csp_update({"object-src": [SELF]})
 
 
 @require_safe

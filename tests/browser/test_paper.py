@@ -1,0 +1,34 @@
+from tests.browser.checks import PAGE_BUDGET, check_page, cold_bytes
+from tests.reports.reading import pages_of
+
+
+def opened(link):
+    """Fetched by the page, since a browser with no window has no PDF viewer."""
+    fetch = "async (a) => [...new Uint8Array(await (await fetch(a.href)).arrayBuffer())]"
+    return pages_of(bytes(link.evaluate(fetch)))
+
+
+def test_from_the_activities_to_each_kind_of_printable(sign_in, owner):
+    page = sign_in(owner)
+    page.goto("/activities/")
+    with page.expect_navigation():
+        page.get_by_role("link", name="Printables").tap()
+    assert cold_bytes(page) <= PAGE_BUDGET
+    check_page(page, "printables")
+    large = page.get_by_role("region", name="S’mores deck").get_by_role("group", name="Large")
+    assert "13 sheets" in large.inner_text()
+    assert len(opened(large.get_by_role("link", name="With backs"))) == 26
+    assert "Sort the cards" in opened(page.get_by_role("link", name="Sorting mat"))[0]
+    assert opened(page.get_by_role("link", name="Speed"))[0].startswith("Speed")
+
+
+def test_an_activity_and_a_child_link_to_their_own_sheets(sign_in, owner, goal):
+    page = sign_in(owner)
+    page.goto("/activities/")
+    with page.expect_navigation():
+        page.get_by_role("link", name="Snap").first.tap()
+    check_page(page, "activity-printables")
+    assert opened(page.get_by_role("link", name="Rule sheet"))[0].startswith("Snap")
+    page.goto(goal.client.get_absolute_url())
+    check_page(page, "child-data-sheet")
+    assert goal.title in opened(page.get_by_role("link", name="Data sheet"))[0]
