@@ -2,7 +2,7 @@
 
 from bisect import insort
 from collections.abc import Callable, Sequence
-from datetime import date, datetime, time, timedelta
+from datetime import date, time, timedelta
 
 from django.db import transaction
 from django.db.models import Max
@@ -41,11 +41,10 @@ def fill(
     clients: int,
     years: float,
     seed: int,
-    now: datetime | None = None,
     progress: Progress | None = None,
 ) -> None:
     """Fills an empty database. `clients` is the size of the therapist's caseload."""
-    stage = Stage(*open_clinic(), seed, now or timezone.now())
+    stage = Stage(*open_clinic(), seed, timezone.now())
     staff, since = stage.staff, stage.today - timedelta(days=round(365.25 * years))
     scheduled = max(since, monday_of(stage.today - _SCHEDULED_FOR))
     others_since = max(since, monday_of(stage.today - _OTHERS_SEEN_FOR))
@@ -69,12 +68,12 @@ def fill(
 
 
 @transaction.atomic
-def catch_up(*, now: datetime | None = None, progress: Progress | None = None) -> None:
+def catch_up(*, progress: Progress | None = None) -> None:
     """Holds the sessions planned since the demo was last used, and starts a new running one.
 
     It only adds: whatever a visitor has entered stays. A demo in recent use is left alone.
     """
-    now = now or timezone.now()
+    now = timezone.now()
     latest = Session.objects.aggregate(latest=Max("started_at"))["latest"]
     if not latest or now - latest <= FORGOTTEN_AFTER:
         return

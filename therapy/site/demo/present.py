@@ -34,7 +34,7 @@ def begin_running_session(stage: Stage, child: Child) -> None:
 def end_running_sessions(stage: Stage) -> None:
     """Each ends as it would have, and its note waits to be signed."""
     for session in Session.objects.filter(started_at__isnull=False, ended_at=None):
-        assert session.started_at
+        assert session.started_at and session.therapist
         at = min(session.started_at + MINUTES * MINUTE, stage.now)
         finish_open_games(user=session.therapist, session=session, at=at)
         end_session(user=session.therapist, session_id=session.pk, at=at)
