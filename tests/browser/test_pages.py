@@ -41,6 +41,20 @@ def test_every_plain_page(tablet, sign_in, admin, owner, child, goal):
         assert cold_bytes(page) <= PAGE_BUDGET, name
 
 
+def test_a_double_tap_on_save_adds_one_child(sign_in, owner):
+    page = sign_in(owner)
+    page.goto("/clients/add/")
+    page.get_by_label("First name").fill("Once")
+    stopped = page.evaluate("""() => {
+      const [form, stopped] = [document.querySelector("main form"), []];
+      addEventListener("submit", (event) => stopped.push(event.defaultPrevented));
+      for (const _ of [1, 2]) form.querySelector("[type=submit]").click();
+      return stopped;
+    }""")
+    assert stopped == [False, True]
+    expect(page.get_by_role("heading", name="Once")).to_be_visible()
+
+
 def test_a_practice_group_starts_from_the_picker(sign_in, owner, child):
     build.child([owner], "Bao")
     page = sign_in(owner)

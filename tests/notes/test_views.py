@@ -1,12 +1,14 @@
 import uuid
-from datetime import date
+from datetime import date, timedelta
 
 import pytest
+from django.utils import timezone
 
 from tests import build
 from therapy.notes.models import Phrase
 from therapy.notes.services import save_note
 from therapy.notes.signing import sign_note
+from therapy.sessions.services import enter_session
 
 
 @pytest.fixture
@@ -28,6 +30,22 @@ def test_the_page_cosigns_adds_and_voids(signed_in, owner, note):
     too_late = browser.post(url, {**addendum, "id": uuid.uuid4(), "text": "Keep me"}).text
     assert "This note is void" in too_late
     assert "Keep me" in too_late
+
+
+def test_an_addendum_stops_at_another_childs_name_until_she_overrules_it(signed_in, owner, child):
+    start = timezone.now() - timedelta(hours=1)
+    group = [child, build.child([owner], "Will")]
+    session = enter_session(user=owner, clients=group, started_at=start, ended_at=start)
+    hers = {"user": owner, "participant_id": session.participants.first().pk}
+    save_note(text="Played well.", **hers)
+    note = sign_note(**hers)
+    form = {"action": "addendum", "id": uuid.uuid4(), "text": "Will try again."}
+    page = signed_in(owner).post(note.get_absolute_url(), form).text
+    assert "“Will”, the name of another child" in page
+    assert 'type="checkbox" name="names_checked"' in page
+    assert not note.addenda.exists()
+    signed_in(owner).post(note.get_absolute_url(), {**form, "names_checked": "on"})
+    assert note.addenda.exists()
 
 
 def test_phrases_are_her_own(signed_in, owner, outsider):

@@ -1,19 +1,47 @@
 import uuid
+from typing import Any
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from therapy.notes.models import LONGEST_TEXT, Phrase
+from therapy.notes.other_children import OtherChildren
+from therapy.sessions.models import Participant
 
 
-class AddendumForm(forms.Form):
+class _AfterSigningForm(forms.Form):
+    """Stops at another child's name, and only then offers a way to overrule that."""
+
+    names_checked = forms.BooleanField(
+        label=_("That word is not the other child"), required=False, widget=forms.HiddenInput
+    )
+    text_field = ""
+    field_order = ["text", "reason"]
+
+    def __init__(self, *args: Any, visit: Participant, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.visit = visit
+
+    def clean(self) -> None:
+        if self.cleaned_data["names_checked"]:
+            return
+        try:
+            OtherChildren.at(self.visit).refuse_in(self.cleaned_data.get(self.text_field, ""))
+        except forms.ValidationError as error:
+            self.add_error(self.text_field, error)
+            self.fields["names_checked"].widget = forms.CheckboxInput()
+
+
+class AddendumForm(_AfterSigningForm):
+    text_field = "text"
     id = forms.UUIDField(initial=uuid.uuid4, widget=forms.HiddenInput)
     text = forms.CharField(
         label=_("Addendum"), max_length=LONGEST_TEXT, widget=forms.Textarea(attrs={"rows": 3})
     )
 
 
-class VoidForm(forms.Form):
+class VoidForm(_AfterSigningForm):
+    text_field = "reason"
     reason = forms.CharField(label=_("Reason"), max_length=500)
 
 

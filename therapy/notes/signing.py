@@ -1,6 +1,5 @@
 """Signing, and the only things that can happen to a note afterwards."""
 
-import re
 import uuid
 from dataclasses import asdict
 from datetime import datetime
@@ -17,6 +16,7 @@ from therapy.audit import services as audit
 from therapy.audit.models import digest_of
 from therapy.notes.content import Draft, draft_of
 from therapy.notes.models import Addendum, Cosignature, Note, Signature, Voiding
+from therapy.notes.other_children import OtherChildren
 from therapy.notes.queries import notes_to_cosign
 from therapy.notes.services import validate_timed
 from therapy.sessions.locks import lock_visit, open_visit, void_visit
@@ -38,12 +38,8 @@ def sign_note(
     if seen is not None and seen != draft.content.digest:
         raise ValidationError(_("The note or its results just changed. Read it, then sign again."))
     _check_ready(user, visit, draft)
-    if not names_checked and (names := other_children_named(visit, draft)):
-        raise ValidationError(
-            _("This note says “%(name)s”, the name of another child in the group.")
-            % {"name": names[0]},
-            "names_another",
-        )
+    if not names_checked:
+        OtherChildren.at(visit).refuse_in("\n".join(draft.content.sections.values()))
     note = draft.note
     note.author, note.saved_at = user, at
     note.save()
@@ -58,24 +54,6 @@ def sign_note(
         user, "note.sign", visit.client_id, participant=visit.pk, digest=draft.content.digest
     )
     return note
-
-
-def other_children_named(visit: Participant, draft: Draft) -> list[str]:
-    """Names of the group's other children in the text, bar any that this child shares."""
-
-    def names(each: Participant) -> set[str]:
-        client = each.client
-        return set(filter(None, (client.given_name, client.family_name, client.preferred_name)))
-
-    others = visit.session.participants.exclude(pk=visit.pk).select_related("client")
-    own = {word.casefold() for name in names(visit) for word in (name, *name.split())}
-    text = "\n".join(draft.content.sections.values())
-    return sorted(
-        name
-        for name in set().union(*map(names, others))
-        if name.casefold() not in own
-        and re.search(rf"(?<!\w)({'|'.join(map(re.escape, _spellings(name)))})(?!\w)", text)
-    )
 
 
 @transaction.atomic
@@ -129,11 +107,6 @@ def void_note(*, user: User, note: Note, reason: str, at: datetime | None = None
         raise ValidationError(_("Give the reason."))
     voiding = Voiding.objects.create(note=note, reason=reason.strip(), **_by(user, at))
     void_visit(user=user, visit=visit, at=voiding.at)
-
-
-def _spellings(name: str) -> set[str]:
-    """Not in lower case, where "will", "hope" and "may" are only words."""
-    return {name, name.title(), name.upper()}
 
 
 def _check_ready(user: User, visit: Participant, draft: Draft) -> None:

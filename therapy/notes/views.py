@@ -22,8 +22,8 @@ def signed_note(request: SignedInRequest, participant_id: UUID) -> HttpResponse:
     note = note_of(visit)
     if not note.is_signed:
         return redirect(f"{visit.session.get_absolute_url()}#wrap-up")
-    addendum = AddendumForm(request.POST if action == "addendum" else None)
-    void = VoidForm(request.POST if action == "void" else None)
+    addendum = AddendumForm(request.POST if action == "addendum" else None, visit=visit)
+    void = VoidForm(request.POST if action == "void" else None, visit=visit, auto_id="void_%s")
     try:
         if action == "cosign":
             signing.cosign_note(user=user, note=note)

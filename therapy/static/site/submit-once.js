@@ -1,0 +1,13 @@
+/** A double tap on Save sends a form once. A form that downloads a file works again shortly. */
+const AGAIN_AFTER_MS = 4000;
+let sent = new WeakMap();
+
+addEventListener("submit", (event) => {
+  const form = event.target;
+  if (event.defaultPrevented || form.getAttribute("method") !== "post") return;
+  const last = sent.get(form);
+  if (last && last.by === event.submitter && event.timeStamp - last.at < AGAIN_AFTER_MS) event.preventDefault();
+  else sent.set(form, { by: event.submitter, at: event.timeStamp });
+});
+
+addEventListener("pageshow", () => (sent = new WeakMap()));
