@@ -7,11 +7,13 @@ from therapy.clients import models as clients
 from therapy.goals import models as goals
 from therapy.notes import models as notes
 from therapy.play import models as play
+from therapy.play.access import models as access
 from therapy.schedule import models as schedule
 from therapy.sessions import models as sessions
 from therapy.sync import models as sync
 
 __all__ = [
+    "access",
     "accounts",
     "audit",
     "catalog",

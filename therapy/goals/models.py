@@ -102,6 +102,8 @@ class Criterion(models.Model):
     threshold = models.DecimalField(max_digits=9, decimal_places=2, default=Decimal(80))
     min_trials = models.PositiveSmallIntegerField(default=5)
     max_assistance = models.PositiveSmallIntegerField(choices=Assistance, null=True, blank=True)
+    # A rung of the measuring activity's ladder. Easier results do not count toward the criterion.
+    min_level = models.PositiveSmallIntegerField(null=True, blank=True)
     needed = models.PositiveSmallIntegerField(default=3)
     out_of = models.PositiveSmallIntegerField(default=3)
 

@@ -25,6 +25,10 @@ class SavedGame(models.Model):
     seed = models.BigIntegerField()
     settings = models.JSONField()
     settings_text = models.CharField(max_length=300)
+    # A key of `games.PACES`; blank if the computer has no seat.
+    pace = models.CharField(max_length=10, blank=True)
+    # The rung of the activity's ladder, from 1; empty for her own settings.
+    level = models.PositiveSmallIntegerField(null=True)
     snapshot = models.JSONField()
     # By seat. Kept beside the snapshot, which newer rules may be unable to read.
     measures = models.JSONField(default=list)
@@ -55,6 +59,11 @@ class Seat(models.Model):
     number = models.PositiveSmallIntegerField()
     player = models.CharField(max_length=10, choices=Player)
     participant = models.ForeignKey(Participant, models.PROTECT, null=True, related_name="seats")
+    # For a child, once the game has ended: all that its page shows. See measures/findings.py.
+    findings = models.JSONField(null=True)
+    # A child's access options at the deal, and once the game ends, the method most used.
+    access = models.JSONField(default=dict)
+    method_used = models.CharField(max_length=10, blank=True)
 
     class Meta:
         ordering = ["number"]
@@ -80,6 +89,8 @@ class LoggedAction(AppendOnly):
     # The version of the game that it was applied to.
     version = models.PositiveIntegerField()
     action = models.JSONField()
+    # How it was made, and the drops before it: see measures/touches.py.
+    touches = models.JSONField(default=list)
     received_at = models.DateTimeField()
 
     class Meta:

@@ -1,9 +1,14 @@
 from django.urls import path
 
-from therapy.play.views import board, lock, set_up
+from therapy.play.views import access, board, lock, set_up
 
 urlpatterns = [
     path("visits/<uuid:participant_id>/play/<uuid:activity_id>/", set_up.set_up, name="play-setup"),
+    path(
+        "visits/<uuid:participant_id>/play/<uuid:activity_id>/access/<uuid:client_id>/",
+        access.edit,
+        name="play-access",
+    ),
     path("play/<uuid:game_id>/", board.board, name="play-board"),
     path("play/<uuid:game_id>/actions/", board.actions, name="play-actions"),
     path("play/<uuid:game_id>/again/", board.again, name="play-again"),

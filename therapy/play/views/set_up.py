@@ -15,6 +15,8 @@ from therapy.accounts.services import set_pin
 from therapy.audit import services as audit
 from therapy.catalog.models import Activity
 from therapy.play import child_mode, queries, services
+from therapy.play.access.models import options_of
+from therapy.play.access.wording import options_text
 from therapy.play.forms import SetUpForm
 from therapy.play.models import SavedGame
 from therapy.sessions.queries import session_visits_or_404, visit_or_404
@@ -51,6 +53,7 @@ def set_up(request: SignedInRequest, participant_id: UUID, activity_id: UUID) ->
         audit.record(request.user, "game.set_up", each.client_id, participant=each.pk)
     goal_keys = [(each, goals) for each in shown if (goals := queries.strip_goals(each.client_id))]
     context = {"visit": visit, "activity": activity, "last": last, "goal_keys": goal_keys}
+    context["access"] = [(each.client, options_text(options_of(each.client))) for each in shown]
     return render(request, "play/set_up.html", {"form": form, **context})
 
 
@@ -61,6 +64,7 @@ def _start(request: SignedInRequest, activity: Activity, form: SetUpForm) -> Sav
         activity=activity,
         players=form.players,
         settings=form.settings,
+        pace=form.cleaned_data.get("pace", ""),
         at=timezone.now(),
     )
     if pin := form.cleaned_data.get("pin"):

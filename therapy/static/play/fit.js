@@ -1,3 +1,5 @@
+import { cardScale } from "./access/options.js";
+
 const GAP_SHARE = 0.14;
 
 /**
@@ -13,7 +15,7 @@ export function keepFitted(holder, { tall, widest }) {
     for (let rows = 1; rows <= count; rows++) {
       const columns = Math.ceil(count / rows);
       const across = holder.clientWidth / (columns * (1 + GAP_SHARE));
-      const size = Math.floor(Math.min(widest, across, holder.clientHeight / (rows * (tall + GAP_SHARE))));
+      const size = Math.floor(Math.min(widest * cardScale, across, holder.clientHeight / (rows * (tall + GAP_SHARE))));
       if (size > best.size) best = { size, columns };
     }
     const gap = Math.floor(best.size * GAP_SHARE);
