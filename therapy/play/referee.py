@@ -47,7 +47,7 @@ def judge(game: games.AnyGame | None, batch: Sequence[Any], logged: Collection[U
 def _try(
     game: games.AnyGame | None, action_id: UUID, sent: dict[str, Any], ruling: Ruling
 ) -> dict[str, str]:
-    fields = {name: value for name, value in sent.items() if name not in ("id", "version")}
+    fields = {name: value for name, value in sent.items() if name not in ("id", "version", "touch")}
     try:
         action = games.Action.from_json(fields)
         if type(sent.get("version")) is not int:

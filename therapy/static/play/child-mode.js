@@ -10,8 +10,8 @@ const dialog = document.getElementById("leave");
 const problem = part(dialog, "problem");
 let countdown = 0;
 
-/** @param {{onToggle?: (open: boolean) => void, settle?: () => Promise<unknown>}} hooks */
-export function enterChildMode({ onToggle = () => {}, settle = async () => {} } = {}) {
+/** @param {{onToggle?: (open: boolean) => void, settle?: () => Promise<unknown>, parting?: () => object}} hooks */
+export function enterChildMode({ onToggle = () => {}, settle = async () => {}, parting = () => ({}) } = {}) {
   keep("localStorage", FLAG, newId());
   forbidGestures();
   addEventListener("pageshow", (event) => event.persisted && location.reload());
@@ -37,7 +37,7 @@ export function enterChildMode({ onToggle = () => {}, settle = async () => {} } 
       part(dialog, "entry").textContent = "●".repeat(digits.length);
       if (digits && !countdown) problem.textContent = "";
     },
-    onEnter: (pin) => ask(dialog.dataset.leave, { pin }),
+    onEnter: (pin) => ask(dialog.dataset.leave, { pin, ...parting() }),
   });
   for (const button of document.querySelectorAll("[data-opens-keypad]")) {
     onPress(button, () => {

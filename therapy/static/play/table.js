@@ -19,6 +19,7 @@ import { showFinish } from "./finish.js";
 import { onPress } from "./press.js";
 import { Queue } from "./queue.js";
 import { attachStrip } from "./strip.js";
+import { trace } from "./trace.js";
 
 const COMPUTER_MS = [900, 1300];
 const game = JSON.parse(document.getElementById("game").textContent);
@@ -61,12 +62,15 @@ export const table = {
   },
 };
 
+trace.attach({ table, clock, storageKey: `${game.actions_url}drops` });
+
 /** @param {Board} painter */
 export function run(painter) {
   board = painter;
   enterChildMode({
     onToggle: (open) => hold("keypad", open),
     settle: () => Promise.all([queue.pending.length && queue.flush(), outbox.flush()]),
+    parting: () => ({ touch: trace.drops }),
   });
   attachStrip(game, () => confirmed.view.over || hold("paused", curtains.paused.hidden));
   onPress(part(curtains.paused, "resume"), () => hold("paused", false));
@@ -80,11 +84,12 @@ export function run(painter) {
   });
   for (const change of ["online", "offline"]) addEventListener(change, () => queue.flush());
   refresh();
+  trace.shown();
   if (queue.pending.length) queue.flush();
 }
 
 function send(action, stamp) {
-  queue.add({ ...action, at: clock.at(stamp), version: table.state.view.version });
+  queue.add({ ...action, at: clock.at(stamp), version: table.state.view.version, touch: trace.take(action, stamp) });
   refresh();
 }
 
@@ -104,6 +109,7 @@ function refresh() {
 
 function hold(reason, applies) {
   clock.hold(reason, applies);
+  if (applies) trace.paused();
   const curtain = curtains[reason];
   const changed = curtain && curtain.hidden === applies;
   if (changed) curtain.hidden = !applies;

@@ -5,6 +5,7 @@ import { attachHands } from "../hands.js";
 import { flyInto, nudge, slideBack, spotOf } from "../motion.js";
 import { chime } from "../sound.js";
 import { run, table } from "../table.js";
+import { trace } from "../trace.js";
 
 // The tray has a heap for each kind, in an order that does not give the recipe away.
 const HEAPS = ["M", "B", "G", "A", "C"];
@@ -95,6 +96,7 @@ function move({ seat, card, to }, touch = {}) {
   const outOfTurn = seat !== table.state.view.turn;
   const result = seat === null ? "mistake" : table.act({ kind: "move", seat, card, to }, touch.stamp);
   if (result === "right") {
+    trace.shown();
     hands.letGo();
     flyInto(face, from, place, { reveal: place.matches(".plate") ? place.lastElementChild : null });
     chime(place.matches(".finished") ? "smore" : "land");

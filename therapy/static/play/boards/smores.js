@@ -5,6 +5,7 @@ import { fly, flyInto, nudge, slideBack, spotOf } from "../motion.js";
 import { seatRound } from "../seating.js";
 import { chime } from "../sound.js";
 import { run, table } from "../table.js";
+import { trace } from "../trace.js";
 import { paintAddUp, signed } from "./smores-add-up.js";
 
 const DOUBLE_TAP_MS = 600;
@@ -97,6 +98,7 @@ function perform(action, { stamp, from, dragged } = {}) {
 }
 
 function showMove(kind, stackBefore, from, dish) {
+  trace.shown();
   const { stack, turn } = table.state.view;
   const next = turn === null ? "" : word("turn", { name: table.players[turn].name });
   if (kind === "play") {

@@ -5,6 +5,7 @@ import { attachHands } from "../hands.js";
 import { fly, nudge, slideBack, spotOf } from "../motion.js";
 import { chime } from "../sound.js";
 import { run, table } from "../table.js";
+import { trace } from "../trace.js";
 
 const BOX_FACES = { graham: "G", chocolate: "C", toasted: "M", burnt: "B", ants: "A" };
 const COLORS = { red: ["hearts", "diamonds"], black: ["spades", "clubs"] };
@@ -60,6 +61,7 @@ function move({ card, to }, { stamp, from = spotOf(source) } = {}) {
   const { face } = table.state.view.cards[0];
   const result = table.act({ kind: "move", seat: 0, card, to }, stamp);
   if (result === "right") {
+    trace.shown();
     fly(face, from, part(piles.get(to), "cards").lastElementChild);
     chime("land");
     table.say(source.getAttribute("aria-label"));

@@ -1,0 +1,1 @@
+"""What play on the screen measures. See docs/play-measures.md."""
