@@ -15,7 +15,16 @@ from therapy.cli.errors import BadInput
 
 __all__ = ["main"]
 
-_COMMANDS = ("serve", "demo", "add-user", "simulate", "import-roster", "progress", "report")
+_COMMANDS = (
+    "serve",
+    "demo",
+    "add-user",
+    "simulate",
+    "import-roster",
+    "import-data",
+    "progress",
+    "report",
+)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -17,7 +17,7 @@ from therapy.exchange.roster.preview import describe
 from therapy.exchange.roster.sealing import seal, unseal
 from therapy.exchange.roster.sheet import Sheet, read_sheet
 
-_ORDERS: dict[str, DateOrder] = {"mdy": "mdy", "dmy": "dmy"}
+ORDERS: dict[str, DateOrder] = {"mdy": "mdy", "dmy": "dmy"}
 _PROBLEMS_SHOWN = 1_000
 _TEMPLATE = (
     "\ufeffStudent ID,First name,Last name,Birth date,Preferred name,Pronouns,"
@@ -37,11 +37,7 @@ def import_roster(request: SignedInRequest) -> HttpResponse:
         if form.is_valid():
             return _preview(request, read_sheet(form.cleaned_data["file"].read(MAX_BYTES + 1)))
     except BadFile as error:
-        context = {
-            "form": RosterFileForm(),
-            "problems": error.problems[:_PROBLEMS_SHOWN],
-            "more_problems": len(error.problems[_PROBLEMS_SHOWN:]),
-        }
+        context = {"form": RosterFileForm(), **problems_context(error)}
         return render(request, "exchange/choose.html", context)
     return render(request, "exchange/choose.html", {"form": form})
 
@@ -53,8 +49,15 @@ def roster_template(request: SignedInRequest) -> HttpResponse:
     return HttpResponse(_TEMPLATE, content_type="text/csv; charset=utf-8", headers=headers)
 
 
+def problems_context(error: BadFile) -> dict[str, object]:
+    return {
+        "problems": error.problems[:_PROBLEMS_SHOWN],
+        "more_problems": len(error.problems[_PROBLEMS_SHOWN:]),
+    }
+
+
 def _continue(request: SignedInRequest, sheet: Sheet) -> HttpResponse:
-    order = _ORDERS.get(request.POST.get("date_order", ""))
+    order = ORDERS.get(request.POST.get("date_order", ""))
     if "previewed" not in request.POST:
         return _preview(request, sheet, order)
     try:

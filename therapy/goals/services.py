@@ -60,7 +60,7 @@ def edit_goal(*, user: User, goal: Goal, skills: Iterable[Skill], **fields: Any)
 
 
 @transaction.atomic
-def change_criterion(*, user: User, goal: Goal, starts_on: date, **terms: Any) -> None:
+def change_criterion(*, user: User | None, goal: Goal, starts_on: date, **terms: Any) -> None:
     """Applies from `starts_on`. One dated at or before the goal's first replaces the first."""
     starts_on = max(starts_on, goal.criterion_on(date.min).starts_on)
     criterion = Criterion.objects.filter(goal=goal, starts_on=starts_on).first()

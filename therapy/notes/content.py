@@ -88,7 +88,7 @@ def draft_of(visit: Participant, clinic: Clinic) -> Draft:
         birth_date=date_format(client.birth_date) if client.birth_date else "",
         date=date_format(session.date),
         times=_times(visit, clinic),
-        therapist=session.therapist.signature,
+        therapist=session.seen_by,
         service=str(Service(session.service).label),
         place=session.place,
         attendance=visit.get_attendance_display(),
@@ -128,6 +128,8 @@ def _timed(
     note: Note, visit: Participant, earlier: list[Note], clinic: Clinic
 ) -> list[dict[str, Any]]:
     """Until she says otherwise the whole visit is timed, under this service's last code."""
+    if visit.session.is_imported:
+        return []
     lines = note.timed
     if lines is None:
         codes = (

@@ -58,6 +58,9 @@ def document_of(visit: Participant, clinic: Clinic) -> NoteDocument:
 
 def _flags(visit: Participant, note: Note, clinic: Clinic) -> list[str]:
     session, flags = visit.session, []
+    if session.is_imported:
+        day = date_format(clinic.date_of(session.entered_at))
+        return [_("Imported from a spreadsheet on %(date)s. Not signed.") % {"date": day}]
     if hasattr(note, "voiding"):
         flags.append(
             _("VOID. Voided by %(name)s, %(at)s. Reason: %(reason)s")
@@ -99,7 +102,7 @@ def _facts(content: NoteContent) -> list[tuple[str, str]]:
         (_("Attendance"), attendance),
         (_("Seen by"), content.therapist),
         (_("Total minutes"), str(content.total_minutes) if ended else ""),
-        (_("Timed minutes"), str(content.timed_minutes) if ended else ""),
+        (_("Timed minutes"), str(content.timed_minutes) if ended and content.times else ""),
         (_("Codes"), codes_text(content) if ended else ""),
     ]
     return [(label, value) for label, value in facts if value]

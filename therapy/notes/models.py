@@ -49,11 +49,18 @@ class Note(models.Model):
     objective_basis = models.TextField(blank=True)
     # Lines of {"code", "minutes"}; null until she changes the suggestion.
     timed = models.JSONField(null=True)
-    author = models.ForeignKey(User, models.PROTECT, related_name="+")
+    author = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    is_imported = models.BooleanField(default=False)
     saved_at = models.DateTimeField()
 
     class Meta:
         indexes = [models.Index(fields=["author", "saved_at"])]
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(author__isnull=False) | Q(is_imported=True),
+                name="note_has_an_author_unless_imported",
+            )
+        ]
 
     def __str__(self) -> str:
         return f"Note {self.pk}"

@@ -2,8 +2,8 @@
 
 from uuid import UUID
 
-from django.http import HttpResponse, JsonResponse
-from django.shortcuts import render
+from django.http import Http404, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
 from therapy.accounts.access import SignedInRequest
@@ -28,13 +28,17 @@ _VOCABULARY = {
 
 @require_safe
 def shell(request: SignedInRequest, session_id: UUID) -> HttpResponse:
-    session_visits_or_404(request.user, session_id)
+    session = session_visits_or_404(request.user, session_id)[0].session
+    if session.is_imported:
+        return redirect(session)
     return render(request, "sessions/screen.html", _VOCABULARY)
 
 
 @require_safe
 def state(request: SignedInRequest, session_id: UUID) -> JsonResponse:
     visits = session_visits_or_404(request.user, session_id)
+    if visits[0].session.is_imported:
+        raise Http404
     for visit in visits:
         audit.record(request.user, "session.view", visit.client_id, session=session_id)
     return JsonResponse(session_state(request.user, request.clinic, visits))

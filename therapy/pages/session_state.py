@@ -43,7 +43,7 @@ def session_state(user: User, clinic: Clinic, visits: Sequence[Participant]) -> 
             "service": session.service,
             "place": session.place,
             "is_practice": session.is_practice,
-            "therapist": session.therapist.signature,
+            "therapist": session.seen_by,
             "is_mine": session.therapist_id == user.pk,
         },
         "visits": [_visit(visit, clinic) for visit in visits],
@@ -121,7 +121,10 @@ def _tap(tap: Tap) -> Json:
 def _last_time(visit: Participant) -> Json:
     """Her latest choices for this child: each activity's settings, and the skills she logged."""
     earlier = Result.objects.filter(
-        participant__client=visit.client_id, source=Source.TABLE, observed=True
+        participant__client=visit.client_id,
+        participant__session__is_imported=False,
+        source=Source.TABLE,
+        observed=True,
     ).exclude(participant=visit)
     rows = earlier.order_by("-participant__started_at", "-first_tap")
     latest = list(rows.values_list("activity", "settings", "skill")[:60])

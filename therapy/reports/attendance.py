@@ -13,21 +13,28 @@ def attendance_section(blocks: Blocks, summary: AttendanceSummary) -> list[Flowa
         return [line, blocks.paragraph(detail, style=SMALL)] if detail else [line]
 
     attended, running, missed = summary.attended, summary.still_running, summary.missed_total
-    uncounted = ngettext(
+    still_running = ngettext(
         "%(count)s session is still running; its minutes are not counted yet.",
         "%(count)s sessions are still running; their minutes are not counted yet.",
         running,
     ) % {"count": running}
+    unknown = summary.without_minutes
+    imported = ngettext(
+        "%(count)s imported session has no minutes recorded.",
+        "%(count)s imported sessions have no minutes recorded.",
+        unknown,
+    ) % {"count": unknown}
+    uncounted = f"{still_running if running else ''} {imported if unknown else ''}".strip()
     minutes = figure(
         summary.minutes,
         ngettext("minute of therapy", "minutes of therapy", summary.minutes),
-        uncounted if running else "",
+        uncounted,
     )
     reasons = ", ".join(f"{reason}: {times}" for reason, times in summary.missed)
     panels = [
         figure(attended, ngettext("session attended", "sessions attended", attended)),
         # With nothing ended, the minutes are unknown rather than zero.
-        [blocks.paragraph(uncounted)] if running and running == attended else minutes,
+        [blocks.paragraph(uncounted)] if uncounted and running + unknown == attended else minutes,
         figure(missed, ngettext("session missed", "sessions missed", missed), reasons),
     ]
     return [*blocks.heading(_("Attendance")), blocks.panels(panels, [4, 5, 5])]

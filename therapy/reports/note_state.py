@@ -11,6 +11,7 @@ __all__ = ["NoteState", "state_of"]
 class NoteState(models.TextChoices):
     NONE = "none", _("No note")
     DRAFT = "draft", _("Unsigned draft")
+    IMPORTED = "imported", _("Imported, unsigned")
     WAITING = "waiting", _("Awaiting co-signature")
     SIGNED = "signed", _("Signed")
     VOID = "void", _("VOID")
@@ -19,6 +20,8 @@ class NoteState(models.TextChoices):
 def state_of(note: Note | None) -> NoteState:
     if note is None:
         return NoteState.NONE
+    if note.is_imported:
+        return NoteState.IMPORTED
     if not note.is_signed:
         return NoteState.DRAFT
     if note.participant.voided_at:

@@ -65,7 +65,8 @@ def _checked(
         # All but the visit's own facts would be suggestions that she has never accepted.
         suggested = (_("Timed minutes"), _("Codes"))
         facts = [fact for fact in document.facts if fact[0] not in suggested]
-        return replace(document, facts=facts, flags=[], sections=[])
+        flags = document.flags if visit.session.is_imported else []
+        return replace(document, facts=facts, flags=flags, sections=[])
     if state == NoteState.DRAFT:
         return replace(document, sections=unnamed(document.sections))
     flags = document.flags
@@ -117,7 +118,7 @@ def _heading(
 ) -> list[Flowable]:
     """What must not pass for a finished note gets a box, and a void one a black box."""
     is_void = state == NoteState.VOID
-    is_boxed = is_void or state in (NoteState.DRAFT, NoteState.WAITING)
+    is_boxed = is_void or state in (NoteState.DRAFT, NoteState.IMPORTED, NoteState.WAITING)
     style = replace(STRONG, color="#ffffff" if is_void else INK) if is_boxed else QUIET
     label = blocks.paragraph(tag, style=replace(style, right=True))
     width = min(_TAG_WIDTH, blocks.text_width(tag, style) + 13)

@@ -17,6 +17,8 @@ def open_visit(participant_id: UUID) -> Participant:
     visit = visits.get(pk=participant_id)
     if visit.voided_at:
         raise ValidationError(_("This visit was voided, so it can no longer change."), "locked")
+    if visit.session.is_imported:
+        raise ValidationError(_("This visit was imported, so it cannot change here."), "locked")
     if visit.locked_at:
         raise ValidationError(_("This visit is signed, so it can no longer change."), "locked")
     return visit

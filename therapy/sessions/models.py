@@ -38,15 +38,17 @@ PRESENT = (Attendance.DELIVERED, Attendance.MAKE_UP)
 
 class Session(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
-    therapist = models.ForeignKey(User, models.PROTECT, related_name="sessions")
+    therapist = models.ForeignKey(User, models.PROTECT, null=True, related_name="sessions")
     place = models.CharField(max_length=100, blank=True)
     service = models.CharField(max_length=20, choices=Service, default=Service.INDIVIDUAL)
     # The clinic's date at the start. Stored, so a change of time zone moves no history.
     date = models.DateField(db_index=True)
-    # Both are empty for a session that never took place.
+    # Both are empty for a session that never took place, or was imported.
     started_at = models.DateTimeField(null=True, blank=True)
     ended_at = models.DateTimeField(null=True, blank=True)
     is_practice = models.BooleanField(default=False)
+    # From a spreadsheet: it has no therapist and no times, and only an import changes it.
+    is_imported = models.BooleanField(default=False, editable=False)
     entered_at = models.DateTimeField(default=timezone.now, editable=False)
 
     class Meta:
@@ -55,14 +57,23 @@ class Session(models.Model):
                 condition=Q(ended_at=None)
                 | Q(started_at__isnull=False, ended_at__gte=F("started_at")),
                 name="session_ends_after_start",
-            )
+            ),
+            models.CheckConstraint(
+                condition=Q(is_imported=False, therapist__isnull=False)
+                | Q(is_imported=True, therapist=None, started_at=None),
+                name="session_has_a_therapist_unless_imported",
+            ),
         ]
 
     def __str__(self) -> str:
         return f"{self.date} {self.service}"
 
     def get_absolute_url(self) -> str:
-        return reverse("session", args=[self.pk])
+        return reverse("session-imported" if self.is_imported else "session", args=[self.pk])
+
+    @property
+    def seen_by(self) -> str:
+        return self.therapist.signature if self.therapist else ""
 
     @property
     def is_running(self) -> bool:
@@ -255,7 +266,8 @@ class Tap(AppendOnly):
     assistance = models.PositiveSmallIntegerField(choices=Assistance, null=True)
     values = models.JSONField(default=dict)
     undoes = models.OneToOneField("self", models.PROTECT, null=True, related_name="undone_by")
-    user = models.ForeignKey(User, models.PROTECT, related_name="+")
+    user = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    is_imported = models.BooleanField(default=False)
     at = models.DateTimeField()
     received_at = models.DateTimeField(default=timezone.now)
 
@@ -267,6 +279,10 @@ class Tap(AppendOnly):
                 condition=Q(kind=TapKind.UNDO, undoes__isnull=False)
                 | (~Q(kind=TapKind.UNDO) & Q(undoes=None)),
                 name="only_an_undo_undoes",
+            ),
+            models.CheckConstraint(
+                condition=Q(user__isnull=False) | Q(is_imported=True),
+                name="tap_has_a_user_unless_imported",
             ),
         ]
 

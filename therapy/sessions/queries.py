@@ -1,7 +1,7 @@
 from datetime import date, timedelta
 from uuid import UUID
 
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
@@ -44,7 +44,7 @@ def counted_results(*, until: date, since: date = date.min) -> QuerySet[Result]:
         .select_related("participant__session")
         .order_by(
             "participant__session__date",
-            "participant__session__started_at",
+            F("participant__session__started_at").asc(nulls_first=True),
             "participant_id",
             "first_tap",
         )

@@ -26,6 +26,8 @@ class AttendanceSummary:
     still_running: int
     # Each reason that occurred, with how often.
     missed: list[tuple[str, int]]
+    # Imported with no length, so `minutes` falls short by an unknown amount.
+    without_minutes: int = 0
 
     @property
     def missed_total(self) -> int:
@@ -36,10 +38,12 @@ def attendance_summary(visits: Iterable[Participant]) -> AttendanceSummary:
     listed = list(visits)
     present = [visit for visit in listed if visit.is_present]
     reasons = Counter(visit.attendance for visit in listed if not visit.is_present)
+    untimed = Counter(visit.session.is_imported for visit in present if visit.minutes is None)
     return AttendanceSummary(
         attended=len(present),
         minutes=sum(visit.minutes or 0 for visit in present),
-        still_running=sum(visit.minutes is None for visit in present),
+        still_running=untimed[False],
+        without_minutes=untimed[True],
         missed=[(str(state.label), reasons[state]) for state in Attendance if reasons[state]],
     )
 

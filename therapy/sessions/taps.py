@@ -80,7 +80,7 @@ def rebuild_totals(result: Result) -> None:
     result.save()
 
 
-def seal_taps(user: User, visit: Participant) -> None:
+def seal_taps(user: User | None, visit: Participant) -> None:
     """Taps are their own trail; the audit chain takes only their digest."""
     rows = visit.taps.values_list(
         "id", "position", "result__key", "kind", "assistance", "values", "undoes", "user", "at"

@@ -9,8 +9,10 @@ from fractions import Fraction
 from math import isfinite, sqrt
 from numbers import Real
 from statistics import median
+from typing import TypeVar
 
 Number = float | Fraction | Decimal
+_Value = TypeVar("_Value", Fraction, float)
 
 LEAST_BASELINE = 3
 LEAST_TREATMENT = 5
@@ -60,7 +62,7 @@ def compare(
     )
 
 
-def verdict_of(baseline: Sequence[Fraction | float], after: Sequence[Fraction | float]) -> Verdict:
+def verdict_of(baseline: Sequence[_Value], after: Sequence[_Value]) -> Verdict:
     """The rule alone, where higher is better."""
     m, n = len(baseline), len(after)
     if m < LEAST_BASELINE or n < LEAST_TREATMENT:
@@ -92,11 +94,11 @@ def _checked(phase: str, values: Iterable[Number]) -> list[Fraction]:
     return listed
 
 
-def _below_less_above(ordered: Sequence[Fraction | float], value: Fraction | float) -> int:
+def _below_less_above(ordered: Sequence[_Value], value: _Value) -> int:
     return bisect_left(ordered, value) - (len(ordered) - bisect_right(ordered, value))
 
 
-def _net_gains(before: Sequence[Fraction | float], after: Sequence[Fraction | float]) -> int:
+def _net_gains(before: Sequence[_Value], after: Sequence[_Value]) -> int:
     """Of all pairs across the phases, those that rise less those that fall."""
     ordered = sorted(before)
     return sum(_below_less_above(ordered, value) for value in after)

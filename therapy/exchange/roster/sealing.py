@@ -20,25 +20,26 @@ _MAX_SEALED = 2_400_000  # Django refuses a form of more than 2.5 MB
 _MAX_AGE = 12 * 60 * 60
 
 
-def seal(sheet: Sheet, user: User) -> str:
-    """For a sheet with no problems: they are not carried."""
-    if len(sheet.rows) <= MAX_BROWSER_ROWS:
+def seal(
+    sheet: Sheet, user: User, *, kind: str = "roster", limit: tuple[int, str] | None = None
+) -> str:
+    """For a sheet with no problems: they are not carried. `limit` is rows, and the refusal."""
+    too_long = _(
+        "This list is too long for the browser, which takes up to %s children at a time. "
+        "Keep only the children you see, or use the command “deftdeck import-roster”."
+    )
+    most_rows, refusal = limit or (MAX_BROWSER_ROWS, too_long % f"{MAX_BROWSER_ROWS:,}")
+    if len(sheet.rows) <= most_rows:
         parts = [sheet.headers, sheet.unused_headers, sheet.rows, sheet.skipped, sheet.warnings]
-        sealed = signing.dumps(parts, salt=_salt(user), compress=True)
+        sealed = signing.dumps(parts, salt=_salt(user, kind), compress=True)
         if len(sealed) <= _MAX_SEALED:
             return sealed
-    raise BadFile(
-        _(
-            "This list is too long for the browser, which takes up to %s children at a time. "
-            "Keep only the children you see, or use the command “deftdeck import-roster”."
-        )
-        % f"{MAX_BROWSER_ROWS:,}"
-    )
+    raise BadFile(refusal)
 
 
-def unseal(sealed: str, user: User) -> Sheet:
+def unseal(sealed: str, user: User, *, kind: str = "roster") -> Sheet:
     try:
-        parts = signing.loads(sealed, salt=_salt(user), max_age=_MAX_AGE)
+        parts = signing.loads(sealed, salt=_salt(user, kind), max_age=_MAX_AGE)
     except signing.BadSignature as error:
         raise BadFile(_("That preview has expired. Choose the file again.")) from error
     headers, unused_headers, rows, skipped, warnings = parts
@@ -46,5 +47,5 @@ def unseal(sealed: str, user: User) -> Sheet:
     return Sheet(headers, unused_headers, [Row(*row) for row in rows], skipped, warnings)
 
 
-def _salt(user: User) -> str:
-    return f"roster-import:{user.pk}"
+def _salt(user: User, kind: str) -> str:
+    return f"{kind}-import:{user.pk}"

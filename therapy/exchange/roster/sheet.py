@@ -10,7 +10,7 @@ from therapy.exchange.delimited import NoHeader, Row, Table, read_table
 from therapy.exchange.problems import BadFile, Problem, quoted
 from therapy.exchange.roster import columns
 
-__all__ = ["Sheet", "read_sheet"]
+__all__ = ["Sheet", "is_footer", "read_sheet"]
 
 _CHILD_ROLE = re.compile(r"\b(student|pupil|learner|child|client|patient)s? *($|[,;|])", re.I)
 _FOOTER = re.compile(
@@ -54,7 +54,7 @@ def read_sheet(data: bytes) -> Sheet:
         role = cells[positions["role"]] if "role" in positions else ""
         if role and not _CHILD_ROLE.search(role):
             sheet.skipped.append((number, _("role is %s") % " ".join(role.lower().split())[:40]))
-        elif _is_footer(cells):
+        elif is_footer(cells):
             sheet.skipped.append((number, _("a total or a note, not a child")))
         else:
             sheet.rows.append(Row(number, [cells[at] for at in positions.values()]))
@@ -92,7 +92,7 @@ def _doubts(headers: list[str], positions: dict[str, int]) -> Iterator[str]:
             yield text % quoted(columns.label(half))
 
 
-def _is_footer(cells: list[str]) -> bool:
+def is_footer(cells: list[str]) -> bool:
     first, *others = filter(None, cells)
     only_figures = all(re.fullmatch(r"[\d.,]+", cell) for cell in others)
     return only_figures and bool(_FOOTER.match(first))

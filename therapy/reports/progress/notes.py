@@ -64,9 +64,9 @@ def _byline(visit: Participant, note: Note | None) -> list[Span]:
         about.append(_("Signed by %(name)s") % {"name": note.signature})
         if hasattr(note, "cosignature"):
             about.append(_("Co-signed by %(name)s") % {"name": note.cosignature})
-    else:
-        about.append((note.author if note else visit.session.therapist).signature)
+    elif writer := note.author if note else visit.session.therapist:
+        about.append(writer.signature)
     spans: list[Span] = [(day_text(visit.session.date), STRONG), " · ".join(["", *about])]
-    if state in (NoteState.DRAFT, NoteState.WAITING):
+    if state in (NoteState.DRAFT, NoteState.IMPORTED, NoteState.WAITING):
         spans += [" · ", (str(state.label), STRONG)]
     return spans

@@ -55,7 +55,7 @@ def entries_of(subject: Subject) -> list[Entry]:
             Entry(
                 visit=visit,
                 times=frozen["times"] if frozen else _times(visit, clinic),
-                provider=frozen["therapist"] if frozen else visit.session.therapist.signature,
+                provider=frozen["therapist"] if frozen else visit.session.seen_by,
                 children_present=visit.children or 0,  # type: ignore[attr-defined]
                 made_up_on=visit.made_up_on,  # type: ignore[attr-defined]
                 timed=frozen["timed"] if frozen else _unsigned_lines(visit, note, clinic),
@@ -72,7 +72,7 @@ def _times(visit: Participant, clinic: Clinic) -> str:
 
 def _unsigned_lines(visit: Participant, note: Note | None, clinic: Clinic) -> list[dict[str, Any]]:
     """What she has entered, or else the whole visit. A code that is only suggested is left out."""
-    if visit.minutes is None:
+    if visit.minutes is None or visit.session.is_imported:
         return []
     lines = note.timed if note else None
     if lines is None:

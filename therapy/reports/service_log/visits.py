@@ -66,7 +66,7 @@ def _row(entry: Entry) -> list[str]:
         entry.provider,
         _attendance(entry),
         str(visit.minutes) if has_minutes else "",
-        str(entry.timed_minutes) if has_minutes else "",
+        str(entry.timed_minutes) if has_minutes and not visit.session.is_imported else "",
         _codes(entry),
         "" if needs_no_note else str(entry.note_state.label),
     ]
@@ -88,7 +88,9 @@ def _attendance(entry: Entry) -> str:
         state = _("Make-up for\n%(day)s") % {"day": day_text(visit.makes_up.session.date)}
     if entry.made_up_on:
         details.append(_("Made up on\n%(day)s") % {"day": day_text(entry.made_up_on)})
-    if visit.is_present and visit.minutes is None:
+    if visit.session.is_imported:
+        details.append(_("Imported"))
+    elif visit.is_present and visit.minutes is None:
         details.append(_("Still running"))
     return _lines(state, *details)
 

@@ -1,0 +1,1 @@
+"""Import of past results, in four steps: `sheet`, `entries`, `plan`, then `services` to store."""

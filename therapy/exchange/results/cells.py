@@ -1,0 +1,111 @@
+"""One cell as a value. Each reader raises ValueError with what to tell the user."""
+
+import re
+import unicodedata
+from decimal import Decimal
+
+from django.utils.translation import gettext as _
+
+from therapy.catalog.scales import Assistance
+from therapy.exchange.problems import quoted
+from therapy.sessions.clock import LONGEST
+from therapy.sessions.tap_values import MOST_TRIALS
+
+__all__ = [
+    "is_blank",
+    "read_assistance",
+    "read_is_baseline",
+    "read_minutes",
+    "read_successes",
+    "read_target",
+    "read_trials",
+]
+
+_SHORT_FORMS = {
+    Assistance.INDEPENDENT: "i ind indep independent independently",
+    Assistance.MODIFIED_INDEPENDENT: "modi modind modindep modindependent modifiedindependent mi"
+    " modifiedindependence",
+    Assistance.SET_UP: "setup su",
+    Assistance.SUPERVISION: "s sup spv supv supervision supervised",
+    Assistance.STAND_BY: "sba sb standby",
+    Assistance.CONTACT_GUARD: "cga cg contactguard",
+    Assistance.MINIMAL: "min mina minimal minimum",
+    Assistance.MODERATE: "mod moda moderate",
+    Assistance.MAXIMAL: "max maxa maximal maximum",
+    Assistance.DEPENDENT: "d dep dependent total totala",
+}
+_LEVELS = {form: level.value for level, forms in _SHORT_FORMS.items() for form in forms.split()}
+_PHASES = {
+    **dict.fromkeys(("baseline", "base", "bl"), True),
+    **dict.fromkeys(("treatment", "tx", "intervention"), False),
+}
+# "8.0" is how some programs write 8. "8.000" could be eight thousand.
+_WHOLE = r"\+?([0-9]{1,9})(?:[.,]00?)?"
+_FRACTION = re.compile(rf"{_WHOLE} ?(?:/|⁄|of|out of) ?{_WHOLE}")
+_LOOKS_LIKE_A_DATE = re.compile(r"\d+[- ][a-z]{3}\.?|[a-z]{3}[- ]\d+|\d+[/.-]\d+[/.-]\d+")
+
+
+def is_blank(cell: str) -> bool:
+    return cell.lower() in ("n/a", "#n/a", "na", "nan", "null") or not cell.strip("-–—")
+
+
+def read_successes(cell: str) -> tuple[int, int | None]:
+    """With the trials too, where the cell has both, as in "8/10"."""
+    if both := _FRACTION.fullmatch(_plain(cell)):
+        return _whole(both[1], 0, MOST_TRIALS), read_trials(both[2])
+    if _LOOKS_LIKE_A_DATE.fullmatch(_plain(cell)):
+        text = _(
+            "%s looks like a score that a spreadsheet turned into a date. "
+            "Put successes and trials in two columns."
+        )
+        raise ValueError(text % quoted(cell))
+    return _whole(cell, 0, MOST_TRIALS), None
+
+
+def read_trials(cell: str) -> int:
+    return _whole(cell, 1, MOST_TRIALS)
+
+
+def read_minutes(cell: str) -> int:
+    return _whole(cell, 0, int(LONGEST.total_seconds()) // 60, unit=r"(?: ?min(?:ute)?s?\.?)?")
+
+
+def read_target(cell: str) -> tuple[Decimal, bool]:
+    """The percentage, and whether it was written as a share of 1, as spreadsheets store it."""
+    if found := re.fullmatch(r"\+?([0-9]{0,3}[.,]?[0-9]{1,9}) ?(%?)", _plain(cell)):
+        number = Decimal(found[1].replace(",", "."))
+        is_share = 0 < number <= 1 and not found[2]
+        percentage = number * 100 if is_share else number
+        if percentage <= 100 and percentage == round(percentage, 2):
+            return round(percentage, 2), is_share
+    text = _("%s is not a percentage from 0 to 100, with at most two decimals.")
+    raise ValueError(text % quoted(cell))
+
+
+def read_assistance(cell: str) -> int:
+    key = re.sub(r"assist(ance)?|[\W_]", "", _plain(cell))
+    if key not in _LEVELS:
+        text = _(
+            "%s is not a level of help. Write I, Mod I, Set-up, Supervision, SBA, CGA, "
+            "Min A, Mod A, Max A or Dependent."
+        )
+        raise ValueError(text % quoted(cell))
+    return _LEVELS[key]
+
+
+def read_is_baseline(cell: str) -> bool:
+    if _plain(cell) not in _PHASES:
+        raise ValueError(_("%s is not a phase. Write baseline or treatment.") % quoted(cell))
+    return _PHASES[_plain(cell)]
+
+
+def _whole(cell: str, least: int, most: int, unit: str = "") -> int:
+    found = re.fullmatch(_WHOLE + unit, _plain(cell))
+    if not (found and least <= int(found[1]) <= most):
+        text = _("%(cell)s is not a whole number from %(least)d to %(most)d.")
+        raise ValueError(text % {"cell": quoted(cell), "least": least, "most": most})
+    return int(found[1])
+
+
+def _plain(cell: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", cell).lower().split())

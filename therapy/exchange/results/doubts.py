@@ -1,0 +1,64 @@
+"""What is allowed in a file of results, but may not be what she meant."""
+
+from collections.abc import Iterator, Sequence
+
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from therapy.exchange.results.parts import GoalPlan, VisitPlan
+from therapy.exchange.results.stored import Stored
+
+__all__ = ["doubts"]
+
+_ROWS_NAMED = 10
+
+
+def doubts(goals: Sequence[GoalPlan], visits: Sequence[VisitPlan], stored: Stored) -> Iterator[str]:
+    known = [each for each in goals if not each.is_new]
+    found = {
+        _(
+            "That day already has a different imported result for the goal, and both will count. "
+            "To correct a result, remove its session first, then import again."
+        ): [
+            entry.row
+            for each in known
+            for entry in each.added
+            if (left := stored.unclaimed.get((each.goal.pk, entry.day))) and left.total()
+        ],
+        _("The child already has a session in Deftdeck that day. This adds a second one."): [
+            visit.first_row
+            for visit in visits
+            if not visit.stored and (visit.client.pk, visit.day) in stored.days_logged_here
+        ],
+        _("The session’s minutes replace those imported earlier."): [
+            visit.first_row
+            for visit in visits
+            if visit.stored and visit.stored.minutes not in (None, visit.minutes)
+        ],
+        _("The goal keeps the target that it has in Deftdeck. Change it on the goal’s page."): [
+            entry.row
+            for each in known
+            for entry, target in each.targets
+            if each.goal.criterion_on(entry.day).threshold != target
+            and (entry, target) not in each.target_changes
+        ],
+        _("The result keeps the phase that it has in Deftdeck. Change it on the goal’s page."): [
+            entry.row
+            for each in known
+            for entry in each.present
+            if entry.is_baseline not in (None, (each.goal.pk, entry.day) in stored.baselines)
+        ],
+        _("The goal is too long for a title, so it is the statement under a shortened one."): [
+            each.added[0].row for each in goals if each.is_new and each.goal.sentence
+        ],
+    }
+    for text, rows in found.items():
+        if rows:
+            yield f"{_rows(sorted(rows))}: {text}"
+
+
+def _rows(rows: list[int]) -> str:
+    named = ", ".join(map(str, rows[:_ROWS_NAMED]))
+    if more := len(rows[_ROWS_NAMED:]):
+        return _("Rows %(rows)s and %(more)d more") % {"rows": named, "more": more}
+    return ngettext("Row %s", "Rows %s", len(rows)) % named
