@@ -178,7 +178,7 @@ def test_every_game_has_words_for_all_its_settings_and_measures(clinic):
     for activity in playable:
         options = games.game_type(activity.game).settings_type.options()
         worded = {each["key"]: each["choices"] for each in activity.screen["settings"]}
-        assert {*worded, "players"} == set(options)
+        assert {*worded, *activity.screen.get("unasked", {}), "players"} == set(options)
         for key, choices in worded.items():
             values = [choice.get("value") for choice in choices]
             assert options[key].default in values

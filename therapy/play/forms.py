@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 import games
 from therapy.accounts.services import validate_pin
 from therapy.catalog.models import Activity
+from therapy.play.computer import pace_field
 from therapy.play.models import Player, SavedGame
 from therapy.sessions.models import Participant
 
@@ -41,8 +42,9 @@ class SetUpForm(forms.Form):
             **{str(each.pk): each for each in group},
             **{each.value: each for each in Player if each != Player.CHILD},
         }
-        if len(self._table_sizes) > 1:
+        if self._table_sizes[-1] > 1:
             self._add_seats(group, last)
+            self.fields["pace"] = pace_field(last.pace if last else "")
         if needs_pin:
             self.fields["pin"] = forms.CharField(
                 label=_("Choose a PIN"),

@@ -12,6 +12,7 @@ from therapy.catalog.models import Activity
 from therapy.catalog.scales import Source
 from therapy.goals.models import Goal, GoalState
 from therapy.goals.queries import in_outline_order
+from therapy.play.computer import plans
 from therapy.play.models import Player, SavedGame, Seat
 from therapy.sessions.models import Participant
 
@@ -52,11 +53,10 @@ def board_state(saved: SavedGame) -> dict[str, Any] | None:
     players = dict(saved.seats.values_list("number", "player"))
     computers = [seat for seat in game.seats if players[seat] == Player.COMPUTER]
     people = [seat for seat in game.seats if seat not in computers]
-    choice = next(filter(None, map(game.choose, computers)), None)
     return {
         "view": game.view(people[0]),
         "preview": game.preview(),
-        "computer": choice and choice.to_json(),
+        "plans": plans(game, computers, saved.pace),
         "played_ms": saved.played_ms,
     }
 

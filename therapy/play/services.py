@@ -14,11 +14,18 @@ from django.utils.translation import gettext as _
 import games
 from therapy.accounts.models import User
 from therapy.audit import services as audit
+from therapy.catalog.levels import level_played
 from therapy.catalog.models import Activity
 from therapy.goals.models import Goal
 from therapy.play import referee, wording
+from therapy.play.access.models import options_of
+from therapy.play.computer import USUAL_PACE, pace_words
+from therapy.play.conditions import conditions_of, method_used
+from therapy.play.measures import touches
+from therapy.play.measures.findings import keep_findings
 from therapy.play.models import LoggedAction, Player, SavedGame, Seat
 from therapy.play.queries import engine_of
+from therapy.play.unasked import unasked_settings
 from therapy.sessions.models import Participant, Session
 from therapy.sessions.screen_results import record_game, screen_target
 from therapy.sessions.targets import Target
@@ -41,6 +48,7 @@ def start_game(
     players: Sequence[Participant | Player],
     settings: Mapping[str, Any],
     at: datetime,
+    pace: str = "",
     seed: int | None = None,
     follows: SavedGame | None = None,
 ) -> SavedGame:
@@ -48,6 +56,10 @@ def start_game(
     visits = [each for each in players if isinstance(each, Participant)]
     session = _running_session(visits)
     seed = secrets.randbits(48) if seed is None else seed
+    settings = {**settings, **unasked_settings(activity, players)}
+    pace = (pace or USUAL_PACE) if Player.COMPUTER in players else ""
+    if pace and pace not in games.PACES:
+        raise ValidationError(_("The computer has no pace called “%(pace)s”.") % {"pace": pace})
     try:
         game = games.new_game(activity.game, {**settings, "players": len(players)}, seed=seed)
     except games.BadSettings as error:
@@ -64,11 +76,21 @@ def start_game(
         seed=seed,
         settings=game.settings.to_json(),
         settings_text=wording.settings_text(activity, game.settings.to_json()),
+        pace=pace,
+        level=level_played(activity, game.settings.to_json(), pace),
         started_at=at,
     )
+    if pace:
+        saved.settings_text += f", {pace_words(pace)}"
     _save(saved, game)
     Seat.objects.bulk_create(
-        Seat(game=saved, number=number, player=Player.CHILD, participant=each)
+        Seat(
+            game=saved,
+            number=number,
+            player=Player.CHILD,
+            participant=each,
+            access=options_of(each.client).to_json(),
+        )
         if isinstance(each, Participant)
         else Seat(game=saved, number=number, player=each)
         for number, each in enumerate(players)
@@ -90,6 +112,7 @@ def play_again(*, user: User, game_id: UUID, at: datetime) -> SavedGame:
         players=[seat.participant or Player(seat.player) for seat in last.seats.all()],
         settings=last.settings,
         at=at,
+        pace=last.pace,
         follows=last,
     )
 
@@ -109,9 +132,15 @@ def apply_actions(
     logged = set(LoggedAction.objects.filter(pk__in=ids).values_list("pk", flat=True))
     ruling = referee.judge(game, actions, logged)
     if game and ruling.applied:
+        traced = {referee.id_of(sent): sent for sent in reversed(actions)}
         LoggedAction.objects.bulk_create(
             LoggedAction(
-                id=action_id, game=saved, version=version, action=action.to_json(), received_at=at
+                id=action_id,
+                game=saved,
+                version=version,
+                action=action.to_json(),
+                received_at=at,
+                touches=touches.checked(traced[action_id].get("touch")),
             )
             for action_id, (version, action) in ruling.applied.items()
         )
@@ -123,11 +152,16 @@ def apply_actions(
 
 
 @transaction.atomic
-def end_game(*, user: User, game_id: UUID, at: datetime) -> None:
+def end_game(*, user: User, game_id: UUID, at: datetime, touch: Any = None) -> None:
     """Stops a game where it is, and keeps its results. One that has ended is left alone."""
     saved = _hold(game_id)
     end = games.Action("end", 0, saved.played_ms).to_json()
-    sent = {"id": str(uuid.uuid4()), "version": saved.snapshot.get("version"), **end}
+    sent = {
+        "id": str(uuid.uuid4()),
+        "version": saved.snapshot.get("version"),
+        "touch": touch,
+        **end,
+    }
     apply_actions(user=user, game_id=game_id, actions=[sent], at=at)
 
 
@@ -139,10 +173,10 @@ def finish_open_games(*, user: User, session: Session, at: datetime) -> None:
 
 def target_for(*, game_id: UUID, participant: Participant, goal: Goal | None) -> Target:
     """Where a tap about this game belongs. ValidationError if the child had no seat in it."""
-    saved = SavedGame.objects.filter(pk=game_id, seats__participant=participant).first()
-    if not saved:
+    seat = Seat.objects.filter(game=game_id, participant=participant).first()
+    if not seat:
         raise ValidationError(_("This child did not play that game."))
-    return _target(saved, goal)
+    return _target(seat.game, seat, goal)
 
 
 def _hold(game_id: UUID) -> SavedGame:
@@ -180,24 +214,27 @@ def _finish(user: User, saved: SavedGame, at: datetime) -> None:
             continue
         audit.record(user, "game.end", visit.client_id, game=saved.pk, participant=visit.pk)
         if _takes_results(visit):
+            seat.method_used = method_used(seat)
+            seat.save(update_fields=["method_used"])
             measures = saved.measures[seat.number]
             record_game(
                 user=user,
                 participant=visit,
-                target=_target(saved),
+                target=_target(saved, seat),
                 at=saved.ended_at,
                 successes=measures["successes"],
                 trials=measures["trials"],
                 seconds=(saved.played_ms + 500) // 1000,
-                measures=wording.screen_measures(saved.activity, measures),
+                measures=keep_findings(saved, seat),
             )
 
 
-def _target(saved: SavedGame, goal: Goal | None = None) -> Target:
+def _target(saved: SavedGame, seat: Seat, goal: Goal | None = None) -> Target:
+    settings, settings_text = conditions_of(saved, seat)
     return screen_target(
         game_id=saved.pk,
         activity=saved.activity,
-        settings=saved.settings,
-        settings_text=saved.settings_text,
+        settings=settings,
+        settings_text=settings_text,
         goal=goal,
     )

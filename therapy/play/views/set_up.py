@@ -19,6 +19,7 @@ from therapy.play.access.models import options_of
 from therapy.play.access.wording import options_text
 from therapy.play.forms import SetUpForm
 from therapy.play.models import SavedGame
+from therapy.play.suggestions import level_choices, suggestion_for
 from therapy.sessions.queries import session_visits_or_404, visit_or_404
 
 
@@ -54,6 +55,8 @@ def set_up(request: SignedInRequest, participant_id: UUID, activity_id: UUID) ->
     goal_keys = [(each, goals) for each in shown if (goals := queries.strip_goals(each.client_id))]
     context = {"visit": visit, "activity": activity, "last": last, "goal_keys": goal_keys}
     context["access"] = [(each.client, options_text(options_of(each.client))) for each in shown]
+    context["levels"] = level_choices(activity)
+    context["suggestion"] = suggestion_for(visit.client, activity)
     return render(request, "play/set_up.html", {"form": form, **context})
 
 

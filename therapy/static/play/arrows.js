@@ -1,12 +1,18 @@
 const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
+let attached = false;
+
 const center = (element) => {
   const box = element.getBoundingClientRect();
   return [box.x + box.width / 2, box.y + box.height / 2];
 };
 
 /** Lets the arrow keys move the focus to the nearest of the board's buttons that way. */
-export function attachArrows(board) {
+export function attachArrows(within) {
+  // A board may attach hands to each seat, but one press is one step.
+  const board = within.closest("#board");
+  if (attached) return;
+  attached = true;
   addEventListener("keydown", (event) => {
     const direction = DIRECTIONS[event.key];
     if (!direction || board.inert) return;

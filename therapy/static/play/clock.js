@@ -19,9 +19,12 @@ export class Clock {
 
   /** @param {string} reason @param {boolean} applies */
   hold(reason, applies) {
-    this.#before = this.at();
-    this.#since = performance.now();
+    const [wasRunning, at] = [this.running, this.at()];
     if (applies) this.#reasons.add(reason);
     else this.#reasons.delete(reason);
+    // Only a stop or a start may move its origin, or a touch still on its way would lose its time.
+    if (this.running === wasRunning) return;
+    this.#before = at;
+    this.#since = performance.now();
   }
 }

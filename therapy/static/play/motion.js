@@ -39,9 +39,14 @@ function travel(face, spots, duration, { fade = false, delay = 0 } = {}) {
 
 const hideFor = (target, duration) => target?.animate({ opacity: [0, 0] }, duration);
 
-/** Flies a card to `landed`, which is already painted and waits for it. */
-export function fly(face, from, landed, options = {}) {
+/** Flies a card to `landed`, which is already painted and waits for it. Till then, `covering` shows. */
+export function fly(face, from, landed, { covering, ...options } = {}) {
   if (still.matches) return;
+  if (covering) {
+    const under = drawCard(covering);
+    landed.before(under);
+    setTimeout(() => under.remove(), FLIGHT_MS);
+  }
   travel(face, [from, spotOf(landed)], FLIGHT_MS, options);
   hideFor(landed, FLIGHT_MS);
 }

@@ -16,11 +16,14 @@ export function isKeyClick(event) {
  * Only a touch that began on the button counts, so a finger held from before does nothing.
  * @param {HTMLButtonElement} button
  * @param {(event: Event) => void} handler
+ * @param {{atOnce?: boolean}} [options] for a race: answer as the finger lands, not as it lifts
  */
-export function onPress(button, handler) {
+export function onPress(button, handler, { atOnce = false } = {}) {
   let finger = null;
   button.addEventListener("pointerdown", (event) => {
-    if (!isPalm(event) && event.button === 0) finger = event.pointerId;
+    if (isPalm(event) || event.button !== 0 || button.disabled) return;
+    if (atOnce) handler(event);
+    else finger = event.pointerId;
   });
   button.addEventListener("pointerup", (event) => {
     if (event.pointerId !== finger) return;

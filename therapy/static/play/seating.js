@@ -1,4 +1,4 @@
-/** Seats players clockwise round the tablet, the first at the bottom, each facing their edge. */
+/** Seats players clockwise round the tablet, the first person at the bottom, each facing their edge. */
 import { part } from "../site/dom.js";
 
 const ANGLES = { bottom: 0, left: 90, top: 180, right: -90 };
@@ -10,9 +10,10 @@ const SIDEWAYS = { ...EITHER_WAY, 5: "bottom bottom left top right", 6: "bottom 
 /** @param {HTMLElement} table with a part for each edge @param {HTMLElement[]} seats */
 export function seatRound(table, seats) {
   const upright = matchMedia("(orientation: portrait)");
+  const first = seats.findIndex((seat) => !seat.matches(".computer"));
   function arrange() {
     (upright.matches ? UPRIGHT : SIDEWAYS)[seats.length].split(" ").forEach((edge, index) => {
-      const seat = seats[index];
+      const seat = seats[(first + index) % seats.length];
       // Nobody sits at the computer's edge, so there it faces the others.
       seat.dataset.angle = edge === "top" && seat.matches(".computer") ? 0 : ANGLES[edge];
       seat.style.setProperty("--angle", `${seat.dataset.angle}deg`);

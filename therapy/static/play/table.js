@@ -2,26 +2,28 @@
  * Runs any board. What the child sees is the server's last word, with the unanswered actions
  * played on top; so a touch is answered at once, and a refusal rolls back by itself.
  *
- * @typedef {{view: any, preview: any, computer: Action | null, played_ms: number}} State
+ * @typedef {{view: any, preview: any, plans: object[], played_ms: number}} State
  * @typedef {{kind: string, seat: number} & Record<string, any>} Action
  * @typedef {object} Board
  * @property {(state: State) => void} paint
  * @property {(state: State, action: Action) => boolean} predict changes the state as the server
  *   will, using its preview; false for a mistake
  * @property {(action: Action) => void} perform plays the computer's action, with its animation
+ * @property {(action: Action, confirmed: State) => boolean} [stands] whether the computer's action
+ *   can go ahead although there are moves that its plan did not know of
  * @property {(view: any) => {heading: string, results: Node}} [results]
  */
 import { part } from "../site/dom.js";
 import { outbox } from "../sync/outbox.js";
 import { enterChildMode } from "./child-mode.js";
 import { Clock } from "./clock.js";
+import { Computer } from "./computer.js";
 import { showFinish } from "./finish.js";
 import { onPress } from "./press.js";
 import { Queue } from "./queue.js";
 import { attachStrip } from "./strip.js";
 import { trace } from "./trace.js";
 
-const COMPUTER_MS = [900, 1300];
 const game = JSON.parse(document.getElementById("game").textContent);
 const curtains = { paused: document.getElementById("paused"), offline: document.getElementById("offline") };
 const clock = new Clock(game.state.played_ms);
@@ -35,7 +37,10 @@ const queue = new Queue(game.actions_url, game.state.view.version, {
 /** @type {Board} */
 let board;
 let confirmed = game.state;
-let computerTimer = 0;
+const computer = new Computer(clock, {
+  perform: (action) => board.perform(action),
+  stands: (action) => board.stands?.(action, confirmed) ?? false,
+});
 
 export const table = {
   element: document.getElementById("board"),
@@ -55,6 +60,9 @@ export const table = {
     send(action, stamp);
     return right ? "right" : "mistake";
   },
+
+  /** The game's clock: now, or at a touch's timeStamp. */
+  now: (stamp) => clock.at(stamp),
 
   /** For a screen reader. */
   say(text) {
@@ -95,8 +103,10 @@ function send(action, stamp) {
 
 function refresh() {
   const state = structuredClone(confirmed);
+  const moves = [];
   for (const action of queue.pending) {
-    if (action.kind !== "end" && !state.view.over) board.predict(state, action);
+    const moved = action.kind === "end" || state.view.over || board.predict(state, action);
+    if (moved || table.players[action.seat].player === "computer") moves.push(action);
     state.view.version += 1;
   }
   table.state = state;
@@ -104,6 +114,7 @@ function refresh() {
   table.element.dataset.version = state.view.version;
   table.element.toggleAttribute("data-settled", !queue.pending.length);
   if (confirmed.view.over) showFinish(game, confirmed.view, board);
+  computer.follow(confirmed, moves);
   hold("over", confirmed.view.over);
 }
 
@@ -115,22 +126,5 @@ function hold(reason, applies) {
   if (changed) curtain.hidden = !applies;
   table.element.inert = !clock.running;
   if (changed && applies) curtain.querySelector("button")?.focus();
-  scheduleComputer();
-}
-
-/** A child's slip does not restart the wait, or steady tapping would stall the computer. */
-function scheduleComputer() {
-  if (!clock.running || !confirmed.computer) {
-    clearTimeout(computerTimer);
-    computerTimer = 0;
-  } else if (!computerTimer && !queue.pending.length) {
-    const [least, most] = COMPUTER_MS;
-    computerTimer = setTimeout(playComputer, least + Math.random() * (most - least));
-  }
-}
-
-async function playComputer() {
-  if (queue.pending.length) await queue.flush();
-  computerTimer = 0;
-  if (confirmed.computer && !queue.pending.length) board.perform(confirmed.computer);
+  computer.setTimer();
 }

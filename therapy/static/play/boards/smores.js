@@ -2,6 +2,7 @@ import { fromTemplate, part, word } from "../../site/dom.js";
 import { cardName, drawCard, element, showDeck, showStack } from "../cards.js";
 import { attachHands } from "../hands.js";
 import { fly, flyInto, nudge, slideBack, spotOf } from "../motion.js";
+import { scoreBoard } from "../scores.js";
 import { seatRound } from "../seating.js";
 import { chime } from "../sound.js";
 import { run, table } from "../table.js";
@@ -113,13 +114,7 @@ function showMove(kind, stackBefore, from, dish) {
   chime(kind === "play" ? "land" : "smore");
 }
 
-function results({ outcome: { winners, scores } }) {
-  const rows = table.players.map(({ name }, seat) =>
-    element("li", winners.includes(seat) ? "winner" : "", element("span", "", name), element("b", "", signed(scores[seat]))),
-  );
-  const heading = winners.length > 1 ? word("tie") : word("wins", { name: table.players[winners[0]].name });
-  return { heading, results: element("ul", "totals", ...rows) };
-}
+const results = ({ outcome }) => scoreBoard(table.players, outcome, signed);
 
 const hands = attachHands(table.element, {
   faceOf(source) {

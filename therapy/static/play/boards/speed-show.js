@@ -1,0 +1,111 @@
+/** Speed's table. Each seat has its own buttons over the middle piles, so a touch has an owner. */
+import { fromTemplate, part, setText, word } from "../../site/dom.js";
+import { cardName, drawCard, element, showDeck, showStack } from "../cards.js";
+import { onPress } from "../press.js";
+import { scoreBoard } from "../scores.js";
+import { chime } from "../sound.js";
+import { table } from "../table.js";
+
+const BUBBLE_MS = 1400;
+const board = table.element;
+const near = table.players.findIndex(({ player }) => player !== "computer");
+const bubbleTimers = [];
+export const centers = [...board.querySelectorAll(".center")];
+export const sides = [...board.querySelectorAll(".side")];
+
+export const seats = table.players.map(({ name, player }, number) => {
+  const seat = fromTemplate("seat");
+  const isComputer = player === "computer";
+  seat.classList.add(player, number === near ? "near" : "far");
+  Object.assign(seat.dataset, { seat: number, angle: number === near || isComputer ? 0 : 180 });
+  part(seat, "name").textContent = name;
+  part(seat, "name").classList.add(player);
+  for (const slot of table.state.view.seats[number].slots.keys()) {
+    const card = isComputer ? element("span", "slot") : fromTemplate("card");
+    if (!isComputer) card.dataset.source = slot;
+    part(seat, "hand").append(card);
+  }
+  if (isComputer) for (const control of seat.querySelectorAll("button")) control.remove();
+  else part(seat, "mascot").remove();
+  board.append(seat);
+  return seat;
+});
+board.classList.toggle("face-to-face", !board.querySelector(".computer"));
+
+export const slotOf = (seat, slot) => part(seats[seat], "hand").children[slot];
+
+/** With a small rank upside down in one corner, for the player across the table. */
+function drawCenter(face) {
+  const card = drawCard(face);
+  const corner = element("span", "corner");
+  corner.dataset.rank = face[0].replace("T", "10");
+  card.append(corner);
+  return card;
+}
+
+export function paintTable(view) {
+  view.centers.forEach(({ top }, pile) => {
+    showStack(centers[pile], top ? [top] : [], drawCenter);
+    showDeck(sides[pile], view.sides[pile]);
+    const label = word("pile", { number: pile + 1, what: top ? cardName(top) : word("empty") });
+    for (const place of board.querySelectorAll(`[data-place="pile-${pile}"]`)) place.setAttribute("aria-label", label);
+  });
+  view.seats.forEach(({ hand, slots, stock, cards_left: left }, number) => {
+    const seat = seats[number];
+    showDeck(part(seat, "stock"), stock);
+    setText(part(seat, "count"), word("left", { count: left }));
+    slots.forEach((held, slot) => {
+      const [card, face] = [slotOf(number, slot), hand?.[slot]];
+      showStack(card, held ? [face ?? "back"] : []);
+      if (!hand) return;
+      card.disabled = !face;
+      card.setAttribute("aria-label", face ? cardName(face) : word("empty"));
+    });
+    if (seat.matches(".computer")) return;
+    const [hint, restart] = [part(seat, "hint"), part(seat, "restart")];
+    const focused = [hint, restart].includes(document.activeElement);
+    hint.hidden = view.restart_due;
+    restart.hidden = !view.restart_due;
+    if (focused) (view.restart_due ? restart : hint).focus();
+  });
+  board.classList.toggle("stuck", view.restart_due);
+}
+
+export function tell(seat, text) {
+  const bubble = part(seats[seat], "bubble");
+  setText(bubble, text);
+  bubble.hidden = false;
+  clearTimeout(bubbleTimers[seat]);
+  bubbleTimers[seat] = setTimeout(() => (bubble.hidden = true), BUBBLE_MS);
+  table.say(text);
+}
+
+/** Lights a card and its pile; with neither given, puts this seat's lights out. */
+export function showHint(seat, slot, pile) {
+  for (const lit of seats[seat].querySelectorAll(".hinted")) lit.classList.remove("hinted");
+  if (slot === undefined) return;
+  slotOf(seat, slot).classList.add("hinted");
+  seats[seat].querySelector(`[data-place="pile-${pile}"]`).classList.add("hinted");
+}
+
+/** The last card has already won: the call is only for the joy of it. */
+export function results({ outcome, may_call_speed: winner }) {
+  const { heading } = scoreBoard(table.players, outcome, String);
+  if (winner === null) return { heading, results: element("p", "", word("dead")) };
+  if (table.players[winner].player === "computer") {
+    return { heading, results: element("p", "", word("close", { count: outcome.scores[near] })) };
+  }
+  const shout = fromTemplate("shout");
+  shout.classList.toggle("across", winner !== near);
+  onPress(shout, () => {
+    shout.classList.add("shouted");
+    chime("finish");
+    for (const animation of document.getElementById("finished").querySelectorAll(".star, .mascot, .shout")) replay(animation);
+  });
+  return { heading, results: shout };
+}
+
+function replay(animated) {
+  animated.style.animationName = "none";
+  requestAnimationFrame(() => requestAnimationFrame(() => (animated.style.animationName = "")));
+}
