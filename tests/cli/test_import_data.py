@@ -21,7 +21,7 @@ DATA = "\n".join(
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("import")
-    (folder / "roster.csv").write_text("Student ID,Name\n004512,Sam Example")
+    (folder / "roster.csv").write_text("Student ID,Name\n004512,Sam Exämple", encoding="utf-8")
     (folder / "data.csv").write_text(DATA)
     deftdeck("import-roster", folder / "roster.csv", data_dir=folder)
     for flags in (["--dry-run"], []):
@@ -39,7 +39,8 @@ def test_progress(folder):
         ["Sorts", 1, 1, 3, False, "not_enough_data"],
     ]
     assert (document["client"]["given_name"], document["to"]) == ("Sam", "2025-03-08")
-    assert "52/80 (65%) in 8 sessions" in deftdeck("progress", *PERIOD, data_dir=folder).stdout
+    text = deftdeck("progress", *PERIOD, data_dir=folder, PYTHONIOENCODING="ascii").stdout
+    assert "52/80 (65%) in 8 sessions" in text
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 from datetime import date
 
 from tests import build
-from therapy.sessions.models import Participant
+from therapy.sessions.models import Participant, Session
 from therapy.sessions.summaries import (
     activity_summaries,
     attendance_summary,
@@ -17,7 +17,7 @@ def test_absent_and_refused_are_kept_apart():
         [
             Participant(minutes=30),
             Participant(attendance="make_up", minutes=20),
-            Participant(),
+            Participant(session=Session()),
             Participant(attendance="refused"),
             Participant(attendance="student_absent"),
         ]

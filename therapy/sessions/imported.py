@@ -78,8 +78,7 @@ def store_past_visits(*, user: User | None, visits: Sequence[PastVisit]) -> list
     Result.objects.bulk_create(result for result in touched if result._state.adding)
     Tap.objects.bulk_create(taps)
     BaselineMark.objects.bulk_create(marks, ignore_conflicts=True)
-    for visit in stored:
-        seal_taps(user, visit)
+    seal_taps(user, *stored)
     return stored
 
 

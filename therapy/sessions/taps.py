@@ -80,19 +80,31 @@ def rebuild_totals(result: Result) -> None:
     result.save()
 
 
-def seal_taps(user: User | None, visit: Participant) -> None:
+def seal_taps(user: User | None, *visits: Participant) -> None:
     """Taps are their own trail; the audit chain takes only their digest."""
-    rows = visit.taps.values_list(
-        "id", "position", "result__key", "kind", "assistance", "values", "undoes", "user", "at"
+    sealed = (
+        "id",
+        "position",
+        "result__key",
+        "kind",
+        "assistance",
+        "values",
+        "undoes",
+        "user",
+        "at",
     )
-    audit.record(
-        user,
-        "visit.taps",
-        visit.client_id,
-        participant=visit.pk,
-        taps=visit.tap_count,
-        digest=digest_of(list(rows)),
-    )
+    rows: dict[UUID, list[object]] = {visit.pk: [] for visit in visits}
+    for row in Tap.objects.filter(participant__in=visits).values_list("participant", *sealed):
+        rows[row[0]].append(row[1:])
+    for visit in visits:
+        audit.record(
+            user,
+            "visit.taps",
+            visit.client_id,
+            participant=visit.pk,
+            taps=visit.tap_count,
+            digest=digest_of(rows[visit.pk]),
+        )
 
 
 def _result_for(visit: Participant, target: Target) -> Result:

@@ -25,7 +25,7 @@ from therapy.sessions.pooling import Pooled
 from therapy.sessions.queries import session_visits_or_404
 
 # An import holds SQLite's write lock, and other people's taps wait only 20 seconds for it.
-MAX_BROWSER_ROWS = 10_000
+MAX_BROWSER_ROWS = 5_000
 
 _TEMPLATE = "\ufeffclient_id,date,goal,successes,trials,assistance,phase,target,minutes,note\r\n"
 
