@@ -55,7 +55,7 @@ def test_progress_refuses(folder, change, words):
 @pytest.mark.parametrize(
     ("kind", "phrases"),
     [
-        ("progress", ["52/80", "1 imported session has no minutes"]),
+        ("progress", ["52/80", "1 imported session has no minutes", "Imported, unsigned"]),
         ("notes", ["Imported, unsigned", "Asked to play again"]),
         ("service-log", ["210 minutes", "Imported"]),
     ],
