@@ -15,6 +15,7 @@ from therapy.catalog.models import Activity, Skill
 from therapy.catalog.scales import Assistance, Source
 from therapy.clients.models import Client
 from therapy.goals.measures import Measure
+from therapy.goals.screen_measures import ACCESS_METHODS
 
 
 class GoalState(models.TextChoices):
@@ -41,10 +42,15 @@ class Goal(models.Model):
     measure = models.CharField(max_length=20, choices=Measure, default=Measure.ACCURACY)
     higher_is_better = models.BooleanField(default=True)
     source = models.CharField(max_length=10, choices=Source, default=Source.TABLE)
-    # For a screen goal, the activity whose first-try accuracy feeds it with no typing.
+    # For a screen goal, the activity that feeds it with no typing.
     measured_by = models.ForeignKey(
         Activity, models.PROTECT, null=True, blank=True, related_name="+"
     )
+    # Which of its measures does: an `Offer`'s key and label. Blank for first-try accuracy.
+    screen_measure = models.CharField(max_length=60, blank=True)
+    screen_measure_label = models.CharField(max_length=100, blank=True)
+    # Times compare only within one access method. If she names none, the first game does.
+    access = models.CharField(max_length=10, choices=ACCESS_METHODS, blank=True)
     # In the measure's own unit, as is a criterion's threshold.
     baseline = models.DecimalField(max_digits=9, decimal_places=2, null=True, blank=True)
     # For goal attainment scaling: five descriptions, from -2 to +2.
@@ -72,7 +78,8 @@ class Goal(models.Model):
                 name="goal_closed_has_a_date",
             ),
             models.CheckConstraint(
-                condition=Q(measured_by=None) | Q(source=Source.SCREEN, measure=Measure.ACCURACY),
+                condition=(Q(measured_by=None, screen_measure="") & ~Q(measure=Measure.REACTION))
+                | Q(measured_by__isnull=False, source=Source.SCREEN),
                 name="goal_measured_by_screen_only",
             ),
         ]
@@ -127,7 +134,7 @@ class Criterion(models.Model):
 
     @property
     def terms(self) -> dict[str, Any]:
-        names = ("threshold", "min_trials", "max_assistance", "needed", "out_of")
+        names = ("threshold", "min_trials", "max_assistance", "min_level", "needed", "out_of")
         return {name: getattr(self, name) for name in names}
 
 

@@ -11,7 +11,7 @@ from django.utils.translation import ngettext
 from therapy.catalog.scales import Assistance
 from therapy.goals.measures import Measure, value_text
 from therapy.goals.models import Criterion, Goal
-from therapy.goals.wording import help_limit_phrase, sessions_phrase
+from therapy.goals.wording import help_limit_phrase, level_phrase, sessions_phrase, threshold_phrase
 
 __all__ = ["write_sentence"]
 
@@ -41,6 +41,7 @@ def write_sentence(goal: Goal, criterion: Criterion, who: str) -> str:
         due,
         conditions if conditions.startswith(who) else _uncapitalized(conditions),
         action,
+        level_phrase(criterion.min_level) if criterion.min_level else "",
         standard,
         sessions,
     ]
@@ -57,6 +58,9 @@ def _task(goal: Goal, who: str) -> str:
 def _standard(goal: Goal, criterion: Criterion) -> str:
     target, higher = criterion.target, goal.higher_is_better
     slots = {"number": value_text(Measure.COUNT, target, target), "unit": _trimmed(goal.unit)}
+    if goal.screen_measure:
+        words = {"label": goal.screen_measure_label, "target": threshold_phrase(goal, criterion)}
+        return _("with “%(label)s” at %(target)s") % words
     match goal.measure:
         case Measure.ACCURACY:
             return _accuracy(target, higher) % slots

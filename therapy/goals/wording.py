@@ -30,6 +30,10 @@ def help_limit_phrase(level: int) -> str:
     return _("%(help)s or less") % {"help": help_phrase(level)}
 
 
+def level_phrase(level: int) -> str:
+    return _("at level %(level)s or harder") % {"level": level}
+
+
 def sessions_phrase(criterion: Criterion) -> str:
     numbers = {"needed": criterion.needed, "out_of": criterion.out_of}
     if criterion.out_of > criterion.needed:
@@ -64,6 +68,8 @@ def criterion_text(goal: Goal, criterion: Criterion) -> str:
     parts = [f"{threshold_phrase(goal, criterion)} {sessions_phrase(criterion)}"]
     if goal.measure == Measure.ACCURACY and criterion.min_trials > 1:
         parts.append(_("with %(trials)s or more trials each") % {"trials": criterion.min_trials})
+    if criterion.min_level:
+        parts.append(level_phrase(criterion.min_level))
     if criterion.max_assistance is not None:
         parts.append(help_limit_phrase(criterion.max_assistance))
     return ", ".join(parts)

@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 
 from therapy.goals.measures import Measure, value_text
 from therapy.goals.models import Criterion, Goal
+from therapy.goals.wording import level_phrase
 from therapy.sessions.models import Participant, Result
 from therapy.sessions.pooling import Pooled
 
@@ -42,9 +43,22 @@ class Point:
         return is_accuracy and self.pooled.trials < self.criterion.min_trials
 
     @property
+    def last_game(self) -> Result | None:
+        return next((result for result in reversed(self.results) if result.game_id), None)
+
+    @property
+    def level(self) -> int | None:
+        """That of its last game on the screen, unless she chose the settings herself."""
+        return self.last_game.settings.get("level") if self.last_game else None
+
+    @property
+    def is_below_level(self) -> bool:
+        return not _hard_enough(self.results, self.criterion)
+
+    @property
     def meets(self) -> bool | None:
         """None where the session is skipped: it neither counts nor breaks a run."""
-        if self.is_baseline or self.has_too_few_trials:
+        if self.is_baseline or self.is_below_level or self.has_too_few_trials:
             return None
         value = self.value
         if self._had_too_much_help:
@@ -58,6 +72,8 @@ class Point:
         """Why the session does or does not count toward the criterion."""
         if self.is_baseline:
             return _("Baseline")
+        if self.criterion.min_level and self.is_below_level:
+            return _("Skipped: not %(level)s") % {"level": level_phrase(self.criterion.min_level)}
         if self.has_too_few_trials:
             return _("Skipped: too few trials")
         if self.meets:
@@ -96,6 +112,8 @@ def points_of(goal: Goal, results: Iterable[Result], baseline: Collection[UUID])
     own = (result for result in results if result.source == goal.source)
     for visit, grouped in groupby(own, lambda result: result.participant):
         listed = list(grouped)
+        # A warm-up at an easier level must neither lift nor lower the session's value.
+        listed = _hard_enough(listed, goal.criterion_on(visit.session.date)) or listed
         pooled = Pooled.of(listed)
         value = (
             _rate(listed, visit) if goal.measure == Measure.RATE else _value(goal.measure, pooled)
@@ -120,15 +138,22 @@ def value_over(measure: str, points: Sequence[Point]) -> Fraction | None:
     return median(point.value for point in points)
 
 
-def _rate(results: list[Result], visit: Participant) -> Fraction | None:
-    """Over the time that she timed, or else over the whole visit."""
+def _hard_enough(results: list[Result], criterion: Criterion) -> list[Result]:
+    return [each for each in results if each.settings.get("level", 0) >= (criterion.min_level or 0)]
+
+
+def counted_time(results: Sequence[Result], visit: Participant) -> tuple[int, int] | None:
+    """A rate's count and seconds: the time that she timed, or else the whole visit."""
     # A count from an untimed activity must not be divided by another activity's time.
     timed = [result for result in results if result.seconds and result.count is not None]
     pooled = Pooled.of(timed or results)
     seconds = pooled.seconds or 60 * (visit.minutes or 0)
-    if pooled.count is None or not seconds:
-        return None
-    return Fraction(60 * pooled.count, seconds)
+    return None if pooled.count is None or not seconds else (pooled.count, seconds)
+
+
+def _rate(results: Sequence[Result], visit: Participant) -> Fraction | None:
+    counted = counted_time(results, visit)
+    return Fraction(60 * counted[0], counted[1]) if counted else None
 
 
 def _value(measure: str, pooled: Pooled) -> Fraction | int | None:
@@ -138,7 +163,9 @@ def _value(measure: str, pooled: Pooled) -> Fraction | int | None:
         case Measure.COUNT:
             return pooled.count
         case Measure.DURATION:
-            return pooled.seconds
+            return pooled.usual_time
+        case Measure.REACTION:
+            return pooled.median_of_games
         case Measure.ASSISTANCE:
             return pooled.usual_help
     return pooled.rating

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from datetime import date
 from fractions import Fraction
 from functools import cached_property
+from itertools import pairwise
 from uuid import UUID
 
 from django.utils.translation import gettext as _
 
+from therapy.catalog.levels import level_name
 from therapy.clients.models import Client
 from therapy.goals.measures import Measure, value_text
 from therapy.goals.models import Criterion, Goal
@@ -129,7 +131,7 @@ class GoalProgress:
 
     @property
     def phase_lines(self) -> list[PhaseLine]:
-        """Inside the period: the start of treatment, changes of criterion, and her own lines."""
+        """Inside the period: the start of treatment, new criteria and levels, and her own lines."""
         lines = [PhaseLine(phase.starts_on, phase.label) for phase in self.goal.phases.all()]
         lines += [
             PhaseLine(criterion.starts_on, _("New criterion"))
@@ -140,6 +142,7 @@ class GoalProgress:
             for before, point in zip(self.history, self.history[1:], strict=False)
             if before.is_baseline and not point.is_baseline
         ]
+        lines += _level_changes(self.history)
         inside = (line for line in lines if self.start <= line.starts_on <= self.end)
         return sorted(inside, key=lambda line: line.starts_on)
 
@@ -157,6 +160,16 @@ class GoalProgress:
             for point in self.history
             if point.meets is not None and point.criterion == criterion
         ]
+
+
+def _level_changes(history: Sequence[Point]) -> list[PhaseLine]:
+    """Where a session ends at another level than the one before it did."""
+    played = [point for point in history if point.last_game]
+    return [
+        PhaseLine(point.date, level_name(point.level))
+        for before, point in pairwise(played)
+        if point.level != before.level
+    ]
 
 
 def attainment_t_score(goals: Iterable[GoalProgress]) -> float | None:

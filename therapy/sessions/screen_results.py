@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 from uuid import UUID
@@ -13,22 +13,17 @@ from django.utils.translation import gettext as _
 from therapy.accounts.models import User
 from therapy.catalog.models import Activity
 from therapy.catalog.scales import Source
+from therapy.goals.measures import Measure
 from therapy.goals.models import Goal, GoalState
+from therapy.goals.screen_measures import ACCESS_METHODS
 from therapy.sessions.models import Participant, TapKind
+from therapy.sessions.screen_measures import ScreenMeasure, values_for_goal
 from therapy.sessions.taps import record_tap
 from therapy.sessions.targets import Target
 
+__all__ = ["FIRST_TRY", "ScreenMeasure", "record_game", "screen_target"]
+
 FIRST_TRY = "first_try"
-
-
-@dataclass(frozen=True)
-class ScreenMeasure:
-    """A further figure from a game: `text` is how it prints, `value` the number, if it has one."""
-
-    key: str
-    label: str
-    text: str
-    value: float | None = None
 
 
 def screen_target(
@@ -69,14 +64,26 @@ def record_game(
     Repeating the call stores nothing twice. A game in which the child did nothing leaves nothing.
     """
     assert target.game_id is not None
+    # What she logged during the game was stored before its access method was known.
+    participant.results.filter(game_id=target.game_id).update(
+        settings=dict(target.settings), settings_text=target.settings_text
+    )
     if not trials:
         return
     accuracy: dict[str, Any] = {"successes": successes, "trials": trials}
-    records = [(target, {**accuracy, "seconds": seconds, "measures": list(map(vars, measures))})]
+    rows = [row.to_json() for row in measures]
+    records = [(target, {**accuracy, "seconds": seconds, "measures": rows})]
     fed = Goal.objects.filter(
         client=participant.client_id, measured_by=target.activity, state=GoalState.ACTIVE
     )
-    records += [(replace(target, goal=goal, counter="", label=""), accuracy) for goal in fed]
+    access = target.settings.get("access", "")
+    for goal in fed:
+        given: dict[str, Any] | None = accuracy
+        if goal.screen_measure:
+            given = values_for_goal(goal, measures, trials=trials, access=access)
+        if given:
+            records.append((replace(target, goal=goal, counter="", label=""), given))
+            _settle_access(goal, given, access, participant)
     for each, values in records:
         record_tap(
             user=user,
@@ -87,3 +94,11 @@ def record_game(
             at=at,
             values=values,
         )
+
+
+def _settle_access(goal: Goal, given: Mapping[str, Any], access: str, visit: Participant) -> None:
+    """A time goal that names no access method takes that of its first game with a figure."""
+    if goal.measure != Measure.REACTION or goal.access or visit.session.is_practice:
+        return
+    if given["measures"][0]["value"] is not None and access in ACCESS_METHODS:
+        Goal.objects.filter(pk=goal.pk).update(access=access)

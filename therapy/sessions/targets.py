@@ -31,7 +31,9 @@ class Target:
     @property
     def key(self) -> str:
         things = [thing and thing.pk for thing in (self.goal, self.skill, self.activity)]
-        return digest_of([*things, self.counter, self.source, self.game_id, dict(self.settings)])
+        # A game's settings are not all known until it ends, and its id says enough.
+        settings = {} if self.game_id else dict(self.settings)
+        return digest_of([*things, self.counter, self.source, self.game_id, settings])
 
 
 def observed_target(

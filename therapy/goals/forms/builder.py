@@ -10,10 +10,12 @@ from django.utils.translation import gettext_lazy as _
 
 from therapy.accounts.fields import DatePicker
 from therapy.catalog.forms import skill_choices
+from therapy.catalog.levels import ladder_of, level_name
 from therapy.catalog.models import Activity, Skill
 from therapy.catalog.scales import Assistance, Source
 from therapy.clients.models import Client
 from therapy.goals.forms.fields import value_field
+from therapy.goals.forms.screen import ScreenMeasureFields
 from therapy.goals.forms.values import LEVEL_FIELDS, goal_and_terms, unused_fields
 from therapy.goals.measures import ATTAINMENT_NAMES, Measure
 from therapy.goals.models import Criterion, Goal
@@ -44,7 +46,7 @@ def _whole(label: Any, most: int, **options: Any) -> forms.IntegerField:
     return forms.IntegerField(label=label, min_value=1, max_value=most, **options)
 
 
-class GoalForm(forms.Form):
+class GoalForm(ScreenMeasureFields):
     # Made with the page, so that sending the page twice writes one goal.
     id = forms.UUIDField(widget=forms.HiddenInput, initial=uuid.uuid4)
     title = forms.CharField(
@@ -74,7 +76,7 @@ class GoalForm(forms.Form):
         label=_("Logged by"),
         required=False,
         empty_label=_("Me, as I watch"),
-        help_text=_("An on-screen activity logs its first-try accuracy by itself."),
+        help_text=_("An on-screen activity logs its measures by itself."),
     )
     min_trials = _whole(_("Fewest trials in a session"), 999)
     max_assistance = forms.TypedChoiceField(
@@ -83,6 +85,13 @@ class GoalForm(forms.Form):
         coerce=int,
         empty_value=None,
         required=False,
+    )
+    min_level = forms.TypedChoiceField(
+        label=_("Easiest level that counts"),
+        coerce=int,
+        empty_value=None,
+        required=False,
+        help_text=_("Easier games, and games with your own settings, are charted but not judged."),
     )
     needed = _whole(_("Sessions on target"), 50)
     out_of = _whole(
@@ -101,6 +110,7 @@ class GoalForm(forms.Form):
         skills = self.fields["skills"]
         assert isinstance(skills, forms.ModelMultipleChoiceField)
         skills.queryset = skill_choices(initial.get("skills", ()))
+        self._offer_levels()
         for measure in Measure.values:
             self.fields[f"target_{measure}"] = value_field(measure, str(_("Target")))
             self.fields[f"baseline_{measure}"] = value_field(measure, str(_("Baseline")))
@@ -138,6 +148,7 @@ class GoalForm(forms.Form):
 
     def clean(self) -> None:
         values = self.cleaned_data
+        self.apply_screen_measure()
         if not (measure := values.get("measure")):
             return
         for name in unused_fields(measure, values.get("source")):
@@ -145,6 +156,7 @@ class GoalForm(forms.Form):
             values.pop(name, None)
         fields, terms = goal_and_terms(values)
         self._check_target(f"target_{measure}", terms["threshold"], fields)
+        self._check_level(terms["min_level"], fields["measured_by"])
         if measure == Measure.ATTAINMENT:
             for name in LEVEL_FIELDS:
                 if values.get(name) == "":
@@ -153,8 +165,20 @@ class GoalForm(forms.Form):
             self.add_error("out_of", _("This cannot be fewer than the sessions on target."))
         if fields["due_on"] and fields["starts_on"] and fields["due_on"] < fields["starts_on"]:
             self.add_error("due_on", _("A goal cannot be due before it starts."))
-        if fields["measured_by"] and not fields["higher_is_better"]:
-            self.add_error("direction", _("The screen logs right answers, so higher is better."))
+
+    def _offer_levels(self) -> None:
+        self.ladders = {
+            str(activity.pk): [f"{each.number}: {each.name}" for each in ladder_of(activity)]
+            for activity in Activity.objects.exclude(game="")
+        }
+        numbers = range(1, max(map(len, self.ladders.values()), default=0) + 1)
+        field = self.fields["min_level"]
+        assert isinstance(field, forms.ChoiceField)
+        field.choices = [("", _("Any level")), *((each, level_name(each)) for each in numbers)]
+
+    def _check_level(self, level: int | None, activity: Activity | None) -> None:
+        if level and activity and level > len(ladder_of(activity)):
+            self.add_error("min_level", _("%(name)s has no such level.") % {"name": activity})
 
     def _check_target(self, name: str, target: Any, fields: Mapping[str, Any]) -> None:
         measure, higher = fields["measure"], fields["higher_is_better"]

@@ -48,6 +48,9 @@ def value_field(measure: str, name: str) -> forms.Field:
         case Measure.RATE:
             options["label"] = _("%(name)s, per minute") % {"name": name}
             return forms.DecimalField(min_value=0, max_value=9999, decimal_places=2, **options)
+        case Measure.REACTION:
+            options["label"] = _("%(name)s, in seconds") % {"name": name}
+            return forms.DecimalField(min_value=0, max_value=600, decimal_places=2, **options)
         case Measure.DURATION:
             return _SecondsField(**options)
     levels = Assistance.choices if measure == Measure.ASSISTANCE else ATTAINMENT_NAMES.items()

@@ -8,6 +8,7 @@ from therapy.goals.forms.fields import field_value
 from therapy.goals.measures import FIXED_DIRECTIONS, Measure
 
 LEVEL_FIELDS = [f"level_{index}" for index in range(5)]
+_SCREEN_FIELDS = ("screen_measure", "screen_measure_label", "access")
 
 
 def initial_from(fields: Mapping[str, Any], criterion: Mapping[str, Any]) -> dict[str, Any]:
@@ -28,7 +29,8 @@ def unused_fields(measure: str, source: str | None) -> list[str]:
     others = [each for each in Measure.values if each != measure]
     applies = {
         "min_trials": measure == Measure.ACCURACY,
-        "measured_by": measure == Measure.ACCURACY and source == Source.SCREEN,
+        "measured_by": source == Source.SCREEN,
+        "access": measure == Measure.REACTION,
         "unit": measure in (Measure.COUNT, Measure.RATE),
         "max_assistance": measure != Measure.ASSISTANCE,
         "direction": measure not in FIXED_DIRECTIONS,
@@ -46,6 +48,7 @@ def goal_and_terms(values: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str,
     fields = {
         **{name: values.get(name, "") for name in ("title", "task", "conditions", "unit")},
         **{name: values.get(name) for name in ("source", "measured_by", "starts_on", "due_on")},
+        **{name: values.get(name, "") for name in _SCREEN_FIELDS},
         "measure": measure,
         "higher_is_better": FIXED_DIRECTIONS.get(measure, values.get("direction") != "lower"),
         "baseline": values.get(f"baseline_{measure}"),
@@ -55,6 +58,7 @@ def goal_and_terms(values: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str,
         "threshold": values.get(f"target_{measure}"),
         "min_trials": values.get("min_trials") or 1,
         "max_assistance": values.get("max_assistance"),
+        "min_level": values.get("min_level") if values.get("measured_by") else None,
         "needed": values.get("needed"),
         "out_of": values.get("out_of") or values.get("needed"),
     }

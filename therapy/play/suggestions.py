@@ -1,0 +1,98 @@
+"""What a child's last sessions suggest about their level. It changes nothing by itself."""
+
+from dataclasses import dataclass
+from datetime import date
+from itertools import groupby
+from typing import Any
+
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from therapy.catalog.levels import ladder_of
+from therapy.catalog.models import Activity
+from therapy.clients.models import Client
+from therapy.play.access.models import Method, options_of
+from therapy.play.access.wording import method_phrase
+from therapy.sessions.models import Result
+from therapy.sessions.queries import counted_results
+from therapy.sessions.screen_results import FIRST_TRY
+from therapy.stats.challenge import LEAST_TRIALS, Advice, Sitting, Why, advise
+
+__all__ = ["Suggestion", "level_choices", "suggestion_for"]
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    reason: str
+    heading: str = ""
+    level: int | None = None
+
+
+def suggestion_for(client: Client, activity: Activity) -> Suggestion:
+    rungs, chosen = len(ladder_of(activity)), options_of(client).method
+    played = counted_results(until=date.max).filter(
+        participant__client=client, activity=activity, counter=FIRST_TRY, trials__gt=0
+    )
+    method, results = _by_one_method(list(played.exclude(game_id=None).defer("measures")), chosen)
+    how = {"how": method_phrase(method)}
+    if not results:
+        return Suggestion(_("No games %(how)s yet, so there is nothing to suggest from.") % how)
+    if not 1 <= results[-1].settings.get("level", 0) <= rungs:
+        return Suggestion(_("The last game had your own settings. Suggestions need a level."))
+    advice = advise(_sittings(results), rungs)
+    headings = {
+        Why.TOO_HARD: _("Try easier: level %(level)s"),
+        Why.TOO_EASY: _("Try harder: level %(level)s"),
+    }
+    heading = headings.get(advice.why, _("Stay at level %(level)s")) % {"level": advice.level}
+    return Suggestion(_reason(advice, how["how"]), heading, advice.level)
+
+
+def level_choices(activity: Activity) -> list[dict[str, Any]]:
+    """The ladder, for the set-up page to fill its form from."""
+    return list(map(vars, ladder_of(activity)))
+
+
+def _by_one_method(results: list[Result], chosen: str) -> tuple[str, list[Result]]:
+    """For a child who may drag or tap, whichever they did last."""
+    methods = [each.settings.get("access", Method.TOUCH) for each in results]
+    if chosen in (Method.TOUCH, Method.DRAG):
+        touched = [each for each in methods if each in (Method.TOUCH, Method.DRAG, Method.TAP)]
+        # Some games have nothing to drag.
+        if touched and (chosen == Method.TOUCH or Method.DRAG not in touched):
+            chosen = touched[-1]
+    return chosen, [each for each, method in zip(results, methods, strict=True) if method == chosen]
+
+
+def _sittings(results: list[Result]) -> list[Sitting]:
+    sittings = []
+    for _visit, games in groupby(results, lambda each: each.participant_id):
+        by_level: dict[int, tuple[int, int]] = {}
+        for each in games:
+            if level := each.settings.get("level"):
+                # Popped, so that the level played last comes last.
+                successes, trials = by_level.pop(level, (0, 0))
+                by_level[level] = (successes + each.successes, trials + each.trials)
+        sittings += [Sitting(level, *counts) for level, counts in by_level.items()]
+    return sittings
+
+
+def _reason(advice: Advice, how: str) -> str:
+    seen = advice.evidence
+    counts = ngettext(
+        "%(successes)s of %(trials)s right at level %(level)s in %(sessions)s session %(how)s",
+        "%(successes)s of %(trials)s right at level %(level)s in %(sessions)s sessions %(how)s",
+        advice.sessions,
+    ) % {**vars(seen), "sessions": advice.sessions, "how": how}
+    return {
+        Why.TOO_FEW: _("%(counts)s is too few to judge: it takes %(least)s trials."),
+        Why.IN_RANGE: _("%(counts)s is within the aim of 70 to 90%%."),
+        Why.UNSURE: _("%(counts)s is too near the aim of 70 to 90%% to call for a change."),
+        Why.TOO_HARD: _("%(counts)s is below the aim of 70 to 90%%."),
+        Why.TOO_EASY: _("%(counts)s is above the aim of 70 to 90%%."),
+        Why.AT_BOTTOM: _(
+            "%(counts)s is below 70%%, but no level is easier: try your own settings."
+        ),
+        Why.AT_TOP: _("%(counts)s is above 90%%, but no level is harder."),
+        Why.NEXT_TOO_HARD: _("%(counts)s is above 90%%, but the next level was too hard lately."),
+    }[advice.why] % {"counts": counts, "least": LEAST_TRIALS}
