@@ -127,3 +127,18 @@ class Clinic(models.Model):
 
     def today(self) -> date:
         return self.date_of(timezone.now())
+
+
+class Logo(models.Model):
+    """The clinic's, for its reports. Apart from `Clinic`, which every request loads."""
+
+    id = models.PositiveSmallIntegerField(primary_key=True, default=1, editable=False)
+    png = models.BinaryField()
+    width = models.PositiveSmallIntegerField()
+    height = models.PositiveSmallIntegerField()
+
+    class Meta:
+        constraints = [models.CheckConstraint(condition=models.Q(id=1), name="one_logo")]
+
+    def __str__(self) -> str:
+        return f"{self.width} × {self.height}"

@@ -10,7 +10,7 @@ from typing import IO, TYPE_CHECKING
 from therapy.cli.arguments import iso_date
 from therapy.cli.errors import BadInput
 from therapy.cli.startup import open_database
-from therapy.reports.kinds import DEFAULT_KIND, KINDS, prints_notes
+from therapy.reports.kinds import DEFAULT_EDITION, DEFAULT_KIND, EDITIONS, KINDS, prints_notes
 
 if TYPE_CHECKING:
     from therapy.clients.models import Client
@@ -28,7 +28,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         parser.add_argument(flag, dest=name, required=True, type=iso_date, metavar="D", help=text)
     parser.add_argument("--kind", choices=KINDS, default=DEFAULT_KIND, help="default: %(default)s")
     parser.add_argument(
-        "--no-notes", action="store_true", help="leave notes and remarks out of a progress report"
+        "--edition", choices=EDITIONS, help=f"of a progress report; default: {DEFAULT_EDITION}"
+    )
+    parser.add_argument(
+        "--notes",
+        action=argparse.BooleanOptionalAction,
+        help="notes and remarks in a progress report; default: in the clinical edition only",
     )
     parser.add_argument("--out", required=True, metavar="FILE.pdf")
 
@@ -38,19 +43,24 @@ def run(args: argparse.Namespace) -> None:
         raise BadInput(
             f"the period ends before it starts: --to {args.end} is before --from {args.start}"
         )
-    if args.kind == "notes" and args.no_notes:
+    if args.kind == "notes" and args.notes is False:
         raise BadInput("--no-notes would leave nothing in --kind notes; drop one of the two")
+    if args.edition and args.kind != "progress":
+        raise BadInput(f"--kind {args.kind} has no editions; drop --edition")
+    edition = args.edition or DEFAULT_EDITION
+    wants_notes = EDITIONS[edition] if args.notes is None else args.notes
     open_database(args.data_dir)
 
     from therapy.reports.services import make_pdf, record_printing
-    from therapy.reports.subject import Subject, sole_therapist
+    from therapy.reports.subject import Edition, Subject, sole_therapist
 
     subjects = [
         Subject(
             client=client,
             start=args.start,
             end=args.end,
-            with_notes=prints_notes(args.kind, wanted=not args.no_notes),
+            with_notes=prints_notes(args.kind, wanted=wants_notes),
+            edition=Edition(edition),
             signer=sole_therapist(client),
         )
         for client in _clients(args.client)

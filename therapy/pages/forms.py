@@ -4,7 +4,8 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from therapy.accounts.forms import ClinicForm
-from therapy.accounts.models import User
+from therapy.accounts.logos import logo_from
+from therapy.accounts.models import Logo, User
 from therapy.catalog.scales import Assistance
 from therapy.clients.models import Client, ClientQuerySet
 
@@ -28,6 +29,18 @@ class ClinicSettingsForm(ClinicForm):
         ]
 
 
+class LogoForm(forms.Form):
+    logo = forms.FileField(
+        label=_("Picture"),
+        help_text=_("PNG, JPEG, GIF or WebP, up to 5 MB. A wide, dark logo prints best."),
+        widget=forms.FileInput(attrs={"accept": "image/png,image/jpeg,image/gif,image/webp"}),
+        error_messages={"required": _("Choose a picture first.")},
+    )
+
+    def clean_logo(self) -> Logo:
+        return logo_from(self.cleaned_data["logo"])
+
+
 class _ChildrenField(forms.ModelMultipleChoiceField):
     def label_from_instance(self, obj: Any) -> str:
         notes = [
@@ -46,10 +59,14 @@ class CaseloadForm(forms.Form):
         required=False,
         widget=forms.CheckboxSelectMultiple,
     )
+    # What the page showed as checked: a child who joined her since then must not be taken away.
+    had = forms.ModelMultipleChoiceField(
+        Client.objects.all(), required=False, widget=forms.MultipleHiddenInput
+    )
 
     def __init__(self, *args: Any, member: User, **options: Any) -> None:
         super().__init__(*args, **options)
-        self.fields["clients"].initial = member.clients.all()
+        self.initial = dict.fromkeys(("clients", "had"), member.clients.all())
 
 
 class CaseloadFilter(forms.Form):

@@ -22,6 +22,7 @@ from therapy.goals.queries import goal_or_404
 from therapy.goals.services import add_phase
 from therapy.goals.wording import criterion_text
 from therapy.reports.charts import chart_image
+from therapy.reports.progress.trends import basis_text, effect_text
 from therapy.sessions.baselines import set_baseline
 from therapy.sessions.progress import GoalProgress, progress_of
 
@@ -47,6 +48,8 @@ def goal_page(request: SignedInRequest, client_id: UUID, goal_id: UUID) -> HttpR
         "client": goal.client,
         "progress": progress,
         "chart": chart_image(progress, width=640, height=330) if progress.points else None,
+        "trend_basis": basis_text(progress),
+        "trend_effect": effect_text(progress.trend),
         "objectives": objectives,
         "open_objectives": sum(each.goal.is_active for each in objectives),
         "other_criteria": _other_criteria(progress),

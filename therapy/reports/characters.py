@@ -6,11 +6,15 @@ import unicodedata
 _LINE_BREAKS = re.compile("\r\n|[\r\x0b\x0c\x85\u2028\u2029]")
 # Variation selectors and XML's two non-characters, which no category singles out.
 _INVISIBLE = re.compile("[\ufe00-\ufe0f\U000e0100-\U000e01ef\ufffe\uffff]")
+# Persian spells with the non-joiner, so it stays between two letters of the Arabic script.
+_STRAY_NON_JOINER = re.compile("(?<![\u0600-\u06ff])\u200c|\u200c(?![\u0600-\u06ff])")
 
 
 def printable(text: str) -> str:
     """Accents joined to their letters, one kind of line break, and no control characters."""
-    text = _INVISIBLE.sub("", _LINE_BREAKS.sub("\n", text))
+    if text.isascii() and text.isprintable():
+        return text
+    text = _STRAY_NON_JOINER.sub("", _INVISIBLE.sub("", _LINE_BREAKS.sub("\n", text)))
     return unicodedata.normalize("NFC", "".join(map(_shown, text)))
 
 
@@ -20,7 +24,7 @@ def one_line(text: str) -> str:
 
 def _shown(character: str) -> str:
     category = unicodedata.category(character)
-    if character == "\n":
+    if character in "\n\u200c":
         return character
     if character == "\t" or category == "Zs":
         return " "

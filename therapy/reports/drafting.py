@@ -27,7 +27,11 @@ def draft_paragraph(progress: GoalProgress, client: Client) -> str:
     """The verdict is left out: it prints above the paragraph, however she rewords this."""
     name = client.short_name
     if progress.latest:
-        sentences = [_how_often(progress, name), _start(progress), _help(progress, name)]
+        sentences = [
+            _how_often(progress, name),
+            _help(progress.latest, name),
+            _start(progress, name),
+        ]
     else:
         sentences = [_not_observed(progress, name)]
     return " ".join(filter(None, [*sentences, _standing(progress, name)]))
@@ -61,6 +65,9 @@ def _result(point: Point, name: str) -> str:
     """A clause, such as "Maya succeeded in 6 of 11 tries (55%)"."""
     goal, pooled = point.goal, point.pooled
     parts = {"name": name, "value": amount_text(goal, point.value, point.criterion.target)}
+    if goal.screen_measure:
+        parts["label"] = goal.screen_measure_label
+        return _("the figure for “%(label)s” was %(value)s") % parts
     match goal.measure:
         case Measure.ACCURACY:
             tries = ngettext(
@@ -74,30 +81,36 @@ def _result(point: Point, name: str) -> str:
                 return _("%(name)s succeeded in %(tries)s (%(value)s)") % parts
             return _("it happened in %(tries)s (%(value)s)") % parts
         case Measure.COUNT | Measure.RATE:
-            return _("the count for %(name)s was %(value)s") % parts
+            return _("%(name)s’s count was %(value)s") % parts
         case Measure.DURATION:
-            return _("the time for %(name)s was %(value)s") % parts
+            return _("%(name)s’s time was %(value)s") % parts
         case Measure.ASSISTANCE:
             return _("%(name)s worked with %(value)s") % parts
     parts["value"] = level_text(goal, point.value)
     return _("%(name)s was at %(value)s") % parts
 
 
-def _start(progress: GoalProgress) -> str:
-    if all(point.is_baseline for point in progress.points):
+def _start(progress: GoalProgress, name: str) -> str:
+    if all(point.is_baseline for point in progress.history):
         return _("So far, the results only show the starting point.")
     if progress.baseline is None:
-        return ""
+        first = progress.points[0]
+        parts = {"day": day_text(first.date), "result": _result(first, name)}
+        return _("In the first, on %(day)s, %(result)s.") % parts if progress.points[1:] else ""
     value = amount_text(progress.goal, progress.baseline, progress.criterion.target)
+    if progress.goal.measure == Measure.ASSISTANCE:
+        return _("At the start, %(name)s worked with %(value)s.") % {"name": name, "value": value}
     return _("The starting point was %(value)s.") % {"value": value}
 
 
-def _help(progress: GoalProgress, name: str) -> str:
-    usual = progress.pooled.usual_help
-    if usual is None or (progress.goal.measure == Measure.ASSISTANCE and len(progress.points) == 1):
+def _help(point: Point, name: str) -> str:
+    usual = point.pooled.usual_help
+    if usual is None or point.goal.measure == Measure.ASSISTANCE:
         return ""
-    parts = {"name": name, "help": help_words(usual)}
-    return _("Where help was noted, %(name)s most often worked with %(help)s.") % parts
+    words = _("That day, %(name)s worked with %(help)s.")
+    if len(point.pooled.help_uses) > 1:
+        words = _("That day, %(name)s mostly worked with %(help)s.")
+    return words % {"name": name, "help": help_words(usual)}
 
 
 def _not_observed(progress: GoalProgress, name: str) -> str:
@@ -107,6 +120,14 @@ def _not_observed(progress: GoalProgress, name: str) -> str:
     return _(
         "This goal was not measured in this period. The last time, on %(day)s, %(result)s."
     ) % {"day": day_text(last.date), "result": _result(last, name)}
+
+
+def _so_far(progress: GoalProgress) -> str:
+    """Explains why a high latest result is not yet the target."""
+    counts = {"met": progress.sessions_toward_criterion, "needed": progress.criterion.needed}
+    if not counts["met"]:
+        return _("The target has not been reached yet.")
+    return _("The goal calls for %(needed)s sessions on target, and has %(met)s so far.") % counts
 
 
 def _standing(progress: GoalProgress, name: str) -> str:
@@ -119,10 +140,10 @@ def _standing(progress: GoalProgress, name: str) -> str:
         reached = _("%(name)s reached an earlier target on %(day)s, and a new one was set.")
         sentences.append(reached % {"name": name, "day": day_text(earlier[-1][1])})
     elif progress.points and not closed_on:
-        sentences.append(_("%(name)s is still working toward the target.") % {"name": name})
+        sentences.append(_so_far(progress))
     if closed_on:
-        is_met = goal.state == GoalState.MET
-        closed = _("The goal was marked as met on %(day)s.") if is_met else ""
-        closed = closed or _("Work on this goal ended on %(day)s.")
+        closed = _("Work on this goal ended on %(day)s.")
+        if goal.state == GoalState.MET:
+            closed = _("The goal was marked as met on %(day)s.")
         sentences.append(closed % {"day": day_text(closed_on)})
     return " ".join(sentences)

@@ -2,6 +2,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from therapy.accounts.fields import DatePicker
+from therapy.reports.subject import Edition
 
 
 class ReportForm(forms.Form):
@@ -13,6 +14,9 @@ class ReportForm(forms.Form):
             ("service-log", _("Service log")),
         ],
         widget=forms.RadioSelect,
+    )
+    edition = forms.ChoiceField(
+        label=_("Edition"), choices=Edition.choices, widget=forms.RadioSelect
     )
     start = forms.DateField(label=_("From"), widget=DatePicker)
     end = forms.DateField(label=_("To"), widget=DatePicker)

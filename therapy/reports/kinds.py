@@ -9,6 +9,9 @@ KINDS = {
     "service-log": "therapy.reports.service_log",
 }
 DEFAULT_KIND = "progress"
+# The values of `subject.Edition`, each with whether it has session notes unless she says otherwise.
+EDITIONS = {"family": False, "clinical": True, "discharge": False}
+DEFAULT_EDITION = "clinical"
 
 
 def prints_notes(kind: str, *, wanted: bool) -> bool:

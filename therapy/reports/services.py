@@ -8,12 +8,13 @@ from importlib import import_module
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from therapy.accounts.models import Clinic, User
+from therapy.accounts.models import Clinic, Logo, User
 from therapy.audit import services as audit
 from therapy.reports.kinds import KINDS
 from therapy.reports.pdf.blocks import Blocks
 from therapy.reports.pdf.letterhead import footer_text, letterhead
 from therapy.reports.pdf.pages import Part, text_width, write_pages
+from therapy.reports.progress import title_of
 from therapy.reports.subject import Subject
 
 __all__ = ["Pdf", "make_pdf", "record_printing"]
@@ -35,18 +36,21 @@ def make_pdf(kind: str, subjects: Iterable[Subject], *, duplex: bool = False) ->
     Call `record_printing` when the PDF is handed over.
     """
     module, clinic = import_module(KINDS[kind]), Clinic.load()
-    title = str(module.TITLE)
-    parts, warnings = [], []
+    logo = Logo.objects.first()
+    parts, warnings, titles = [], [], set()
     with _FONTS_IN_USE:
         for subject in subjects:
             blocks = Blocks(text_width(clinic.paper))
-            top = letterhead(blocks, clinic, title, subject)
+            title = title_of(subject) if kind == "progress" else str(module.TITLE)
+            titles.add(title)
+            top = letterhead(blocks, clinic, logo, title, subject)
             body = module.story(subject, blocks)
             if blocks.warnings:
                 top.append(blocks.notice(_("Warning: some text is missing"), *blocks.warnings))
             warnings += [(subject, warning) for warning in blocks.warnings]
             parts.append(Part(blocks, top + body, footer_text(clinic, title, subject)))
         # The title names no child: a browser keeps it in its history.
+        title = titles.pop() if len(titles) == 1 else str(module.TITLE)
         return Pdf(write_pages(parts, paper=clinic.paper, title=title, duplex=duplex), warnings)
 
 

@@ -1,3 +1,4 @@
+from datetime import date
 from uuid import UUID
 
 from csp.constants import SELF
@@ -9,12 +10,16 @@ from django.views.decorators.http import require_safe
 
 from therapy.accounts.access import SignedInRequest
 from therapy.audit import services as audit
+from therapy.clients.models import Client
 from therapy.clients.queries import client_or_404
+from therapy.reports.dates import period_text
 from therapy.reports.forms import ReportForm
-from therapy.reports.kinds import DEFAULT_KIND, prints_notes
+from therapy.reports.kinds import DEFAULT_EDITION, DEFAULT_KIND, prints_notes
 from therapy.reports.periods import default_period, presets
 from therapy.reports.services import make_pdf, record_printing
-from therapy.reports.subject import Subject
+from therapy.reports.subject import Edition, Subject
+from therapy.reports.web import context_for
+from therapy.reports.web.behind import listing_for
 
 
 @require_safe
@@ -22,9 +27,10 @@ def choose(request: SignedInRequest, client_id: UUID) -> HttpResponse:
     client = client_or_404(request.user, client_id)
     today = request.clinic.today()
     period = default_period(client, today)
+    defaults = {"kind": DEFAULT_KIND, "edition": DEFAULT_EDITION, "notes": True}
     form = ReportForm(
         _choices(request) if {"start", "end"} & request.GET.keys() else None,
-        initial={"kind": DEFAULT_KIND, "start": period.start, "end": period.end, "notes": True},
+        initial=defaults | {"start": period.start, "end": period.end},
     )
     audit.record(request.user, "client.view", client.pk, page="report")
     context = {"client": client, "form": form, "presets": presets(client, today)}
@@ -42,19 +48,65 @@ def pdf(request: SignedInRequest, client_id: UUID) -> HttpResponse:
         if period:
             query |= {"start": period.start.isoformat(), "end": period.end.isoformat()}
         return redirect(reverse("report-pdf", args=[client.pk], query=query))
-    form = ReportForm(query)
-    if not form.is_valid():
+    if not (subject := _subject(request, client, query)):
         return redirect(reverse("report", args=[client.pk], query=query))
-    kind, start, end = (form.cleaned_data[name] for name in ("kind", "start", "end"))
-    notes = prints_notes(kind, wanted=form.cleaned_data["notes"])
-    subjects = [Subject(client=client, start=start, end=end, with_notes=notes, signer=request.user)]
-    content = make_pdf(kind, subjects).content
-    record_printing(user=request.user, kind=kind, subjects=subjects)
+    kind = query["kind"]
+    content = make_pdf(kind, [subject]).content
+    record_printing(user=request.user, kind=kind, subjects=[subject])
     # The file's name, like the URL, names no child: both stay in a shared tablet's history.
-    disposition = f'inline; filename="{kind}-report-{start}-to-{end}.pdf"'
+    disposition = f'inline; filename="{kind}-report-{subject.start}-to-{subject.end}.pdf"'
     return HttpResponse(content, "application/pdf", headers={"Content-Disposition": disposition})
 
 
+@require_safe
+def page(request: SignedInRequest, client_id: UUID) -> HttpResponse:
+    client = client_or_404(request.user, client_id)
+    query = _choices(request) | {"kind": DEFAULT_KIND}
+    if not (subject := _subject(request, client, query)):
+        return redirect(reverse("report", args=[client.pk], query=query))
+    shown = {"start": subject.start, "end": subject.end, "notes": subject.with_notes}
+    audit.record(request.user, "client.view", client.pk, page="report-page", **shown)
+    context = {
+        "choose_url": reverse("report", args=[client.pk], query=query),
+        "pdf_url": reverse("report-pdf", args=[client.pk], query=query),
+        **context_for(subject),
+    }
+    return render(request, "reports/web/page.html", context)
+
+
+@require_safe
+def sessions(request: SignedInRequest, client_id: UUID) -> HttpResponse:
+    """The sessions behind one figure."""
+    client = client_or_404(request.user, client_id)
+    query = _choices(request)
+    if not (subject := _subject(request, client, query)):
+        return redirect(reverse("report", args=[client.pk], query=query))
+    is_whole = "whole" in request.GET
+    listing = listing_for(client, date.min if is_whole else subject.start, subject.end, request.GET)
+    first = listing.lines[0].visit.session.date if is_whole and listing.lines else subject.start
+    audit.record(request.user, "client.view", client.pk, page="report-sessions")
+    context = {"client": client, "listing": listing, "period": period_text(first, subject.end)}
+    return render(request, "reports/web/sessions.html", context)
+
+
 def _choices(request: SignedInRequest) -> dict[str, str]:
-    choices = {name: request.GET.get(name, "") for name in ReportForm.base_fields}
-    return choices | {"kind": choices["kind"] or DEFAULT_KIND}
+    defaults = {"kind": DEFAULT_KIND, "edition": DEFAULT_EDITION}
+    return {
+        name: request.GET.get(name) or defaults.get(name, "") for name in ReportForm.base_fields
+    }
+
+
+def _subject(request: SignedInRequest, client: Client, query: dict[str, str]) -> Subject | None:
+    """None where the choices are not valid."""
+    form = ReportForm(query)
+    if not form.is_valid():
+        return None
+    chosen = form.cleaned_data
+    return Subject(
+        client=client,
+        start=chosen["start"],
+        end=chosen["end"],
+        with_notes=prints_notes(chosen["kind"], wanted=chosen["notes"]),
+        signer=request.user,
+        edition=Edition(chosen["edition"]),
+    )

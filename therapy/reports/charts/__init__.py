@@ -20,7 +20,11 @@ class ChartImage:
     height: int
 
 
-def chart_image(progress: GoalProgress, *, width: int = 440, height: int = 260) -> ChartImage:
+def chart_image(
+    progress: GoalProgress, *, width: int = 440, height: int = 260, everyday: bool = False
+) -> ChartImage:
     """For an <img>. It comes out taller than asked where its labels need the room."""
-    drawing = draw_chart(progress, width=width, height=height, text_size=_SCREEN_TEXT_SIZE)
+    drawing = draw_chart(
+        progress, width=width, height=height, text_size=_SCREEN_TEXT_SIZE, everyday=everyday
+    )
     return ChartImage(data_uri(drawing), describe(progress), drawing.width, drawing.height)

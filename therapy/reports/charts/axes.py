@@ -11,8 +11,9 @@ from django.utils.dateformat import format as format_date
 from django.utils.translation import gettext as _
 
 from therapy.catalog.scales import Assistance
-from therapy.goals.measures import Measure, value_text
+from therapy.goals.measures import Measure
 from therapy.goals.models import Goal
+from therapy.reports.charts.wording import Wording
 
 _MOST_STEPS = 5
 _STEPS_IN_SECONDS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800)
@@ -30,31 +31,36 @@ class ValueAxis:
         return float((value - bottom) / (top - bottom))
 
 
-def value_axis(goal: Goal, values: Sequence[Fraction]) -> ValueAxis:
+def value_axis(goal: Goal, values: Sequence[Fraction], wording: Wording) -> ValueAxis:
     """`values` is everything that has to fit: sessions, targets and the baseline."""
     measure, most = Measure(goal.measure), max(values)
     steps: Sequence[Fraction | int]
     match measure:
         case Measure.ACCURACY:
-            title, steps = _("Percent of trials"), range(0, 101, 20)
+            title, steps = wording.accuracy_title, range(0, 101, 20)
         case Measure.ATTAINMENT:
-            title, steps = _("Goal attainment"), range(-2, 3)
+            title, steps = wording.attainment_title, range(-2, 3)
         case Measure.ASSISTANCE:
             # Less help is drawn higher up, as therapists chart it.
             most_help = min(int(most) + 1, Assistance.DEPENDENT)
             title, steps = _("Level of help"), range(most_help, max(int(min(values)) - 2, -1), -1)
         case Measure.DURATION:
             title, steps = _("Time"), _from_zero(most, _time_steps())
+        case Measure.REACTION:
+            title, steps = _("Time"), _from_zero(most, _round_steps(Fraction(1, 10)))
         case Measure.RATE:
             title, steps = _("Count per minute"), _from_zero(most, _round_steps(Fraction(1, 10)))
         case Measure.COUNT:
             title, steps = _("Count"), _from_zero(most, _round_steps(Fraction(1)))
+    title = goal.screen_measure_label or title
     if measure == Measure.ASSISTANCE:
         title = _("%(measure)s (less help is better)") % {"measure": title}
     elif not goal.higher_is_better:
         title = _("%(measure)s (lower is better)") % {"measure": title}
     written_as = Measure.COUNT if measure == Measure.RATE else measure
-    return ValueAxis(title, [(tick, value_text(written_as, tick)) for tick in map(Fraction, steps)])
+    return ValueAxis(
+        title, [(tick, wording.value(written_as, tick)) for tick in map(Fraction, steps)]
+    )
 
 
 def date_ticks(start: date, end: date, most: int) -> list[tuple[date, str]]:

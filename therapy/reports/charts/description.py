@@ -1,9 +1,13 @@
 """A chart in words, for someone who cannot see it."""
 
+from datetime import date
+
 from django.utils.translation import gettext as _
 
+from therapy.goals.measures import Measure
 from therapy.goals.wording import threshold_phrase
 from therapy.reports.characters import one_line
+from therapy.reports.charts.series import gaps
 from therapy.reports.dates import day_text, period_text
 from therapy.sessions.points import Point
 from therapy.sessions.progress import GoalProgress
@@ -19,6 +23,13 @@ def describe(progress: GoalProgress) -> str:
     ]
     if progress.baseline is not None:
         parts.append(_("Baseline: %(value)s.") % {"value": progress.baseline_text})
+    if progress.pooled.help_text and goal.measure != Measure.ASSISTANCE:
+        parts.append(_("Help: %(help)s.") % {"help": progress.pooled.help_text})
+    parts += [
+        _("Not observed from %(period)s.")
+        % {"period": period_text(date.fromordinal(first), date.fromordinal(after - 1))}
+        for first, after in gaps(progress)
+    ]
     parts += [
         _("From %(day)s: %(change)s.") % {"day": day_text(line.starts_on), "change": line.label}
         for line in progress.phase_lines

@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 
 from therapy.reports.charts.marks import (
     INK,
+    MUTED,
     Label,
     Lines,
     Mark,
@@ -23,9 +24,15 @@ _MOST_PHASES_IN_KEY = 8
 
 
 @dataclass(frozen=True)
+class Bar:
+    height: float
+
+
+@dataclass(frozen=True)
 class KeyEntry:
     text: str
-    sample: Pen | Shape | None = None
+    sample: Pen | Shape | Bar | None = None
+    starts_row: bool = False
 
 
 @dataclass(frozen=True)
@@ -47,10 +54,10 @@ class Key:
             indent = self._indent(entry)
             text = shortened(entry.text, size, width - indent)
             needed = indent + text_width(text, size)
-            if left and left + needed > width:
+            if left and (entry.starts_row or left + needed > width):
                 left, row = 0, row + 1
             self._placed.append((KeyEntry(text, entry.sample), left, row))
-            left += needed + size
+            left += needed + size * 0.6
         self.height = (row + 1) * size * LINE_HEIGHT
 
     def marks(self, top: float) -> list[Mark]:
@@ -61,6 +68,10 @@ class Key:
             middle = baseline - size * 0.33
             if isinstance(entry.sample, Pen):
                 marks.append(Lines(entry.sample, [[(left, middle), (left + 1.6 * size, middle)]]))
+            elif isinstance(entry.sample, Bar):
+                x, floor = left + size * 0.45, baseline + size * 0.2
+                bar = [(x, floor), (x, floor - entry.sample.height)]
+                marks.append(Lines(Pen(MUTED, size * 0.5), [bar]))
             elif entry.sample:
                 marks.append(Symbols(entry.sample, size * 0.28, [(left + size * 0.4, middle)]))
             marks.append(Label(entry.text, left + self._indent(entry), baseline, color=INK))

@@ -5,13 +5,13 @@ from math import ceil
 
 from django.utils.translation import gettext as _
 
-from therapy.goals.measures import value_text
-from therapy.reports.characters import one_line
 from therapy.reports.charts import series
 from therapy.reports.charts.axes import date_ticks, value_axis
+from therapy.reports.charts.help_bars import HelpBars
 from therapy.reports.charts.key import LINE_HEIGHT, Key, KeyEntry, phase_labels
 from therapy.reports.charts.marks import (
     ACCENT,
+    GAP,
     GRID,
     INK,
     MUTED,
@@ -24,12 +24,16 @@ from therapy.reports.charts.marks import (
     Symbols,
     text_width,
 )
+from therapy.reports.charts.wording import Wording
 from therapy.sessions.progress import GoalProgress
 
 
-def draw_chart(progress: GoalProgress, *, width: int, height: int, text_size: float) -> Drawing:
-    chart = _Chart(progress, width, height, text_size)
+def draw_chart(
+    progress: GoalProgress, *, width: int, height: int, text_size: float, everyday: bool = False
+) -> Drawing:
+    chart = _Chart(progress, width, height, text_size, Wording(everyday))
     marks = [
+        *chart.gaps(),
         *chart.value_grid(),
         *chart.date_axis(),
         *chart.phases(),
@@ -41,7 +45,10 @@ def draw_chart(progress: GoalProgress, *, width: int, height: int, text_size: fl
 
 
 class _Chart:
-    def __init__(self, progress: GoalProgress, width: int, height: int, size: float) -> None:
+    def __init__(
+        self, progress: GoalProgress, width: int, height: int, size: float, wording: Wording
+    ) -> None:
+        self.wording, self.help = wording, HelpBars(progress, size, wording)
         self.progress, self.width, self.size = progress, width, size
         self.target_pen = Pen(INK, size * 0.1, (size * 0.6, size * 0.35))
         self.baseline_pen = Pen(MUTED, size * 0.11, (size * 0.11, size * 0.25))
@@ -49,21 +56,23 @@ class _Chart:
         values = [point.value for point in progress.points]
         values += [target for _day, target in self.targets]
         values += [] if progress.baseline is None else [progress.baseline]
-        self.axis = value_axis(progress.goal, values)
+        self.axis = value_axis(progress.goal, values, wording)
 
-        self.left = max(text_width(text, size) for _value, text in self.axis.ticks) + size * 0.6
+        beside = [text for _value, text in self.axis.ticks]
+        beside += [wording.help_title] if self.help.height else []
+        self.left = max(text_width(text, size) for text in beside) + size * 0.6
         self.right = width - size * 0.5
         self.phase_lines = [
-            (self.x(day.toordinal()), ", ".join(one_line(line.label) for line in lines))
+            (self.x(day.toordinal()), ", ".join(wording.phase(line.label) for line in lines))
             for day, lines in groupby(progress.phase_lines, lambda line: line.starts_on)
         ]
         self.phase_labels, numbered = phase_labels(self.phase_lines, width, size)
-        self.key = Key([*self._key_entries(), *numbered], width, size)
+        self.key = Key([*self._key_entries(), *numbered, *self.help.key_entries()], width, size)
 
         rows = max((label.row + 1 for label in self.phase_labels), default=0)
         self.top = size * (2.1 + rows * LINE_HEIGHT)
-        below = size * 2.1 + self.key.height
-        least = size * max(8.5, 1.15 * (len(self.axis.ticks) - 1))
+        below = size * 2.1 + self.help.height + self.key.height
+        least = size * max(7.5, 1.1 * (len(self.axis.ticks) - 1))
         self.height = max(height, ceil(self.top + least + below))
         self.bottom = self.height - below
 
@@ -79,6 +88,12 @@ class _Chart:
     def y(self, share: float) -> float:
         return self.bottom - (self.bottom - self.top) * share
 
+    def gaps(self) -> list[Mark]:
+        """Shaded, each as one stroke as thick as the plot is tall."""
+        middle = (self.top + self.bottom) / 2
+        bands = [[(self.x(edge), middle) for edge in gap] for gap in series.gaps(self.progress)]
+        return [Lines(Pen(GAP, self.bottom - self.top), bands)] if bands else []
+
     def value_grid(self) -> list[Mark]:
         size = self.size
         rows = [(self.y(self.axis.share(value)), text) for value, text in self.axis.ticks]
@@ -89,7 +104,7 @@ class _Chart:
         ]
 
     def date_axis(self) -> list[Mark]:
-        size, bottom = self.size, self.bottom
+        size, bottom = self.size, self.bottom + self.help.height
         most = int((self.right - self.left) / (size * 4.4))
         paths = [[(self.left, bottom), (self.right, bottom)]]
         labels = []
@@ -138,7 +153,9 @@ class _Chart:
         radius = min(max(room * 0.4, size * 0.12), size * 0.28)
         runs = [[places[index] for index in run] for run in series.joined_runs(self.progress)]
         shapes = list(zip(map(series.shape_of, points), places, strict=True))
+        xs, floor = [x for x, _y in places], self.bottom + self.help.height
         return [
+            *self.help.marks(xs, radius * 1.8, self.left, floor),
             Lines(Pen(ACCENT, radius * 0.42), runs),
             *(
                 Symbols(
@@ -165,20 +182,22 @@ class _Chart:
         )
 
     def _key_entries(self) -> list[KeyEntry]:
-        progress = self.progress
+        progress, wording = self.progress, self.wording
         names = {
             Shape.DOT: _("Session"),
-            Shape.SQUARE: _("Baseline session"),
-            Shape.CROSS: _("Too few trials"),
+            Shape.SQUARE: wording.baseline_session,
+            Shape.CROSS: wording.too_few,
         }
         used = set(map(series.shape_of, progress.points))
         entries = [KeyEntry(name, shape) for shape, name in names.items() if shape in used]
         target = progress.criterion.target
         changed = any(each != target for _day, each in self.targets)
-        wording = _("Target, now %(value)s") if changed else _("Target: %(value)s")
-        value = value_text(progress.goal.measure, target, target)
-        entries.append(KeyEntry(wording % {"value": value}, self.target_pen))
+        words = _("Target, now %(value)s") if changed else _("Target: %(value)s")
+        value = wording.value(progress.goal.measure, target, target)
+        entries.append(KeyEntry(words % {"value": value}, self.target_pen))
         if progress.baseline is not None:
-            text = _("Baseline: %(value)s") % {"value": progress.baseline_text}
-            entries.append(KeyEntry(text, self.baseline_pen))
+            value = wording.value(progress.goal.measure, progress.baseline, target)
+            entries.append(KeyEntry(wording.baseline % {"value": value}, self.baseline_pen))
+        if series.gaps(progress):
+            entries.append(KeyEntry(_("Not observed"), Pen(GAP, self.size)))
         return entries

@@ -11,6 +11,7 @@ from reportlab.pdfbase.pdfmetrics import stringWidth
 INK = "#23201b"
 MUTED = "#5d574d"
 GRID = "#dcd8d0"
+GAP = "#ecebe6"
 ACCENT = "#0a4f48"
 
 Position = tuple[float, float]

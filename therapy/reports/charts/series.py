@@ -29,13 +29,8 @@ def shape_of(point: Point) -> Shape:
 
 
 def joined_runs(progress: GoalProgress) -> list[list[int]]:
-    """Indexes of the points to join. No line crosses a phase line or a long gap.
-
-    A gap is long past three weeks, or past three of the child's usual gaps if that is more.
-    """
-    points = progress.points
-    gaps = [(after.date - before.date).days for before, after in pairwise(points)]
-    longest = max(_LONG_GAP_DAYS, 3 * median(gaps)) if len(gaps) > 2 else _LONG_GAP_DAYS
+    """Indexes of the points to join. No line crosses a phase line or a long gap."""
+    points, longest = progress.points, _longest_gap(progress.points)
     changes = [line.starts_on for line in progress.phase_lines]
     runs: list[list[int]] = []
     for index, point in enumerate(points):
@@ -51,6 +46,30 @@ def joined_runs(progress: GoalProgress) -> list[list[int]]:
             runs.append([])
         runs[-1].append(index)
     return [run for run in runs if len(run) > 1]
+
+
+def gaps(progress: GoalProgress) -> list[tuple[int, int]]:
+    """Each long stretch of the goal's life with no result: its first day, and the day after it."""
+    goal, points = progress.goal, progress.points
+    if not points:
+        return []
+    opened, closed = (
+        max(progress.start, goal.starts_on),
+        min(progress.end, goal.closed_on or date.max),
+    )
+    days = [
+        opened.toordinal() - 1,
+        *(each.date.toordinal() for each in points),
+        closed.toordinal() + 1,
+    ]
+    longest = _longest_gap(points)
+    return [(before + 1, after) for before, after in pairwise(days) if after - before > longest]
+
+
+def _longest_gap(points: Sequence[Point]) -> float:
+    """A gap is long past three weeks, or past three of the child's usual gaps if that is more."""
+    lengths = [(after.date - before.date).days for before, after in pairwise(points)]
+    return max(_LONG_GAP_DAYS, 3 * median(lengths)) if len(lengths) > 2 else _LONG_GAP_DAYS
 
 
 def targets(progress: GoalProgress) -> list[tuple[date, Fraction]]:

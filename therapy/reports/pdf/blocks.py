@@ -56,15 +56,6 @@ class Blocks(Typesetter):
     def labeled(self, label: str, text: str) -> Flowable:
         return self.paragraph((f"{label}: ", QUIET), text)
 
-    def facts(self, rows: Sequence[tuple[str, Span]], width: float) -> Table:
-        """Labels beside their values, leaving out any that is empty."""
-        cells = [
-            [self.paragraph(label, style=QUIET), self._cell(value)]
-            for label, value in rows
-            if value
-        ]
-        return grid(cells, [66, width - 66], padding=(1.3, 0))
-
     def table(
         self,
         headings: Sequence[str],
@@ -73,6 +64,7 @@ class Blocks(Typesetter):
         *,
         right: Collection[int] = (),
         heading_size: float = SMALL.size,
+        padding: float = 2.5,
     ) -> Table:
         """Runs over pages, inside a row if it must, and repeats its headings.
 
@@ -89,7 +81,7 @@ class Blocks(Typesetter):
             ("LINEBELOW", (0, 0), (-1, 0), 0.6, MUTED),
             ("RIGHTPADDING", *_EVERY_CELL, 8),
             *(("RIGHTPADDING", (n, 0), (n, -1), 13) for n in right),
-            padding=(2.5, 0),
+            padding=(padding, 0),
             repeatRows=1,
             splitInRow=1,
         )
@@ -107,7 +99,9 @@ class Blocks(Typesetter):
     def notice(self, title: str, *lines: str) -> Table:
         cell = [self.paragraph(title, style=STRONG), *map(self.paragraph, lines)]
         box = ("BOX", *_EVERY_CELL, 0.9, INK)
-        return grid([[cell]], [self.width], box, padding=(7, 10), spaceBefore=8, spaceAfter=2)
+        return grid(
+            [[cell]], [self.width], box, padding=(7, 10), spaceBefore=8, spaceAfter=2, splitInRow=1
+        )
 
     def no_data(self, explanation: str) -> Table:
         return self.notice(_("No data for this period"), explanation)
@@ -122,7 +116,12 @@ class Blocks(Typesetter):
             *(("LINEABOVE", (column, 0), (column, 0), 0.7, INK) for column in (0, 2)),
             padding=(2, 0),
         )
-        return grid([[lines]], [self.width], ("TOPPADDING", *_EVERY_CELL, 38))
+        return grid([[lines]], [self.width], ("TOPPADDING", *_EVERY_CELL, 32))
+
+    def signed(self, words: str) -> Flowable:
+        line = ("LINEABOVE", *_EVERY_CELL, 0.7, INK)
+        cell = self.paragraph(words, style=STRONG)
+        return grid([[cell]], [self.width], line, padding=(3, 0), spaceBefore=14)
 
     def _cell(self, span: Span, *, right: bool = False) -> Flowable:
         text, style = (span, BODY) if isinstance(span, str) else span

@@ -13,6 +13,11 @@ __all__ = ["families_for", "font_for", "main_font"]
 _MAIN = "Source Sans 3/SourceSans3"
 _WIDER = "Noto Sans/NotoSans"
 _CHINESE, _JAPANESE, _KOREAN = (f"{_WIDER}{region}" for region in ("SC", "JP", "KR"))
+_HEBREW, _ARABIC = "Open Sans/OpenSans", "NotoSansArabic"
+_BY_SCRIPT = (
+    (re.compile("[\u0590-\u05ff\ufb1d-\ufb4f]"), _HEBREW),
+    (re.compile("[\u0600-\u06ff\ufb50-\ufdff\ufe70-\ufefc]"), _ARABIC),
+)
 _KANA = re.compile("[\u3040-\u30ff]")
 _HANGUL = re.compile("[\uac00-\ud7af]")
 _EMOJI = range(0x1F300, 0x1FB00)
@@ -33,9 +38,10 @@ def families_for(text: str) -> Sequence[str]:
 
 def font_for(character: str, families: Sequence[str], *, bold: bool) -> str | None:
     code = ord(character)
+    families = [family for script, family in _BY_SCRIPT if script.match(character)] or families
     # No fallback has emoji, so a smiley need not load them all to find that out.
     for family in families[:1] if code in _EMOJI else families:
-        name, codes = _load(family, bold)
+        name, codes = _load(family, bold and family != _ARABIC)
         if code in codes:
             return name
     return None
@@ -43,8 +49,14 @@ def font_for(character: str, families: Sequence[str], *, bold: bool) -> str | No
 
 @cache
 def _load(family: str, bold: bool) -> tuple[str, frozenset[int]]:
-    folder, stem = family.split("/")
+    folder, _slash, stem = family.rpartition("/")
     name = f"{stem}-{'Bold' if bold else 'Regular'}"
-    font = TTFont(name, str(files("rendercv_fonts") / folder / f"{name}.ttf"))
+    # The Arabic font is a variable one, of which ReportLab can draw the regular weight only.
+    path = (
+        files("fontpkg_noto_sans_arabic") / "files" / f"{stem}[wdth,wght].ttf"
+        if family == _ARABIC
+        else files("rendercv_fonts") / folder / f"{name}.ttf"
+    )
+    font = TTFont(name, str(path))
     registerFont(font)
     return name, frozenset(code for code, glyph in font.face.charToGlyph.items() if glyph)

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from html import escape
 from itertools import groupby
@@ -16,6 +16,14 @@ from reportlab.platypus import Flowable, Paragraph, Spacer
 
 from therapy.reports.characters import printable
 from therapy.reports.charts.marks import ACCENT, INK, MUTED
+from therapy.reports.pdf.direction import (
+    Reflowed,
+    has_right_to_left,
+    in_drawing_order,
+    joined,
+    reads_right_to_left,
+    unjoinable,
+)
 from therapy.reports.pdf.fonts import families_for, font_for, main_font
 
 
@@ -39,8 +47,8 @@ TITLE = Style(21, bold=True)
 # Plain text, or text in a style of its own within a paragraph.
 Span = str | tuple[str, Style]
 
-# These are drawn right to left, or change shape by position. ReportLab would print them wrong.
-_LETTERS = "\u0590-\u0dff\ufb1d-\ufdff\ufe70-\ufefc"
+# Syriac to Sinhala: their letters change shape or order in ways that we cannot print right.
+_LETTERS = "\u0700-\u0dff"
 _NEEDS_LAYOUT = re.compile(f"[{_LETTERS}]+(?: +[{_LETTERS}]+)*")
 _MOST_CODES_LISTED = 12
 
@@ -51,23 +59,76 @@ class Typesetter:
     def __init__(self) -> None:
         self._missing: set[str] = set()
         self._scripts: set[str] = set()
+        self._unjoined: set[str] = set()
 
-    def paragraph(self, *spans: Span, style: Style = BODY) -> Paragraph:
+    def paragraph(self, *spans: Span, style: Style = BODY) -> Flowable:
         """Takes plain text, never markup. Line breaks are kept."""
-        styled = [(span, style) if isinstance(span, str) else span for span in spans]
-        markup = "".join(self._markup(text, own, style) for text, own in styled)
-        largest = max(own.size for _text, own in styled)
-        return Paragraph(markup, _paragraph_style(style, largest))
+        given = [(span, style) if isinstance(span, str) else span for span in spans]
+        styled = [(self._shaped(text), own) for text, own in given]
+        look = _paragraph_style(style, max(own.size for _text, own in styled))
+
+        def build(lines: list[list[tuple[str, Style]]]) -> Paragraph:
+            markup = ("".join(self._markup(*span, style) for span in line) for line in lines)
+            return Paragraph("<br/>".join(markup), look)
+
+        # Built in either case, so that any warning is known before the pages are laid out.
+        as_typed = build([styled])
+        if any(has_right_to_left(text) for text, _own in styled):
+            return Reflowed(styled, self._width, build)
+        return as_typed
 
     def prose(self, text: str, style: Style = BODY) -> list[Flowable]:
         """For text of any length: each line is a paragraph, which pages break well."""
         lines = re.sub(r"\n\s*\n", "\n\n", printable(text).strip()).split("\n")
-        gap = style.size * 0.6
-        return [self.paragraph(line, style=style) if line else Spacer(0, gap) for line in lines]
+        from_right = replace(style, right=True)
+        return [
+            self.paragraph(line, style=from_right if reads_right_to_left(line) else style)
+            if line
+            else Spacer(0, style.size * 0.6)
+            for line in lines
+        ]
 
     def runs(self, text: str, *, bold: bool = False) -> list[tuple[str, str]]:
-        """Pairs of a font and the text to draw in it, with a stand-in for what none can draw."""
+        """One line from left to right, as pairs of a font and the text to draw in it."""
+        text = self._shaped(text)
+        return self._in_fonts(in_drawing_order(text, right_to_left=reads_right_to_left(text)), bold)
+
+    def text_width(self, text: str, style: Style = BODY) -> float:
+        return self._width(self._shaped(text), style)
+
+    @property
+    def warnings(self) -> list[str]:
+        found = []
+        if self._scripts:
+            found.append(
+                _("Text in %(scripts)s script cannot be printed yet. Brackets mark its place.")
+                % {"scripts": ", ".join(sorted(self._scripts))}
+            )
+        if self._unjoined:
+            found.append(
+                _("These letters print without being joined to their neighbors: %(codes)s")
+                % {"codes": ", ".join(map(_code, sorted(self._unjoined)))}
+            )
+        if codes := [_code(character) for character in sorted(self._missing)]:
+            if len(codes) > _MOST_CODES_LISTED:
+                codes[_MOST_CODES_LISTED:] = ["…"]
+            found.append(
+                _("No font has these characters, so each prints as its code in brackets: %(codes)s")
+                % {"codes": ", ".join(codes)}
+            )
+        return found
+
+    def _shaped(self, text: str) -> str:
         text = _NEEDS_LAYOUT.sub(self._script_stand_in, printable(text))
+        self._unjoined |= unjoinable(text)
+        return joined(text)
+
+    def _width(self, shaped: str, style: Style) -> float:
+        runs = self._in_fonts(shaped.replace("\n", ""), style.bold)
+        return sum(stringWidth(run, font, style.size) for font, run in runs)
+
+    def _in_fonts(self, text: str, bold: bool) -> list[tuple[str, str]]:
+        """With a stand-in for what no font can draw."""
         main = main_font(bold=bold)
         if text.isascii():
             return [(main, text)]
@@ -83,27 +144,6 @@ class Typesetter:
             for font, run in groupby(drawn, lambda pair: pair[0])
         ]
 
-    def text_width(self, text: str, style: Style = BODY) -> float:
-        runs = self.runs(text, bold=style.bold)
-        return sum(stringWidth(run, font, style.size) for font, run in runs)
-
-    @property
-    def warnings(self) -> list[str]:
-        found = []
-        if self._scripts:
-            found.append(
-                _("Text in %(scripts)s script cannot be printed yet. Brackets mark its place.")
-                % {"scripts": ", ".join(sorted(self._scripts))}
-            )
-        if codes := [_code(character) for character in sorted(self._missing)]:
-            if len(codes) > _MOST_CODES_LISTED:
-                codes[_MOST_CODES_LISTED:] = ["…"]
-            found.append(
-                _("No font has these characters, so each prints as its code in brackets: %(codes)s")
-                % {"codes": ", ".join(codes)}
-            )
-        return found
-
     def _script_stand_in(self, match: re.Match[str]) -> str:
         script = unicodedata.name(match[0][0], "unknown").split()[0].title()
         self._scripts.add(script)
@@ -111,7 +151,7 @@ class Typesetter:
 
     def _markup(self, text: str, style: Style, around: Style) -> str:
         parts = []
-        for font, run in self.runs(text, bold=style.bold):
+        for font, run in self._in_fonts(text, style.bold):
             markup = escape(run, quote=False).replace("\n", "<br/>")
             if style != around or font != main_font(bold=around.bold):
                 attributes = f'name="{font}" size="{style.size}" color="{style.color}"'

@@ -1,81 +1,97 @@
 """The skills and activities that were worked on, with or without a goal."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from itertools import groupby
 
 from django.utils.translation import gettext as _
-from reportlab.platypus import Flowable
+from django.utils.translation import ngettext
 
+from therapy.catalog.models import Activity
 from therapy.catalog.scales import Source
 from therapy.goals.measures import duration_text
-from therapy.reports.pdf.blocks import Blocks
-from therapy.reports.pdf.text import STRONG, Span
+from therapy.reports.progress.content import Row, Section
+from therapy.sessions.models import Result
 from therapy.sessions.pooling import Pooled
-from therapy.sessions.summaries import ActivitySummary, SkillSummary
+from therapy.sessions.summaries import (
+    ActivitySummary,
+    SkillSummary,
+    activity_summaries,
+    skill_summaries,
+)
+
+__all__ = [
+    "activities_sections",
+    "activity_groups",
+    "logged_text",
+    "overview_sections",
+    "skills_section",
+]
 
 
-def skills_section(blocks: Blocks, skills: Sequence[SkillSummary]) -> list[Flowable]:
-    if not skills:
-        return []
-    columns = [
-        (_("Skill"), 30),
-        (_("Sessions"), 12),
-        (_("Logged directly"), 19),
-        (_("Help and cues"), 24),
-        (_("Through goals and activities"), 42),
-    ]
-    rows: list[list[Span]] = [
-        [
-            (each.skill.name, STRONG),
-            str(each.sessions),
-            _logged(each.pooled) if each.results else "",
-            _help(each.pooled),
-            "; ".join(each.through),
-        ]
+def skills_section(results: Sequence[Result]) -> list[Section]:
+    """A row for each skill with results of its own; the others are only named."""
+    skills = skill_summaries(results)
+    columns = [(_("Skill"), 28), (_("Sessions"), 11), (_("Logged directly"), 25)]
+    rows = [
+        Row(
+            [each.skill.name, str(each.sessions), logged_text(each.pooled), _help(each.pooled)],
+            {"skill": str(each.skill.pk)},
+        )
         for each in skills
+        if each.results
     ]
-    return [*blocks.heading(_("Skills worked on")), _table(blocks, columns, rows)]
+    columns, rows = _without_empty_columns([*columns, (_("Help and cues"), 56)], rows)
+    named = [_mention(each) for each in skills if not each.results]
+    section = Section(
+        _("Skills worked on"),
+        columns=columns,
+        rows=rows,
+        lead=_("Through goals and activities"),
+        mentions=named,
+    )
+    return [section] if skills else []
 
 
-def activities_sections(blocks: Blocks, activities: Sequence[ActivitySummary]) -> list[Flowable]:
+def overview_sections(results: Sequence[Result], *, with_activities: bool) -> list[Section]:
+    """For a reader who wants no tables."""
+    visits: defaultdict[Activity, set[object]] = defaultdict(set)
+    for result in results:
+        if result.activity:
+            visits[result.activity].add(result.participant_id)
+    skills = [_mention(each, with_counts=True) for each in skill_summaries(results)]
+    played = [
+        Row([f"{activity} ({_sessions(len(visits[activity]))})"], {"activity": str(activity.pk)})
+        for activity in sorted(visits, key=lambda each: (-len(visits[each]), each.position))
+    ]
+    sections = [
+        Section(_("Skills worked on"), mentions=skills),
+        Section(_("Activities"), mentions=played if with_activities else []),
+    ]
+    return [section for section in sections if section.mentions]
+
+
+def activity_groups(results: Sequence[Result]) -> list[list[ActivitySummary]]:
+    """The counters of one activity, from one source, under one set of settings."""
+    runs = groupby(
+        activity_summaries(results), lambda each: (each.activity, each.source, each.settings_text)
+    )
+    return [list(run) for _key, run in runs]
+
+
+def activities_sections(results: Sequence[Result]) -> list[Section]:
     """Real cards and the screen each get their own table: the two are never pooled."""
     titles = {Source.TABLE: _("Activities at the table"), Source.SCREEN: _("Activities on screen")}
-    columns = [
-        (_("Activity"), 22),
-        (_("Sessions"), 14),
-        (_("Measure"), 26),
-        (_("Result"), 34),
-        (_("Settings"), 28),
-        (_("Help and cues"), 22),
-    ]
-    flowables = []
+    headings = [(_("Activity and settings"), 40), (_("Sessions"), 11), (_("Results"), 45)]
+    groups, sections = activity_groups(results), []
     for source, title in titles.items():
-        rows: list[list[Span]] = [
-            [
-                (each.activity.name, STRONG),
-                str(each.sessions),
-                each.label,
-                each.text or _("Worked on"),
-                each.settings_text,
-                _help(each.pooled),
-            ]
-            for each in activities
-            if each.source == source
-        ]
-        if rows:
-            flowables += [*blocks.heading(title), _table(blocks, columns, rows)]
-    return flowables
+        if found := [_activity_row(group) for group in groups if group[0].source == source]:
+            columns, rows = _without_empty_columns([*headings, (_("Help and cues"), 24)], found)
+            sections.append(Section(title, columns=columns, rows=rows))
+    return sections
 
 
-def _table(
-    blocks: Blocks, columns: Sequence[tuple[str, int]], rows: Sequence[Sequence[Span]]
-) -> Flowable:
-    """Leaves out a column with nothing in it. An empty cell gets a dash, which is not a zero."""
-    used = [n for n in range(len(columns)) if any(row[n] for row in rows)]
-    cells = [[row[n] or "–" for n in used] for row in rows]
-    return blocks.table([columns[n][0] for n in used], cells, [columns[n][1] for n in used])
-
-
-def _logged(pooled: Pooled) -> str:
+def logged_text(pooled: Pooled) -> str:
     parts = [pooled.accuracy_text()]
     if pooled.count is not None:
         parts.append(_("%(count)s counted in all") % {"count": pooled.count})
@@ -84,6 +100,37 @@ def _logged(pooled: Pooled) -> str:
     return ", ".join(filter(None, parts)) or _("Worked on")
 
 
+def _activity_row(group: Sequence[ActivitySummary]) -> Row:
+    first, results = group[0], [result for each in group for result in each.results]
+    cells = [
+        f"{first.activity} ({first.settings_text})" if first.settings_text else str(first.activity),
+        str(len({result.participant_id for result in results})),
+        "; ".join(f"{each.label}: {each.text or _('Worked on')}" for each in group),
+        _help(Pooled.of(results)),
+    ]
+    return Row(cells, {"result": str(results[0].pk)})
+
+
+def _mention(summary: SkillSummary, *, with_counts: bool = False) -> Row:
+    about = [_sessions(summary.sessions)]
+    if with_counts and summary.pooled.trials:
+        about.append(_("successful tries: %(counts)s") % {"counts": summary.pooled.accuracy_text()})
+    return Row([f"{summary.skill.name} ({', '.join(about)})"], {"skill": str(summary.skill.pk)})
+
+
+def _sessions(count: int) -> str:
+    return ngettext("%(count)s session", "%(count)s sessions", count) % {"count": count}
+
+
+def _without_empty_columns(
+    columns: Sequence[tuple[str, int]], rows: Sequence[Row]
+) -> tuple[list[tuple[str, int]], list[Row]]:
+    """An empty cell that is left gets a dash, which is not a zero."""
+    used = [n for n in range(len(columns)) if any(row.cells[n] for row in rows)]
+    kept = [Row([row.cells[n] or "–" for n in used], row.behind) for row in rows]
+    return [columns[n] for n in used], kept
+
+
 def _help(pooled: Pooled) -> str:
     cues = _("Cues: %(cues)s") % {"cues": pooled.cues_text} if pooled.cues_text else ""
-    return "\n".join(filter(None, [pooled.help_text, cues]))
+    return ". ".join(filter(None, [pooled.help_text, cues]))

@@ -1,0 +1,120 @@
+"""A verdict's basis and effect sizes, in words that claim no more than the data do."""
+
+from collections.abc import Sequence
+
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from therapy.goals.measures import Measure
+from therapy.reports.dates import day_text, period_text
+from therapy.reports.everyday import help_words
+from therapy.reports.progress.content import Fact
+from therapy.reports.subject import Edition
+from therapy.sessions.pooling import Pooled
+from therapy.sessions.progress import GoalProgress, attainment_t_score
+from therapy.sessions.verdicts import Trend
+from therapy.stats import Verdict
+from therapy.stats.comparison import RECENT
+
+__all__ = ["baseline_text", "basis_text", "changes_text", "effect_text", "footnotes"]
+
+_MOST_DATES_LISTED = 4
+
+
+def basis_text(progress: GoalProgress, *, everyday: bool = False) -> str:
+    trend, closed_on = progress.trend, progress.goal.closed_on
+    if trend.sessions_needed and closed_on and closed_on <= progress.end:
+        return _("The goal ended with too few sessions to show a trend.")
+    if needed := trend.sessions_needed:
+        return ngettext(
+            "A trend needs results from %(count)s more session.",
+            "A trend needs results from %(count)s more sessions.",
+            needed,
+        ) % {"count": needed}
+    counts = {"later": trend.treatment_sessions, "first": trend.baseline_sessions}
+    if not everyday:
+        text = _("%(later)s treatment sessions, compared with %(first)s baseline sessions.")
+    elif trend.borrowed == trend.baseline_sessions:
+        text = _("This compares %(later)s sessions with the first %(first)s.")
+    else:
+        text = _("This compares %(later)s sessions with %(first)s at the start.")
+    return text % counts
+
+
+def changes_text(trend: Trend, *, everyday: bool) -> str:
+    """For a family, a change of help is told in their words."""
+    changes = list(trend.changes)
+    was, now = (
+        Pooled.of(result for point in points for result in point.results).usual_help
+        for points in (trend.baseline, trend.treatment[-RECENT:])
+    )
+    is_about_help = trend.goal.measure == Measure.ASSISTANCE
+    if everyday and not is_about_help and was is not None and now is not None and was != now:
+        text = _("More help is given than at the start: %(was)s then, %(now)s now.")
+        if now < was:
+            text = _("Less help is given than at the start: %(was)s then, %(now)s now.")
+        changes[0] = text % {"was": help_words(was), "now": help_words(now)}
+    return " ".join(changes)
+
+
+def baseline_text(trend: Trend) -> str:
+    """Which sessions the verdict starts from, and whether any only stands in."""
+    if not trend.treatment:
+        return ""
+    days = [point.date for point in trend.baseline]
+    if len(days) > _MOST_DATES_LISTED:
+        span = {"count": len(days), "period": period_text(days[0], days[-1])}
+        listed = _("%(count)s, from %(period)s") % span
+    else:
+        listed = "; ".join(map(day_text, days))
+    return f"{listed}. {trend.borrowed_text}".strip()
+
+
+def effect_text(trend: Trend) -> str:
+    """Empty until there are enough sessions for a verdict."""
+    found = trend.comparison
+    if not found or trend.sessions_needed:
+        return ""
+    low, high = map(_signed, found.nap_ci95)
+    figures = {"nap": _signed(found.nap), "low": low, "high": high, "tau": _signed(found.tau_u)}
+    text = _("NAP %(nap)s (95%% interval %(low)s to %(high)s); Tau-U %(tau)s") % figures
+    if found.slope is None:
+        return text
+    slopes: dict[str, str] = {
+        Measure.ACCURACY: _("slope %(slope)s percentage points a session"),
+        Measure.DURATION: _("slope %(slope)s s a session"),
+        Measure.RATE: _("slope %(slope)s per minute a session"),
+    }
+    slope = slopes.get(trend.goal.measure, _("slope %(slope)s a session"))
+    return f"{text}; {slope % {'slope': _signed(found.slope, plus=True)}}"
+
+
+def footnotes(goals: Sequence[GoalProgress], edition: Edition) -> list[Fact]:
+    verdicts = {each.trend.verdict for each in goals} - {Verdict.NOT_ENOUGH_DATA}
+    facts = []
+    if edition != Edition.FAMILY and (score := attainment_t_score(goals)) is not None:
+        text = _("%(score).1f (50 is the expected level)") % {"score": score}
+        facts.append(Fact(_("Goal attainment T-score"), text, strong=True))
+    if not verdicts:
+        return facts
+    notes = [_("A trend describes the results. It cannot show the reason for a change.")]
+    if Verdict.NO_CLEAR_CHANGE in verdicts:
+        notes.append(
+            _(
+                "“No clear change yet” means that a change cannot yet be told from everyday ups "
+                "and downs; gradual gains often take longer to show."
+            )
+        )
+    if edition == Edition.CLINICAL:
+        notes.append(
+            _(
+                "NAP is the share of baseline and treatment pairs in which the treatment session "
+                "is better (0.50 is chance). Tau-U allows for a trend in the baseline."
+            )
+        )
+    return [*facts, Fact(_("Reading the trends"), " ".join(notes))]
+
+
+def _signed(number: float, *, plus: bool = False) -> str:
+    text = f"{number:+.2f}" if plus else f"{number:.2f}"
+    return "0.00" if float(text) == 0 else text.replace("-", "−")

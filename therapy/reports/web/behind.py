@@ -1,0 +1,118 @@
+"""The sessions behind one figure of a report, from the results that made the figure."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from datetime import date
+from itertools import groupby
+
+from django.http import Http404
+from django.utils.translation import gettext as _
+
+from therapy.clients.models import Client
+from therapy.reports.dates import day_text
+from therapy.reports.progress.work import activity_groups, logged_text
+from therapy.sessions.models import Participant, Result
+from therapy.sessions.pooling import Pooled
+from therapy.sessions.progress import GoalProgress, client_progress
+from therapy.sessions.queries import visits_in
+from therapy.sessions.summaries import period_results, skill_summaries
+
+__all__ = ["Listing", "listing_for"]
+
+
+@dataclass(frozen=True)
+class Line:
+    visit: Participant
+    cells: list[str]
+
+    @property
+    def day(self) -> str:
+        return day_text(self.visit.session.date)
+
+
+@dataclass(frozen=True)
+class Listing:
+    title: str
+    headings: list[str]
+    lines: list[Line]
+
+
+def listing_for(client: Client, start: date, end: date, query: Mapping[str, object]) -> Listing:
+    """`query` is a figure's `behind`. One that names nothing in this report is a 404."""
+    if "goal" in query:
+        for progress in client_progress(client, start, end):
+            if str(progress.goal.pk) == query["goal"]:
+                return _of_goal(progress)
+        raise Http404
+    for name, find in _FINDERS.items():
+        if name in query:
+            return find(period_results(client, start, end), query[name])
+    lines = [
+        Line(
+            each, [each.get_attendance_display(), "" if each.minutes is None else str(each.minutes)]
+        )
+        for each in visits_in(client, start, end)
+    ]
+    return Listing(_("Attendance"), [_("Attendance"), _("Minutes")], lines)
+
+
+def _of_goal(progress: GoalProgress) -> Listing:
+    """With the baseline's sessions, even those from before the period."""
+    baseline = {point.visit for point in progress.trend.baseline}
+    lines = []
+    for point in progress.history:
+        if point.date < progress.start and point.visit not in baseline:
+            continue
+        part = _("Baseline") if point.visit in baseline else _("Treatment")
+        if point.visit in baseline and not point.is_baseline:
+            part = _("Stands in as baseline")
+        if point.date < progress.start:
+            part = _("%(part)s, before this period") % {"part": part}
+        lines.append(
+            Line(point.visit, [point.text, point.pooled.help_text, point.outcome_text, part])
+        )
+    return Listing(progress.goal.title, [_("Result"), _("Help"), _("Criterion"), _("Trend")], lines)
+
+
+def _of_skill(results: list[Result], skill_id: object) -> Listing:
+    for summary in skill_summaries(results):
+        if str(summary.skill.pk) == skill_id:
+            feeding = (
+                result
+                for result in results
+                if any(each.skill == summary.skill for each in skill_summaries([result]))
+            )
+            return _of_results(summary.skill.name, feeding)
+    raise Http404
+
+
+def _of_activity(results: list[Result], activity_id: object) -> Listing:
+    own = [result for result in results if str(result.activity_id) == activity_id]
+    if not own:
+        raise Http404
+    return _of_results(str(own[0].activity), own)
+
+
+def _of_table_row(results: list[Result], result_id: object) -> Listing:
+    for group in activity_groups(results):
+        ids = {str(result.pk) for summary in group for result in summary.results}
+        if result_id in ids:
+            title = " · ".join(filter(None, [str(group[0].activity), group[0].settings_text]))
+            return _of_results(title, (result for result in results if str(result.pk) in ids))
+    raise Http404
+
+
+def _of_results(title: str, results: Iterable[Result]) -> Listing:
+    lines = []
+    for visit, run in groupby(results, lambda result: result.participant):
+        listed = list(run)
+        logged = "\n".join(f"{each.title}: {logged_text(Pooled.of([each]))}" for each in listed)
+        lines.append(Line(visit, [logged, Pooled.of(listed).help_text]))
+    return Listing(title, [_("Logged"), _("Help")], lines)
+
+
+_FINDERS: dict[str, Callable[[list[Result], object], Listing]] = {
+    "skill": _of_skill,
+    "activity": _of_activity,
+    "result": _of_table_row,
+}
