@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from django.utils.translation import gettext as _
+
 from therapy.play.access.models import AccessOptions, Method
 
 __all__ = ["TableAccess"]
@@ -38,6 +40,16 @@ class TableAccess:
                 for seat, keys in zip(self.seats, self._keys(), strict=True)
             ],
         }
+
+    def key_legend(self, names: Sequence[str]) -> list[tuple[str, str]]:
+        """Whose keys are which, where there is more than one child to tell apart."""
+        words = {" ": _("Space"), "Enter": _("Enter")}
+        legend = [
+            (name, ", ".join(words.get(key, key) for key in keys))
+            for name, keys in zip(names, self._keys(), strict=True)
+            if keys
+        ]
+        return legend if len(legend) > 1 else []
 
     def _keys(self) -> list[list[str]]:
         needed = [_KEYS_NEEDED.get(seat.get("method", ""), 0) for seat in self.seats]

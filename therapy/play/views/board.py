@@ -11,6 +11,7 @@ from therapy.accounts import demo
 from therapy.accounts.access import SignedInRequest
 from therapy.catalog.scales import Cue
 from therapy.play import child_mode, queries, services
+from therapy.play.access.table import TableAccess
 from therapy.play.models import SavedGame
 from therapy.play.views.bodies import field_of
 
@@ -26,14 +27,18 @@ def board(request: SignedInRequest, game_id: UUID) -> HttpResponse:
     if not (saved and (state := queries.board_state(saved))):
         # A 404 would leave her locked in with no keypad.
         return render(request, "play/gone.html", page)
+    players = queries.board_players(list(saved.seats.select_related("participant__client")))
     game = {
         "id": saved.pk,
         "state": state,
-        "players": queries.board_players(list(saved.seats.select_related("participant__client"))),
+        "players": players,
         "actions_url": reverse("play-actions", args=[saved.pk]),
         "again_url": reverse("play-again", args=[saved.pk]),
     }
     context = {"game": game, "activity": saved.activity, "cues": Cue.choices, **page}
+    access = TableAccess(list(saved.seats.values_list("access", flat=True)))
+    context |= {"access": access.to_json(), "body_classes": access.body_classes}
+    context["key_legend"] = access.key_legend([player["name"] for player in players])
     return render(request, f"play/boards/{saved.engine}.html", context)
 
 

@@ -1,18 +1,14 @@
-const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+import { seatOf } from "./access/options.js";
 
-let attached = false;
+const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 const center = (element) => {
   const box = element.getBoundingClientRect();
   return [box.x + box.width / 2, box.y + box.height / 2];
 };
 
-/** Lets the arrow keys move the focus to the nearest of the board's buttons that way. */
-export function attachArrows(within) {
-  // A board may attach hands to each seat, but one press is one step.
-  const board = within.closest("#board");
-  if (attached) return;
-  attached = true;
+/** Lets the arrow keys move the focus to the nearest of the same player's buttons that way. */
+export function attachArrows(board) {
   addEventListener("keydown", (event) => {
     const direction = DIRECTIONS[event.key];
     if (!direction || board.inert) return;
@@ -28,7 +24,8 @@ export function attachArrows(within) {
       const aside = Math.abs((toX - x) * direction[1] + (toY - y) * direction[0]);
       return ahead > 10 ? ahead + 2 * aside : Infinity;
     };
-    const [nearest] = buttons.filter((each) => cost(each) < Infinity).sort((a, b) => cost(a) - cost(b));
+    const own = buttons.filter((each) => seatOf(each) === seatOf(document.activeElement));
+    const [nearest] = own.filter((each) => cost(each) < Infinity).sort((a, b) => cost(a) - cost(b));
     nearest?.focus();
   });
 }

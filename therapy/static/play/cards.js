@@ -17,11 +17,22 @@ export function cardName(face) {
   return word("standard-card", { rank: rankOf(face), suit: word(SUITS[face[1]]) });
 }
 
+// Rows of dots, by rank.
+const PIPS = { A: "1", 2: "2", 3: "12", 4: "22", 5: "212", 6: "33", 7: "232", 8: "323", 9: "333", 10: "343" };
+
+/** A rank as dots, for a child who plays with them. Face cards keep their letters. */
+export function pipsFor(rank) {
+  if (!PIPS[rank] || !document.body.matches(".dots")) return undefined;
+  const row = (count) => element("span", "", ...Array.from({ length: count }, () => element("i", "")));
+  return element("span", "pips", ...[...PIPS[rank]].map(row));
+}
+
 export function drawCard(face) {
   if (face.length !== 2) return element("span", `face face-${face}`);
   const card = element("span", `face standard ${SUITS[face[1]]}`, element("span", "print"));
   // Printed by the stylesheet: whatever holds the card carries its name.
   card.firstChild.dataset.rank = rankOf(face);
+  card.firstChild.append(pipsFor(rankOf(face)) ?? "");
   return card;
 }
 

@@ -7,17 +7,20 @@
  */
 const RETRY_MS = 400;
 
+const isSame = (expected, move) => Object.keys(expected).every((key) => key === "at" || expected[key] === move[key]);
+
 export class Computer {
   /** @type {{key: string, action: Action, due: number}[]} */
   #waits = [];
-  /** Moves that the server has not answered, and so its plans do not know of. @type {Action[]} */
-  #unanswered = [];
+  /** Moves that the plans do not know of. @type {Action[]} */
+  #unforeseen = [];
+  #counted = new WeakSet();
   #movedAt;
   #timer = 0;
   #clock;
   #player;
 
-  /** @param {{perform: (action: Action) => void, stands: (action: Action) => boolean}} player */
+  /** @param {{perform: (action: Action) => void, stands: (action: Action) => boolean, allowance: () => number}} player */
   constructor(clock, player) {
     this.#clock = clock;
     this.#player = player;
@@ -25,17 +28,24 @@ export class Computer {
   }
 
   /**
-   * @param {{plans: Plan[], view: {version: number}}} confirmed
-   * @param {Action[]} unanswered without people's slips, or steady tapping would stall the computer
+   * @param {import("./table.js").State} confirmed
+   * @param {Action[]} moves those not yet answered, less people's slips: steady tapping must not stall it
    */
-  follow({ plans, view }, unanswered) {
-    const answered = this.#unanswered.filter(({ version }) => version < view.version);
-    this.#movedAt = Math.max(this.#movedAt, ...answered.map(({ at }) => at));
-    this.#unanswered = unanswered;
-    const running = this.#waits.filter(({ action }) => !answered.some(({ seat }) => seat === action.seat));
+  follow(confirmed, moves) {
+    const { forecast, view } = confirmed;
+    let foreseen = 0;
+    while (moves[foreseen] && forecast[foreseen] && isSame(forecast[foreseen].after, moves[foreseen])) foreseen += 1;
+    const { plans } = forecast[foreseen - 1] ?? confirmed;
+    const known = [...this.#unforeseen.filter(({ version }) => version < view.version), ...moves.slice(0, foreseen)];
+    const news = known.filter((move) => !this.#counted.has(move));
+    for (const move of news) this.#counted.add(move);
+    this.#movedAt = Math.max(this.#movedAt, ...news.map(({ at }) => at));
+    this.#unforeseen = moves.slice(foreseen);
+    const running = this.#waits.filter(({ action }) => !news.some(({ seat }) => seat === action.seat));
     this.#waits = plans.map((plan) => {
       const key = JSON.stringify(plan);
-      return running.find((each) => each.key === key) ?? { key, action: plan.action, due: this.#movedAt + plan.delay_ms };
+      const due = this.#movedAt + plan.delay_ms + this.#player.allowance();
+      return running.find((each) => each.key === key) ?? { key, action: plan.action, due };
     });
     this.setTimer();
   }
@@ -44,7 +54,7 @@ export class Computer {
   setTimer() {
     clearTimeout(this.#timer);
     const [next] = this.#waits
-      .filter(({ action }) => !this.#unanswered.length || this.#player.stands(action))
+      .filter(({ action }) => !this.#unforeseen.length || this.#player.stands(action))
       .sort((a, b) => a.due - b.due);
     if (next && this.#clock.running) this.#timer = setTimeout(() => this.#act(next), next.due - this.#clock.at());
   }

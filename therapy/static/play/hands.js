@@ -9,8 +9,8 @@
  * @property {(target: HTMLElement, touch: Touch) => void} onTap a short tap that moved nothing
  * @property {(source: HTMLElement, place: HTMLElement) => boolean} [reaches]
  */
-import { attachArrows } from "./arrows.js";
-import { floatCard, poseAt, slideBack, spotOf } from "./motion.js";
+import { optionsFor } from "./access/options.js";
+import { floatCard, nudge, poseAt, slideBack, spotOf } from "./motion.js";
 import { isKeyClick, isPalm } from "./press.js";
 import { chime } from "./sound.js";
 
@@ -18,6 +18,8 @@ const TOUCHABLE = "[data-source]:enabled, [data-place]:enabled";
 const DRAG_PX = 14;
 const NEAR_PX = 24;
 const LONGEST_TAP_MS = 1500;
+
+const playsOnlyBy = (method, control) => optionsFor(control)?.method === method;
 
 /** @param {HTMLElement} board @param {Rules} rules @returns {{letGo: () => void}} */
 export function attachHands(board, { faceOf, onMove, onTap, reaches = () => true }) {
@@ -71,7 +73,8 @@ export function attachHands(board, { faceOf, onMove, onTap, reaches = () => true
 
   board.addEventListener("pointerdown", (event) => {
     const target = event.target.closest(TOUCHABLE);
-    if (!target || isPalm(event) || event.button !== 0 || begin(target, event.timeStamp)) return;
+    if (!target || isPalm(event) || event.button !== 0) return;
+    if (!playsOnlyBy("drag", target) && begin(target, event.timeStamp)) return;
     // The newest finger on a card has it, so one that rests there blocks nobody.
     release((grip) => grip.target === target);
     grips.set(event.pointerId, { target, down: event, home: spotOf(target) });
@@ -79,7 +82,7 @@ export function attachHands(board, { faceOf, onMove, onTap, reaches = () => true
 
   addEventListener("pointermove", (event) => {
     const grip = grips.get(event.pointerId);
-    if (!grip || !canLift(grip.target)) return;
+    if (!grip || !canLift(grip.target) || playsOnlyBy("tap", grip.target)) return;
     const [across, down] = [event.clientX - grip.down.clientX, event.clientY - grip.down.clientY];
     if (!grip.card && Math.hypot(across, down) < DRAG_PX) return;
     grip.spot = { ...grip.home, x: grip.home.x + across, y: grip.home.y + down };
@@ -101,6 +104,8 @@ export function attachHands(board, { faceOf, onMove, onTap, reaches = () => true
       onMove(target, over, { stamp: event.timeStamp, from: spot, dragged: true });
     } else if (spot && distance(target, event.clientX, event.clientY)) {
       if (faceOf(target)) slideBack(faceOf(target), spot, target);
+    } else if (playsOnlyBy("drag", target)) {
+      nudge(target);
     } else if (event.timeStamp - down.timeStamp < LONGEST_TAP_MS) {
       // A finger that wobbled, but ended where it began, tapped.
       onTap(target, { stamp: down.timeStamp, from: spot ?? grip.home, dragged: false });
@@ -113,14 +118,16 @@ export function attachHands(board, { faceOf, onMove, onTap, reaches = () => true
     const target = event.target.closest(TOUCHABLE);
     if (!target || !isKeyClick(event)) return;
     const source = picked;
-    if (!begin(target, event.timeStamp)) {
+    if (target === picked && !event.isTrusted) {
+      // A switch has no other way to put a card back.
+      pick(null);
+    } else if (!begin(target, event.timeStamp)) {
       onTap(target, { stamp: event.timeStamp, from: spotOf(target), dragged: false });
-    } else {
+    } else if (event.isTrusted) {
       (source.disabled ? board.querySelector("[data-source]:enabled") : source)?.focus();
     }
   });
 
-  attachArrows(board);
   return {
     /** Puts down `source`, or with none given, whatever is held. */
     letGo(source) {

@@ -2,7 +2,7 @@
  * Runs any board. What the child sees is the server's last word, with the unanswered actions
  * played on top; so a touch is answered at once, and a refusal rolls back by itself.
  *
- * @typedef {{view: any, preview: any, plans: object[], played_ms: number}} State
+ * @typedef {{view: any, preview: any, plans: object[], forecast: object[], played_ms: number}} State
  * @typedef {{kind: string, seat: number} & Record<string, any>} Action
  * @typedef {object} Board
  * @property {(state: State) => void} paint
@@ -11,10 +11,12 @@
  * @property {(action: Action) => void} perform plays the computer's action, with its animation
  * @property {(action: Action, confirmed: State) => boolean} [stands] whether the computer's action
  *   can go ahead although there are moves that its plan did not know of
+ * @property {number} [raceSteps] in a race, the most choices that a switch passes to make a move
  * @property {(view: any) => {heading: string, results: Node}} [results]
  */
 import { part } from "../site/dom.js";
 import { outbox } from "../sync/outbox.js";
+import { allowanceMs, attachAccess } from "./access/index.js";
 import { enterChildMode } from "./child-mode.js";
 import { Clock } from "./clock.js";
 import { Computer } from "./computer.js";
@@ -39,6 +41,7 @@ let board;
 let confirmed = game.state;
 const computer = new Computer(clock, {
   perform: (action) => board.perform(action),
+  allowance: () => allowanceMs(board.raceSteps ?? 0),
   stands: (action) => board.stands?.(action, confirmed) ?? false,
 });
 
@@ -92,6 +95,7 @@ export function run(painter) {
   });
   for (const change of ["online", "offline"]) addEventListener(change, () => queue.flush());
   refresh();
+  attachAccess(table.element);
   trace.shown();
   if (queue.pending.length) queue.flush();
 }
@@ -111,6 +115,7 @@ function refresh() {
   }
   table.state = state;
   board.paint(state);
+  table.element.dataset.turn = state.view.turn ?? "";
   table.element.dataset.version = state.view.version;
   table.element.toggleAttribute("data-settled", !queue.pending.length);
   if (confirmed.view.over) showFinish(game, confirmed.view, board);

@@ -8,7 +8,7 @@ const { players } = JSON.parse(document.getElementById("game").textContent);
 const board = document.getElementById("board");
 const people = players.flatMap(({ player }, seat) => (player === "computer" ? [] : [seat]));
 
-document.body.style.setProperty("--card-scale", cardScale);
+document.documentElement.style.setProperty("--card-scale", cardScale);
 
 /** @type {Options[]} by seat */
 export const options = seats;

@@ -59,6 +59,7 @@ export function paintAddUp(view, seats) {
     heading.textContent = word("add-up", { name: table.players[next].name });
     part(panel, "won").replaceChildren(...wonKinds(view.seats[next].won, view.points));
     panel.style.setProperty("--angle", `${seats[next].dataset.angle}deg`);
+    panel.dataset.seat = next;
     [openedAt, negative] = [performance.now(), false];
     clear();
     heading.focus();

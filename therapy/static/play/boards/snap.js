@@ -1,10 +1,10 @@
 import { part, word } from "../../site/dom.js";
-import { attachArrows } from "../arrows.js";
 import { onPress } from "../press.js";
 import { scoreBoard } from "../scores.js";
 import { seatRound } from "../seating.js";
 import { run, table } from "../table.js";
 import { trace } from "../trace.js";
+import { flipForOneSwitch } from "./snap-auto-flip.js";
 import { CallWindow } from "./snap-calls.js";
 import { judge, predict } from "./snap-predict.js";
 import { announce, paintTable, seats, showFlip, showOutOfTurn, showPress, showRuling, tell } from "./snap-show.js";
@@ -16,9 +16,12 @@ const lastFlip = seats.map(() => -Infinity);
 const lastCall = seats.map(() => -Infinity);
 /** By a flip's number: the frame that showed its card. @type {Map<number, {at: number}>} */
 const shown = new Map();
+// The flip that made the latest match: a late call is timed from it too.
+let lastMatch;
 const isPlaying = () => !table.state.view.over && !table.state.view.ending;
 
-function paint({ view }) {
+function paint({ view, preview }) {
+  lastMatch = preview.steps?.[0].match?.flip ?? lastMatch;
   paintTable(view);
   if (!shown.has(view.flips)) shown.set(view.flips, trace.shown());
 }
@@ -46,7 +49,7 @@ function call(seat, stamp) {
   // Its window has been judged and sent, so the server would refuse it.
   const missedItsWindow = !match && view.late_until !== null && at <= view.late_until - preview.late_ms + view.tie_ms;
   if (missedItsWindow) return tell(seat, word("late"));
-  calls.add({ seat, at, shown_at: shown.get(match?.flip)?.at });
+  calls.add({ seat, at, shown_at: shown.get(match?.flip ?? lastMatch)?.at });
 }
 
 function sendCalls(gathered) {
@@ -58,7 +61,7 @@ function sendCalls(gathered) {
 /** The computer's call still stands if only flips have come since, and have left its match on top. */
 function stands({ kind }, confirmed) {
   const flipOf = ({ preview }) => preview.steps?.[0].match?.flip;
-  return kind === "call" && flipOf(table.state) === flipOf(confirmed);
+  return kind === "call" && flipOf(confirmed) !== undefined && flipOf(table.state) === flipOf(confirmed);
 }
 
 function keepTime(limit) {
@@ -76,10 +79,11 @@ seats.forEach((seat, number) => {
   onPress(part(seat, "flip"), (event) => flip(number, event.timeStamp), { atOnce: true });
   onPress(part(seat, "call"), (event) => call(number, event.timeStamp), { atOnce: true });
 });
-attachArrows(table.element);
 seatRound(part(table.element, "table"), seats);
 if (table.state.view.ends_at !== null) keepTime(table.state.view.ends_at);
+flipForOneSwitch(flip);
 run({
+  raceSteps: 1,
   paint,
   predict,
   stands,

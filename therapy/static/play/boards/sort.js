@@ -1,5 +1,5 @@
 import { fromTemplate, part, word } from "../../site/dom.js";
-import { SUITS, cardName, drawCard, element, showDeck, showStack, showTurnedCard } from "../cards.js";
+import { SUITS, cardName, drawCard, element, pipsFor, showDeck, showStack, showTurnedCard } from "../cards.js";
 import { keepFitted } from "../fit.js";
 import { attachHands } from "../hands.js";
 import { fly, nudge, slideBack, spotOf } from "../motion.js";
@@ -24,7 +24,7 @@ function makePile({ id, picture }) {
     const suits = COLORS[picture] ?? Object.values(SUITS).filter((suit) => suit === picture);
     const marks = () => suits.map((suit) => element("span", `suit ${suit}`));
     const name = face ? word(face) : suits.length ? word(picture) : (COURT[picture] ?? picture);
-    const shown = face ? drawCard(face) : element("span", "face emblem", ...(suits.length ? marks() : [name]));
+    const shown = face ? drawCard(face) : element("span", "face emblem", ...(suits.length ? marks() : [pipsFor(name) ?? name]));
     shown.classList.add("picture");
     part(pile, "cards").append(shown);
     part(pile, "sign").append(name);

@@ -30,6 +30,7 @@ export const seats = table.players.map(({ name, player }, number) => {
   board.append(seat);
   return seat;
 });
+board.style.setProperty("--held", table.state.view.seats[0].slots.length);
 board.classList.toggle("face-to-face", !board.querySelector(".computer"));
 
 export const slotOf = (seat, slot) => part(seats[seat], "hand").children[slot];

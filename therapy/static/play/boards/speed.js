@@ -102,4 +102,6 @@ seats.forEach((own, seat) => {
   onPress(part(own, "hint"), (event) => hint(seat, event.timeStamp), { atOnce: true });
   onPress(part(own, "restart"), (event) => restart(seat, event.timeStamp), { atOnce: true });
 });
-run({ paint, predict, stands, results, perform: (action) => (action.kind === "play" ? play(action) : restart(action.seat)) });
+// The hand, the hint, and both piles.
+const raceSteps = table.state.view.seats[0].slots.length + 3;
+run({ raceSteps, paint, predict, stands, results, perform: (action) => (action.kind === "play" ? play(action) : restart(action.seat)) });
