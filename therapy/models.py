@@ -8,6 +8,7 @@ from therapy.goals import models as goals
 from therapy.notes import models as notes
 from therapy.play import models as play
 from therapy.play.access import models as access
+from therapy.reports import models as reports
 from therapy.schedule import models as schedule
 from therapy.sessions import models as sessions
 from therapy.sync import models as sync
@@ -21,6 +22,7 @@ __all__ = [
     "goals",
     "notes",
     "play",
+    "reports",
     "schedule",
     "sessions",
     "sync",

@@ -8,6 +8,7 @@ from django.test import Client as Browser
 from django.urls import URLResolver, get_resolver
 
 from tests import build
+from tests.reports.week import making as week
 from tests.schedule import plans
 from therapy.play.services import start_game
 
@@ -42,6 +43,8 @@ def hers(owner, child, goal, visit):
         "participant_id": visit.pk,
         "activity_id": sort.pk,
         "slot_id": plans.slot(owner, [child]).pk,
+        "period_id": week.period(owner).pk,
+        "version_id": week.finalized(owner, child).pk,
         "mandate_id": plans.mandate(owner, child).pk,
         "game_id": start_game(
             user=owner, activity=sort, players=[visit], settings={}, at=visit.started_at

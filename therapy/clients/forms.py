@@ -27,6 +27,7 @@ class ClientForm(forms.ModelForm):
             "teacher",
             "review_on",
             "reevaluation_on",
+            "reports_every_ten_days",
         ]
         widgets = {
             "birth_date": DatePicker,

@@ -48,6 +48,9 @@ class Client(models.Model):
     diagnosis = models.CharField(_("diagnosis"), max_length=300, blank=True)
     review_on = models.DateField(_("next plan review"), null=True, blank=True)
     reevaluation_on = models.DateField(_("next re-evaluation"), null=True, blank=True)
+    reports_every_ten_days = models.BooleanField(
+        _("a report is due every ten treatment days"), default=False
+    )
     archived_at = models.DateTimeField(null=True, editable=False)
     care_team = models.ManyToManyField(User, related_name="clients", blank=True)
     # Family name first, so it also sorts the caseload.

@@ -8,7 +8,6 @@ from typing import Any
 
 from django.http import HttpResponse
 from django.shortcuts import render
-from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from therapy.accounts.access import SignedInRequest
@@ -17,6 +16,7 @@ from therapy.audit import services as audit
 from therapy.catalog.models import Activity
 from therapy.clients.models import Client
 from therapy.notes.queries import notes_to_cosign, visits_to_sign
+from therapy.reports.week.due import reports_due
 from therapy.schedule.minutes import Standing, standings
 from therapy.schedule.occurrences import load_plan
 from therapy.schedule.services import OTHER_REASONS
@@ -26,7 +26,6 @@ from therapy.sessions.models import Participant, Session
 __all__ = ["today"]
 
 _UNRECORDED_FOR = timedelta(days=28)
-_REPORTS_AHEAD = timedelta(days=30)
 _ENDED_MANDATES_FOR = timedelta(days=90)
 _SHORT_CASELOAD = 8
 _SHOWN = 3
@@ -58,13 +57,6 @@ class Running:
     player: Participant | None
 
 
-@dataclass(frozen=True)
-class ReportDue:
-    on: date
-    client: Client
-    occasion: str
-
-
 @require_safe
 def today(request: SignedInRequest) -> HttpResponse:
     user, day = request.user, request.clinic.today()
@@ -77,7 +69,7 @@ def today(request: SignedInRequest) -> HttpResponse:
         for each in reversed(plan.occurrences)
         if each.date < day and (each.waiting or each.key == marked)
     ]
-    running = _running(user)
+    running, due = _running(user), reports_due(user, day)
     busy = {visit.client_id for each in running for visit in each.visits}
     context = {
         "today": day,
@@ -97,7 +89,8 @@ def today(request: SignedInRequest) -> HttpResponse:
         "list_children": len(clients) <= _SHORT_CASELOAD and not plan.on(day),
         "to_sign": Capped.of(visits_to_sign(user)),
         "to_cosign": Capped.of(notes_to_cosign(user)),
-        "reports": Capped.of(_reports_due(clients, day)),
+        "reports": Capped.of(due),
+        "report_count": sum(each.count for each in due),
         "owed": Capped.of(_owed(clients, day)),
         "no_team": Client.objects.current().filter(care_team=None).count() if user.is_admin else 0,
     }
@@ -119,19 +112,6 @@ def _running(user: User) -> list[Running]:
         )
         for session, seated in sessions.items()
     ]
-
-
-def _reports_due(clients: list[Client], day: date) -> list[ReportDue]:
-    due = [
-        ReportDue(on, client, occasion)
-        for client in clients
-        for on, occasion in (
-            (client.review_on, _("Plan review")),
-            (client.reevaluation_on, _("Re-evaluation")),
-        )
-        if on and on <= day + _REPORTS_AHEAD
-    ]
-    return sorted(due, key=lambda report: report.on)
 
 
 def _owed(clients: list[Client], day: date) -> list[Standing]:

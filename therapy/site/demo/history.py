@@ -16,7 +16,7 @@ from therapy.schedule.periods import DAY, monday_of
 from therapy.sessions.clock import FORGOTTEN_AFTER
 from therapy.sessions.models import Session
 from therapy.sessions.services import end_session, start_session
-from therapy.site.demo import diary, plans, present, timetable
+from therapy.site.demo import diary, plans, present, reports, timetable
 from therapy.site.demo.children import ID_PREFIX, Child, enroll
 from therapy.site.demo.observing import Detail
 from therapy.site.demo.sittings import MINUTE, Sitting, hold
@@ -64,6 +64,7 @@ def fill(
     _live_through(stage, sittings, progress)
     _practice(stage, hers[0], max(since, monday_of(stage.today) - 4 * DAY))
     _arrive_at_today(stage, hers + others)
+    reports.begin_report_week(stage, hers, since)
     save_goal(user=staff.therapist, goal=hers[0].pursuits[0].goal)
 
 

@@ -1,0 +1,57 @@
+"""Periods, drafts and finalized reports for tests, and the draft's form as a browser sends it."""
+
+from dataclasses import replace
+from datetime import date
+
+from tests import build
+from tests.reports.reading import pages_of
+from therapy.reports.models import ReportPeriod
+from therapy.reports.week.drafts import draft_for
+from therapy.reports.week.finalizing import finalize
+from therapy.reports.week.services import save_draft, save_period
+from therapy.reports.week.wording import GoalWording
+
+START, END, DUE = date(2025, 3, 1), date(2025, 3, 31), date(2025, 4, 10)
+
+
+def period(user, name="Quarter 3", **fields):
+    fields = {"starts_on": START, "ends_on": END, "due_on": DUE} | fields
+    return save_period(user=user, period=ReportPeriod(name=name, **fields))
+
+
+def seen_child(user, given_name, family_name="", **fields):
+    child = build.child([user], given_name, family_name, **fields)
+    goal = build.goal(user, child)
+    build.past_visit(user, child, date(2025, 3, 4), goal=goal, successes=3, trials=5)
+    return child
+
+
+def judged(user, child, start=START, end=END, **changes):
+    draft = draft_for(child, start, end)
+    goals = {
+        each.key: GoalWording(judgement="on_course", basis=each.figures) for each in draft.goals
+    }
+    wording = replace(draft.wording, goals=goals, **changes)
+    dates = {"start": start, "end": end, "revision": draft.report.revision}
+    return save_draft(user=user, client=child, wording=wording, **dates)
+
+
+def finalized(user, child, start=START, end=END, at=None, **changes):
+    return finalize(user=user, draft=judged(user, child, start, end, **changes), at=at)
+
+
+def address(child, page="write/"):
+    return f"/clients/{child.pk}/report/{page}?start={START}&end={END}"
+
+
+def fields_of(page):
+    values = {field.name: field.value() for field in page.context["form"]}
+    return {
+        name: str(value).replace("\n", "\r\n")
+        for name, value in values.items()
+        if value is not None and value is not False
+    }
+
+
+def text_of(pdf):
+    return " ".join(" ".join(pages_of(bytes(pdf))).split())

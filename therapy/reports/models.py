@@ -1,0 +1,165 @@
+import hashlib
+import uuid
+from functools import cached_property
+
+from django.db import models
+from django.db.models import F, Q
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from therapy.accounts.models import User
+from therapy.audit.append_only import AppendOnly
+from therapy.clients.models import Client
+from therapy.reports.dates import period_text
+from therapy.reports.subject import Edition
+
+
+class ReportPeriod(models.Model):
+    """A quarter or term of one therapist's. A report belongs to it by having its dates."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    owner = models.ForeignKey(User, models.PROTECT, related_name="report_periods")
+    name = models.CharField(_("name"), max_length=80)
+    starts_on = models.DateField(_("first day"))
+    ends_on = models.DateField(_("last day"))
+    due_on = models.DateField(_("reports are due on"))
+    # Empty for all of her children.
+    school = models.CharField(_("school"), max_length=150, blank=True)
+
+    class Meta:
+        ordering = ["-ends_on", "name"]
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(ends_on__gte=F("starts_on"), due_on__gte=F("starts_on")),
+                name="report_period_runs_forward",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("report-period", args=[self.pk])
+
+    @property
+    def text(self) -> str:
+        return period_text(self.starts_on, self.ends_on)
+
+
+class ReportQuerySet(models.QuerySet["Report"]):
+    def with_versions(self) -> "ReportQuerySet":
+        """Without their contents, which are large."""
+        versions = ReportVersion.objects.defer("wording", "html", "pdf")
+        return self.prefetch_related(models.Prefetch("versions", versions))
+
+
+class Report(models.Model):
+    """What she has written about a child between two dates. Finalizing it adds a version."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    client = models.ForeignKey(Client, models.PROTECT, related_name="reports")
+    starts_on = models.DateField()
+    ends_on = models.DateField()
+    # See `Wording`.
+    wording = models.JSONField()
+    # False from finalizing until she begins a correction.
+    is_open = models.BooleanField(default=True)
+    revision = models.PositiveIntegerField(default=0)
+    # The open page that saved last, to tell her own saves from another device's.
+    page_id = models.UUIDField(null=True)
+    author = models.ForeignKey(User, models.PROTECT, related_name="+")
+    saved_at = models.DateTimeField()
+
+    objects = ReportQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["-ends_on", "-starts_on"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["client", "starts_on", "ends_on"], name="one_report_for_the_dates"
+            ),
+            models.CheckConstraint(
+                condition=Q(ends_on__gte=F("starts_on")), name="report_runs_forward"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return period_text(self.starts_on, self.ends_on)
+
+    def get_absolute_url(self) -> str:
+        dates = {"start": self.starts_on.isoformat(), "end": self.ends_on.isoformat()}
+        return reverse("report-write", args=[self.client_id], query=dates)
+
+    @cached_property
+    def history(self) -> list["ReportVersion"]:
+        """Newest first."""
+        return [] if self._state.adding else list(self.versions.all())
+
+    @property
+    def in_force(self) -> dict[str, "ReportVersion"]:
+        """The latest version of each edition."""
+        return {version.edition: version for version in reversed(self.history)}
+
+
+class ReportVersion(AppendOnly):
+    """A finalized report. Its id is that of the page it came from, so a double tap makes one."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    report = models.ForeignKey(Report, models.PROTECT, related_name="versions")
+    edition = models.CharField(max_length=20, choices=Edition)
+    # Counts within the edition: the family's version does not correct the clinical one.
+    number = models.PositiveSmallIntegerField()
+    reason = models.TextField(blank=True)
+    user = models.ForeignKey(User, models.PROTECT, related_name="+")
+    name = models.CharField(max_length=210)
+    at = models.DateTimeField()
+    # The period's last day, or the day of finalizing if that came first.
+    covers_until = models.DateField()
+    digest = models.CharField(max_length=64)
+    wording = models.JSONField()
+    html = models.TextField()
+    pdf = models.BinaryField()
+
+    class Meta:
+        ordering = ["-at", "-number"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["report", "edition", "number"], name="report_versions_are_in_order"
+            ),
+            models.CheckConstraint(
+                condition=Q(number=1, reason="") | (Q(number__gt=1) & ~Q(reason="")),
+                name="correction_has_reason",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"Report version {self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("report-version", args=[self.pk])
+
+    @property
+    def replacement(self) -> "ReportVersion | None":
+        latest = self.report.in_force[self.edition]
+        return latest if latest.number > self.number else None
+
+    @property
+    def is_intact(self) -> bool:
+        return hashlib.sha256(self.pdf).hexdigest() == self.digest
+
+
+class Proof(models.Model):
+    """A draft's PDF, kept between the request that drew it and the one that joins them all."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    period = models.ForeignKey(ReportPeriod, models.CASCADE, related_name="proofs")
+    client = models.ForeignKey(Client, models.CASCADE, related_name="+")
+    revision = models.PositiveIntegerField()
+    at = models.DateTimeField()
+    pdf = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["period", "client"], name="one_proof")]
+
+    def __str__(self) -> str:
+        return f"Proof {self.pk}"

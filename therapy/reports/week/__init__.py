@@ -1,0 +1,1 @@
+"""Report week: who is due, commenting, finalizing, and printing a whole period."""

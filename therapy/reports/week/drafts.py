@@ -1,0 +1,126 @@
+"""A draft beside today's figures: what is still to do, and what has moved under her words."""
+
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+
+from django.utils.translation import gettext as _
+
+from therapy.accounts.models import User
+from therapy.audit.models import digest_of
+from therapy.clients.models import Client
+from therapy.reports.commentary import draft_home_play, draft_paragraph
+from therapy.reports.models import Report, ReportVersion
+from therapy.reports.peers import Peers
+from therapy.reports.subject import Edition, Finalized, Subject
+from therapy.reports.week.wording import GoalWording, Wording
+from therapy.sessions.progress import GoalProgress, client_progress
+from therapy.sessions.queries import visits_in
+
+__all__ = ["Draft", "GoalDraft", "draft_for"]
+
+
+@dataclass(frozen=True)
+class GoalDraft:
+    progress: GoalProgress
+    drafted: str
+    hers: GoalWording
+
+    @property
+    def key(self) -> str:
+        return str(self.progress.goal.pk)
+
+    @cached_property
+    def figures(self) -> str:
+        """A digest of what a paragraph or a judgement rests on."""
+        progress = self.progress
+        points = [(point.date, point.text) for point in progress.points]
+        facts = (progress.value_text, progress.baseline_text, progress.criterion_text)
+        return digest_of([self.drafted, points, facts, progress.pooled.help_text])
+
+    @property
+    def is_stale(self) -> bool:
+        return self.hers.is_touched and self.hers.basis != self.figures
+
+
+@dataclass
+class Draft:
+    # Not stored until she has changed something.
+    report: Report
+    wording: Wording
+
+    @property
+    def dates(self) -> tuple[Client, date, date]:
+        return self.report.client, self.report.starts_on, self.report.ends_on
+
+    @cached_property
+    def goals(self) -> list[GoalDraft]:
+        return [
+            GoalDraft(
+                progress,
+                draft_paragraph(progress, self.report.client),
+                self.wording.goals.get(str(progress.goal.pk), GoalWording()),
+            )
+            for progress in client_progress(*self.dates)
+        ]
+
+    @cached_property
+    def drafted_home_play(self) -> str:
+        return draft_home_play(*self.dates)
+
+    @property
+    def figures(self) -> str:
+        return digest_of([(goal.key, goal.figures) for goal in self.goals])
+
+    @property
+    def corrects(self) -> ReportVersion | None:
+        return self.report.in_force.get(self.wording.edition)
+
+    def subject(self, signer: User, finalized: Finalized | None = None) -> Subject:
+        client, start, end = self.dates
+        return Subject(
+            client=client,
+            start=start,
+            end=end,
+            with_notes=self.wording.with_notes,
+            signer=signer,
+            edition=Edition(self.wording.edition),
+            commentary=self.wording.commentary,
+            finalized=finalized,
+        )
+
+    def obstacles(self) -> list[str]:
+        found = []
+        for goal in self.goals:
+            title = {"goal": goal.progress.goal.title}
+            if not goal.hers.judgement:
+                found.append(_("Choose your judgment of “%(goal)s”.") % title)
+            if goal.is_stale:
+                found.append(_("The results of “%(goal)s” changed. Check what you wrote.") % title)
+        if self.corrects and not self.wording.reason:
+            found.append(_("Give the reason for the correction."))
+        return found
+
+    def names_another_child(self) -> bool:
+        if not (text := "\n".join(self.wording.typed)):
+            return False
+        client, start, end = self.dates
+        peers = Peers(Subject(client=client, start=start, end=end))
+        return any(peers.unnamed(visit, text) != text for visit in visits_in(*self.dates))
+
+
+def draft_for(client: Client, start: date, end: date) -> Draft:
+    report = client.reports.with_versions().filter(starts_on=start, ends_on=end).first()
+    if report:
+        return Draft(report, Wording.load(report.wording))
+    wording = _habits(client)
+    report = Report(client=client, starts_on=start, ends_on=end, wording=wording.dump())
+    return Draft(report, wording)
+
+
+def _habits(client: Client) -> Wording:
+    """A new draft is for the same readers as the child's last report."""
+    last = client.reports.values_list("wording", flat=True).first()
+    if not last or last["edition"] == Edition.DISCHARGE:
+        return Wording()
+    return Wording(edition=last["edition"], with_notes=last["with_notes"])

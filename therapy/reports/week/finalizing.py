@@ -1,0 +1,114 @@
+"""Finalizing. The report is drawn first, outside any transaction, so nobody waits to log."""
+
+import hashlib
+import uuid
+from dataclasses import replace
+from datetime import datetime
+from uuid import UUID
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.template.loader import render_to_string
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from therapy.accounts.access import require_planner
+from therapy.accounts.models import Clinic, User
+from therapy.audit import services as audit
+from therapy.reports.models import Proof, Report, ReportVersion
+from therapy.reports.services import make_pdf
+from therapy.reports.subject import Finalized
+from therapy.reports.web import context_for
+from therapy.reports.week.drafts import Draft
+from therapy.reports.week.services import hold
+from therapy.sessions.queries import visits_in
+
+__all__ = ["CAUTION", "finalize"]
+
+# The code of a refusal that she may overrule.
+CAUTION = "caution"
+
+
+def finalize(
+    *,
+    user: User,
+    draft: Draft,
+    version_id: UUID | None = None,
+    seen: str | None = None,
+    despite_cautions: bool = False,
+    at: datetime | None = None,
+) -> ReportVersion:
+    """`seen` is the digest of the figures on her screen: she finalizes those, or nothing."""
+    require_planner(user)
+    report, at, corrects = draft.report, at or timezone.now(), draft.corrects
+    if already := next((each for each in report.history if each.pk == version_id), None):
+        return already
+    logged = _logged(draft)
+    if seen is not None and seen != draft.figures:
+        raise _just_changed()
+    if obstacles := draft.obstacles():
+        raise ValidationError(obstacles)
+    finalized = Finalized(
+        name=user.signature,
+        at=at,
+        version=corrects.number + 1 if corrects else 1,
+        correction_reason=draft.wording.reason if corrects else "",
+        replaces_at=corrects.at if corrects else None,
+    )
+    subject = draft.subject(user, finalized)
+    pdf = make_pdf("progress", [subject])
+    cautions = [warning for _subject, warning in pdf.warnings]
+    if draft.names_another_child():
+        cautions.append(_("What you wrote names another child from this child’s group."))
+    if cautions and not despite_cautions:
+        raise ValidationError([ValidationError(caution, CAUTION) for caution in cautions])
+    version = ReportVersion(
+        id=version_id or uuid.uuid4(),
+        edition=subject.edition,
+        number=finalized.version,
+        reason=finalized.correction_reason,
+        user=user,
+        name=finalized.name,
+        at=at,
+        covers_until=min(report.ends_on, Clinic.load().date_of(at)),
+        digest=hashlib.sha256(pdf.content).hexdigest(),
+        wording=draft.wording.dump(),
+        html=render_to_string("reports/web/body.html", context_for(subject, links=False)),
+        pdf=pdf.content,
+    )
+    # Otherwise the PDF, the web version and her screen could each have their own figures.
+    if _logged(draft) != logged:
+        raise _just_changed()
+    return _store(user, draft, version)
+
+
+@transaction.atomic
+def _store(user: User, draft: Draft, version: ReportVersion) -> ReportVersion:
+    client, start, end = draft.dates
+    hold(client)
+    report = Report.objects.filter(client=client, starts_on=start, ends_on=end).first()
+    if taken := ReportVersion.objects.filter(pk=version.pk).first():
+        if report and taken.report_id == report.pk:
+            return taken
+        version.id = uuid.uuid4()
+    if report and report.revision != draft.report.revision:
+        raise ValidationError(_("This report has just been changed or finalized elsewhere."))
+    report = report or draft.report
+    report.wording = replace(draft.wording, reason="").dump()
+    report.is_open, report.page_id, report.revision = False, None, report.revision + 1
+    report.author, report.saved_at = user, version.at
+    report.save()
+    version.report = report
+    version.save()
+    Proof.objects.filter(client=client).delete()
+    detail = {"edition": version.edition, "number": version.number, "digest": version.digest}
+    audit.record(user, "report.finalize", client.pk, version=version.pk, **detail)
+    return version
+
+
+def _logged(draft: Draft) -> list[tuple[object, ...]]:
+    return list(visits_in(*draft.dates).values_list("pk", "tap_count", "attendance", "minutes"))
+
+
+def _just_changed() -> ValidationError:
+    return ValidationError(_("The results just changed. Read them, then finalize again."))

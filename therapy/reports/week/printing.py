@@ -1,0 +1,67 @@
+"""What a period prints: finalized reports from their stored bytes, and proofs of the rest."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from therapy.accounts.models import User
+from therapy.audit import services as audit
+from therapy.clients.models import Client
+from therapy.reports.models import Proof, ReportPeriod, ReportVersion
+from therapy.reports.services import make_pdf
+from therapy.reports.week.drafts import draft_for
+from therapy.reports.week.queries import Entry, roster
+
+__all__ = ["draw_proof", "in_force", "proofs", "record_reprints", "stored_pdf"]
+
+# Results move on, so an older proof is drawn again.
+_PROOF_KEPT_FOR = timedelta(minutes=10)
+
+
+def stored_pdf(version: ReportVersion) -> bytes:
+    if not version.is_intact:
+        raise ValidationError(
+            _("The stored report of %(name)s is damaged. Restore a backup, or make a correction.")
+            % {"name": version.report.client}
+        )
+    return bytes(version.pdf)
+
+
+def in_force(period: ReportPeriod, edition: str = "") -> list[ReportVersion]:
+    """In the order of the queue. Each one's PDF is read when it is first used."""
+    versions = []
+    for entry in roster(period):
+        if report := entry.report:
+            report.client = entry.client
+            versions += [each for name, each in report.in_force.items() if edition in ("", name)]
+    return versions
+
+
+@transaction.atomic
+def record_reprints(*, user: User, versions: Sequence[ReportVersion]) -> None:
+    for version in versions:
+        audit.record(user, "report.reprint", version.report.client_id, version=version.pk)
+
+
+def draw_proof(*, period: ReportPeriod, client: Client) -> list[str]:
+    """Returns the warnings about what could not be printed."""
+    draft = draft_for(client, period.starts_on, period.ends_on)
+    pdf = make_pdf("progress", [draft.subject(period.owner)])
+    fields = {"pdf": pdf.content, "revision": draft.report.revision, "at": timezone.now()}
+    Proof.objects.update_or_create(period=period, client=client, defaults=fields)
+    return [warning for _subject, warning in pdf.warnings]
+
+
+def proofs(period: ReportPeriod, entries: Sequence[Entry]) -> list[bytes]:
+    """Draws any that the browser has not asked for, or that are out of date."""
+    recent = period.proofs.filter(at__gt=timezone.now() - _PROOF_KEPT_FOR)
+    fresh = set(recent.values_list("client", "revision"))
+    for entry in entries:
+        if (entry.client.pk, entry.report.revision if entry.report else 0) not in fresh:
+            draw_proof(period=period, client=entry.client)
+    drawn = dict(period.proofs.values_list("client", "pdf"))
+    return [bytes(drawn[entry.client.pk]) for entry in entries if entry.client.pk in drawn]

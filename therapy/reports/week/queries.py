@@ -1,0 +1,85 @@
+"""A named period's children and reports. Every path starts from `visible_to`."""
+
+from dataclasses import dataclass
+from uuid import UUID
+
+from django.db.models import Exists, OuterRef, Q
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+
+from therapy.accounts.models import User
+from therapy.clients.models import Client
+from therapy.goals.models import Goal
+from therapy.reports.models import Report, ReportPeriod, ReportQuerySet, ReportVersion
+from therapy.sessions.models import Participant
+
+__all__ = ["Entry", "is_owed", "period_or_404", "reports_in", "roster", "version_or_404"]
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One child's place in a period's queue."""
+
+    period: ReportPeriod
+    client: Client
+    report: Report | None
+
+    @property
+    def url(self) -> str:
+        return reverse("report-write", args=[self.client.pk], query={"period": str(self.period.pk)})
+
+    @property
+    def is_finalized(self) -> bool:
+        return bool(self.report and self.report.history)
+
+    @property
+    def is_judged(self) -> bool:
+        """A first draft of her own with her judgements in it. Finalizing checks each goal."""
+        report = self.report
+        if not report or report.history or report.author_id != self.period.owner_id:
+            return False
+        judgements = [each["judgement"] for each in report.wording["goals"].values()]
+        return all(judgements) if judgements else bool(report.wording["comment"])
+
+
+def period_or_404(user: User, period_id: UUID) -> ReportPeriod:
+    return get_object_or_404(user.report_periods, pk=period_id)
+
+
+def version_or_404(user: User, version_id: UUID) -> ReportVersion:
+    visible = ReportVersion.objects.filter(report__client__in=Client.objects.visible_to(user))
+    return get_object_or_404(visible.select_related("report__client"), pk=version_id)
+
+
+def is_owed(period: ReportPeriod) -> Q:
+    """Of a child: had a session or a goal in the period, and reports by period."""
+    start, end = period.starts_on, period.ends_on
+    visits = Participant.objects.counted().filter(
+        client=OuterRef("pk"), session__date__range=(start, end)
+    )
+    goals = Goal.objects.filter(client=OuterRef("pk"), starts_on__lte=end).exclude(
+        closed_on__lt=start
+    )
+    served = Q(Exists(visits)) | Q(Exists(goals))
+    return served & Q(archived_at=None, reports_every_ten_days=False) & _at_school(period)
+
+
+def reports_in(period: ReportPeriod) -> ReportQuerySet:
+    clients = Client.objects.visible_to(period.owner).filter(_at_school(period))
+    return Report.objects.filter(
+        client__in=clients, starts_on=period.starts_on, ends_on=period.ends_on
+    )
+
+
+def roster(period: ReportPeriod) -> list[Entry]:
+    """Who is owed a report, and anyone else who has one with the period's dates."""
+    reports = {report.client_id: report for report in reports_in(period).with_versions()}
+    clients = Client.objects.visible_to(period.owner).filter(is_owed(period) | Q(pk__in=reports))
+    return [
+        Entry(period, client, reports.get(client.pk))
+        for client in clients.order_by("search_text", "pk")
+    ]
+
+
+def _at_school(period: ReportPeriod) -> Q:
+    return Q(school=period.school) if period.school else Q()

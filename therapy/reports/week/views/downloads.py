@@ -1,0 +1,93 @@
+"""Finalized reports, one or many, and the period's proofs. No file name here names a child."""
+
+from uuid import UUID
+
+from csp.constants import SELF
+from csp.decorators import csp_update
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_safe
+
+from therapy.accounts.access import SignedInRequest, require_planner
+from therapy.audit import services as audit
+from therapy.reports.week import bundles, printing
+from therapy.reports.week.queries import period_or_404, roster, version_or_404
+
+# Some browsers count their PDF viewer as an embedded object.
+shows_pdf = csp_update({"object-src": [SELF]})  # type: ignore[arg-type]
+
+
+def inline_pdf(content: bytes, name: str) -> HttpResponse:
+    disposition = f'inline; filename="{name}.pdf"'
+    return HttpResponse(content, "application/pdf", headers={"Content-Disposition": disposition})
+
+
+@require_safe
+def version(request: SignedInRequest, version_id: UUID) -> HttpResponse:
+    found = version_or_404(request.user, version_id)
+    audit.record(request.user, "report.view", found.report.client_id, version=found.pk)
+    return render(request, "reports/week/version.html", {"version": found})
+
+
+@require_safe
+@shows_pdf
+def version_pdf(request: SignedInRequest, version_id: UUID) -> HttpResponse:
+    found = version_or_404(request.user, version_id)
+    try:
+        content = printing.stored_pdf(found)
+    except ValidationError as error:
+        messages.error(request, error.messages[0])
+        return redirect(found)
+    printing.record_reprints(user=request.user, versions=[found])
+    dates = f"{found.report.starts_on}-to-{found.report.ends_on}"
+    return inline_pdf(content, f"{found.edition}-report-{dates}-v{found.number}")
+
+
+@require_safe
+@shows_pdf
+def finalized(request: SignedInRequest, period_id: UUID, as_zip: bool) -> HttpResponse:
+    period = period_or_404(request.user, period_id)
+    require_planner(request.user)
+    versions = printing.in_force(period, request.GET.get("edition", ""))
+    try:
+        pdfs = [printing.stored_pdf(each) for each in versions]
+    except ValidationError as error:
+        messages.error(request, error.messages[0])
+        return redirect(period)
+    if not pdfs:
+        messages.warning(request, _("There is no finalized report to print yet."))
+        return redirect(period)
+    printing.record_reprints(user=request.user, versions=versions)
+    dates = f"{period.starts_on}-to-{period.ends_on}"
+    if not as_zip:
+        return inline_pdf(bundles.combine(pdfs, title=_("Progress reports")), f"reports-{dates}")
+    content = bundles.zip_up(
+        (
+            f"{each.report.client.family_name} {each.report.client.given_name}",
+            f"{each.edition}-{dates}-v{each.number}",
+            pdf,
+        )
+        for each, pdf in zip(versions, pdfs, strict=True)
+    )
+    disposition = f'attachment; filename="reports-{dates}.zip"'
+    return HttpResponse(content, "application/zip", headers={"Content-Disposition": disposition})
+
+
+@require_safe
+@shows_pdf
+def proofs(request: SignedInRequest, period_id: UUID) -> HttpResponse:
+    period = period_or_404(request.user, period_id)
+    require_planner(request.user)
+    entries = [entry for entry in roster(period) if not entry.is_finalized]
+    if not entries:
+        messages.warning(request, _("There is no draft to proofread."))
+        return redirect(period)
+    content = bundles.combine(printing.proofs(period, entries), title=_("Draft progress reports"))
+    with transaction.atomic():
+        for entry in entries:
+            audit.record(request.user, "report.proof", entry.client.pk, period=period.pk)
+    return inline_pdf(content, f"drafts-{period.starts_on}-to-{period.ends_on}")

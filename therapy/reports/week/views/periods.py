@@ -1,0 +1,85 @@
+"""The Reports page, and each named period."""
+
+from uuid import UUID
+
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from therapy.accounts.access import SignedInRequest, require_planner
+from therapy.audit import services as audit
+from therapy.clients.models import Client
+from therapy.reports.models import Report
+from therapy.reports.subject import Edition
+from therapy.reports.week.due import reports_due
+from therapy.reports.week.forms import PeriodForm
+from therapy.reports.week.queries import period_or_404, roster
+from therapy.reports.week.services import remove_period, save_period
+
+
+@require_safe
+def home(request: SignedInRequest) -> HttpResponse:
+    user, today = request.user, request.clinic.today()
+    require_planner(user)
+    periods = list(user.report_periods.all())
+    named = {(period.starts_on, period.ends_on) for period in periods}
+    drafts = Report.objects.filter(client__in=Client.objects.visible_to(user), is_open=True)
+    context = {
+        "today": today,
+        "due": reports_due(user, today),
+        "periods": periods,
+        "drafts": [
+            report
+            for report in drafts.select_related("client").defer("wording")
+            if (report.starts_on, report.ends_on) not in named
+        ],
+    }
+    audit.record(user, "reports.view")
+    return render(request, "reports/week/home.html", context)
+
+
+@require_safe
+def period(request: SignedInRequest, period_id: UUID) -> HttpResponse:
+    found = period_or_404(request.user, period_id)
+    require_planner(request.user)
+    entries = roster(found)
+    waiting = [entry for entry in entries if not entry.is_finalized]
+    editions = {name for entry in entries if entry.report for name in entry.report.in_force}
+    context = {
+        "period": found,
+        "entries": entries,
+        "waiting": waiting,
+        "done": len(entries) - len(waiting),
+        "judged": sum(entry.is_judged for entry in waiting),
+        "editions": [edition for edition in Edition if edition in editions],
+        "is_overdue": bool(waiting) and found.due_on < request.clinic.today(),
+    }
+    audit.record(request.user, "report_period.view", period=found.pk, children=len(entries))
+    return render(request, "reports/week/period.html", context)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def edit(request: SignedInRequest, period_id: UUID | None = None) -> HttpResponse:
+    found = period_or_404(request.user, period_id) if period_id else None
+    require_planner(request.user)
+    data = request.POST if request.method == "POST" else None
+    form = PeriodForm(data, instance=found, user=request.user)
+    if form.is_valid():
+        try:
+            return redirect(save_period(user=request.user, period=form.instance))
+        except ValidationError as error:
+            form.add_error(None, error.messages)
+    return render(request, "reports/week/period_form.html", {"form": form, "period": found})
+
+
+@require_POST
+def remove(request: SignedInRequest, period_id: UUID) -> HttpResponse:
+    found = period_or_404(request.user, period_id)
+    require_planner(request.user)
+    remove_period(user=request.user, period=found)
+    removed = _("“%(name)s” (%(dates)s) is removed. Its reports stay with each child.")
+    messages.success(request, removed % {"name": found.name, "dates": found.text})
+    return redirect("reports")
