@@ -1,3 +1,4 @@
+import re
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -6,7 +7,7 @@ from playwright.sync_api import expect
 
 from tests import build
 from tests.browser.checks import check_page
-from tests.browser.logging_taps import open_session, sign, wait_until_saved
+from tests.browser.logging_taps import log, open_session, sign, wait_until_saved
 from therapy.accounts.models import Clinic
 from therapy.notes.models import Note
 from therapy.notes.signing import sign_note
@@ -68,6 +69,16 @@ def test_two_devices_editing_one_draft_lose_neither_text(
     page.get_by_role("button", name="Add it to the note").tap()
     sign(page)
     assert "From the tablet.\nFrom the laptop." in Note.objects.get().text
+
+
+def test_signing_first_sends_what_a_closed_tab_left_waiting(page, ended):
+    closed = page.context.new_page()
+    closed.route("**/sync/", lambda route: route.abort())
+    log(open_session(closed, ended, "#log"), "Deals ten cards", "Miss")
+    expect(closed.locator(".save-state[data-state=stuck]")).to_be_visible()
+    closed.close()
+    page.get_by_role("button", name="Sign as").tap()
+    expect(page.get_by_label("Objective")).to_have_value(re.compile("4 of 6"))
 
 
 def test_text_typed_after_a_signature_elsewhere_is_kept_in_sight(page, ended, owner):

@@ -1,4 +1,4 @@
-from datetime import date
+from datetime import date, timedelta
 
 import pytest
 from django.core.exceptions import ValidationError
@@ -7,6 +7,7 @@ from tests import build
 from therapy.notes import services
 from therapy.notes.content import draft_of
 from therapy.notes.signing import sign_note
+from therapy.sessions.services import enter_session
 
 
 @pytest.fixture
@@ -66,6 +67,21 @@ def test_an_edited_objective_is_stale_once_the_results_change(write, owner, chil
         sign_note(user=owner, participant_id=visit.pk)
     write(visit, None, "objective")
     assert "4 of 6" in sign_note(user=owner, participant_id=visit.pk).text
+
+
+def test_an_edit_of_an_objective_that_was_already_out_of_date_is_stale(write, visit, goal, clinic):
+    build.tap(visit, "success", goal=goal)
+    on_screen = draft_of(visit, clinic).suggested["objective"]
+    build.tap(visit, "miss", goal=goal)
+    write(visit, f"{on_screen} Good.", "objective", basis=on_screen)
+    assert draft_of(visit, clinic).objective_is_stale
+
+
+def test_a_plan_from_a_groups_draft_carries_no_other_name(write, owner, child, visit, clinic):
+    group, start = [child, build.child([owner], "Liam", "Park")], visit.started_at - timedelta(1)
+    session = enter_session(user=owner, clients=group, started_at=start, ended_at=start)
+    write(session.participants.first(), "Seat away from Liam Park.", "plan")
+    assert draft_of(visit, clinic).suggested["plan"] == "Seat away from [another child]."
 
 
 def test_timed_minutes_fit_the_visit_and_give_units_where_turned_on(owner, child, clinic):

@@ -1,5 +1,6 @@
 from tests import build
 from therapy.notes.content import draft_of
+from therapy.sessions.progress import client_progress
 from therapy.sessions.screen_results import record_game, screen_target
 
 
@@ -45,6 +46,21 @@ def test_counters_and_games_name_their_activity_and_settings(owner, visit, clini
         f"Shuffle, {label} (riffle): Zoë succeeded in 0 of 1 trial (0%).",
         "Sort, on screen (10 cards): Zoë got 7 of 10 right on the first try (70%) and took 48 s.",
     ]
+
+
+def test_rates_and_repeated_times_read_as_the_chart_has_them(owner, child, visit, clinic):
+    quick = build.goal(owner, child, "Builds", measure="duration", higher_is_better=False)
+    for seconds in (20, 50, 25):
+        build.tap(visit, "timer_stop", goal=quick, values={"seconds": seconds})
+    rate = build.goal(owner, child, "Flips", measure="rate")
+    build.tap(visit, "totals", goal=rate, values={"count": 6, "seconds": 120})
+    build.tap(visit, "totals", goal=rate, values={"count": 8}, activity=build.activity("deal"))
+    assert objective(visit, clinic)[1:] == [
+        "Builds: Zoë took 20 s, 50 s and 25 s (median 25 s).",
+        "Flips: Zoë had a count of 6 in 2 min (3 per minute), with 8 more untimed.",
+    ]
+    day = visit.session.date
+    assert [each.value for each in client_progress(child, day, day)] == [25, 3]
 
 
 def test_every_measure_reads_as_a_sentence_and_scores_stay_out(owner, child, visit, clinic):

@@ -11,9 +11,11 @@ def test_an_admin_adds_an_assistant_and_assigns_her_a_child(signed_in, admin, ow
     teams = browser.post("/clinic/users/add/", {**form, "username": "new"}).url
     added = User.objects.get(username="new", supervisor=owner)
 
-    for clients, status in (([waiting.pk], 200), ([], 404)):
-        browser.post(teams, {"clients": clients})
+    meanwhile = build.child([added], "Joined after the page was opened")
+    for posted, status in (({"clients": [waiting.pk]}, 200), ({"had": [waiting.pk]}, 404)):
+        browser.post(teams, posted)
         assert signed_in(added).get(waiting.get_absolute_url()).status_code == status
+    assert list(added.clients.all()) == [meanwhile]
 
 
 def test_only_an_admin_changes_the_clinic(signed_in, admin, owner):

@@ -1,8 +1,10 @@
 import uuid
+from datetime import date
 
 import pytest
 
 from tests import build
+from therapy.goals.services import set_state
 from therapy.sessions.models import Participant, Result, Session, Tap
 
 
@@ -16,6 +18,17 @@ def earlier(signed_in, owner, child):
 def test_an_earlier_session_sent_twice_is_one(earlier):
     assert earlier().url == earlier().url
     assert Participant.objects.get().minutes == 30
+
+
+def test_the_same_form_with_another_child_is_another_session(earlier, owner):
+    assert earlier().url != earlier(clients=[build.child([owner], "Other").pk]).url
+
+
+def test_a_late_entry_offers_a_goal_that_has_closed_since(earlier, signed_in, owner, goal):
+    set_state(user=owner, goal=goal, state="met", on=date(2026, 3, 5))
+    for day, offered in (("2026-03-02", 1), ("2026-03-09", 0)):
+        state = signed_in(owner).get(earlier(date=day).url.replace("#log", "state/")).json()
+        assert len(state["visits"][0]["goals"]) == offered
 
 
 @pytest.mark.parametrize(

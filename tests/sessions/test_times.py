@@ -107,6 +107,16 @@ def test_a_missed_session_is_made_up_once_by_the_same_child_afterwards(owner, ch
         services.void_absence(user=owner, participant_id=missed.pk)
 
 
+def test_a_visit_removed_as_a_mistake_counts_nowhere_and_can_come_back(owner, child):
+    visit = entered(owner, [child, build.child([owner], "Other")], TEN, 30)
+    visits.remove_visit(user=owner, participant_id=visit.pk)
+    assert visit not in Participant.objects.counted()
+    details = {"service": "individual", "place": "Hall", "is_practice": False}
+    services.edit_session(user=owner, session_id=visit.session_id, **details)
+    visits.set_attendance(user=owner, participant_id=visit.pk, attendance="delivered")
+    assert Participant.objects.counted().get(pk=visit.pk).minutes == 30
+
+
 def test_overlaps_are_found_but_back_to_back_sessions_are_not(owner, outsider, child):
     other = build.child([owner, outsider], "Other")
     visit = entered(owner, [child], TEN, 30)

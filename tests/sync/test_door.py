@@ -107,6 +107,14 @@ def test_a_start_that_reuses_an_id_changes_nothing(send, owner, visit):
     assert Participant.objects.get() == visit
 
 
+def test_a_second_start_for_a_child_points_to_the_first(send, owner, child, visit):
+    seats = [{"id": str(uuid.uuid4()), "client": str(child.pk)}]
+    again = entry("start", session=str(uuid.uuid4()), participants=seats, unless_running=True)
+    [answer] = send(owner, again)
+    assert (answer["code"], answer["session"]) == ("running", str(visit.session_id))
+    assert Session.objects.count() == 1
+
+
 def test_one_users_queue_is_never_taken_as_anothers(signed_in, owner, assistant, visit, goal):
     batch = {"user": str(owner.pk), "sent_at": now(), "entries": [success(visit, goal)]}
     assert post(signed_in(assistant), batch).status_code == 401
@@ -154,7 +162,7 @@ def test_no_entry_ends_in_a_server_error(send, owner, child, visit, goal, data):
         **dict.fromkeys(("undoes", "editor", "makes_up", "slot"), some_id),
         **dict.fromkeys(("paused", "arrived", "is_practice"), False),
         **dict.fromkeys(("start", "end", "real_end"), "10:00"),
-        **dict.fromkeys(("text", "place", "based_on", "revision", "seen"), "x"),
+        **dict.fromkeys(("text", "place", "based_on", "revision", "seen", "basis"), "x"),
         **{"count": 1, "assistance": 1, "section": "plan", "format": "soap", "service": "group"},
         **{"attendance": "delivered", "planned_on": "2026-01-05"},
     }

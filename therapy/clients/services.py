@@ -65,12 +65,12 @@ def join_care_team(*, user: User | None, client: Client, member: User) -> None:
 
 
 @transaction.atomic
-def assign_caseload(*, user: User | None, member: User, clients: Iterable[Client]) -> None:
-    """Puts `member` on these children's care teams, and takes them off all others."""
-    wanted, present = set(clients), set(member.clients.all())
-    for client in wanted - present:
+def change_caseload(
+    *, user: User | None, member: User, joins: Iterable[Client], leaves: Iterable[Client]
+) -> None:
+    for client in joins:
         join_care_team(user=user, client=client, member=member)
-    for client in present - wanted:
+    for client in leaves:
         client.care_team.remove(member)
         audit.record(user, "care_team.leave", client.pk, member=member.pk)
 

@@ -1,8 +1,10 @@
 """A note's whole content: what she sees before she signs, and what signing freezes."""
 
 from dataclasses import asdict, dataclass
+from datetime import UTC
 from typing import Any
 
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.formats import date_format, time_format
 
@@ -10,10 +12,21 @@ from therapy.accounts.models import Clinic
 from therapy.audit.models import digest_of
 from therapy.notes.models import Note, NoteFormat, Section, headed_sections
 from therapy.notes.objective import draft_objective
-from therapy.sessions.models import Participant, Result, Service
+from therapy.notes.other_children import OtherChildren
+from therapy.sessions.models import PRESENT, Participant, Result, Service
 from therapy.stats.units import eight_minute_units
 
-_FIGURES = ("source", "successes", "trials", "count", "seconds", "rating", "help", "cues")
+_FIGURES = (
+    "source",
+    "successes",
+    "trials",
+    "count",
+    "seconds",
+    "timings",
+    "rating",
+    "help",
+    "cues",
+)
 
 
 @dataclass(frozen=True)
@@ -35,8 +48,10 @@ class NoteContent:
     total_minutes: int | None
     # Each {"code", "minutes", "units"}; units are null where the clinic counts none.
     timed: list[dict[str, Any]]
-    # Each result's title and totals.
+    # Each result's id, title and totals.
     figures: list[dict[str, Any]]
+    # The facts above as ids, codes and ISO times, for programs.
+    record: dict[str, object]
 
     @property
     def headed_sections(self) -> list[tuple[str, str]]:
@@ -75,11 +90,10 @@ def note_of(visit: Participant) -> Note:
 
 
 def draft_of(visit: Participant, clinic: Clinic) -> Draft:
-    note, earlier, results = note_of(visit), _previous_notes(visit), observed_results(visit)
-    plans = (each.texts[Section.PLAN] for each in earlier if Section.PLAN in each.texts)
+    note, results = note_of(visit), observed_results(visit)
     suggested = {
         Section.OBJECTIVE.value: draft_objective(visit, results),
-        Section.PLAN.value: next(plans, ""),
+        Section.PLAN.value: _last_plan(visit),
     }
     session, client, missed = visit.session, visit.client, visit.makes_up
     content = NoteContent(
@@ -87,7 +101,7 @@ def draft_of(visit: Participant, clinic: Clinic) -> Draft:
         external_id=client.external_id,
         birth_date=date_format(client.birth_date) if client.birth_date else "",
         date=date_format(session.date),
-        times=_times(visit, clinic),
+        times=times_text(visit, clinic),
         therapist=session.seen_by,
         service=str(Service(session.service).label),
         place=session.place,
@@ -98,11 +112,9 @@ def draft_of(visit: Participant, clinic: Clinic) -> Draft:
             each: note.sections.get(each, suggested.get(each, "")) for each in Section.values
         },
         total_minutes=visit.minutes,
-        timed=_timed(note, visit, earlier, clinic),
-        figures=[
-            {"title": result.title, **{name: getattr(result, name) for name in _FIGURES}}
-            for result in results
-        ],
+        timed=timed_lines(visit, note.timed, clinic, code=_last_code(visit)),
+        figures=[_figures(result) for result in results],
+        record=_record(visit),
     )
     return Draft(note, content, suggested)
 
@@ -114,31 +126,44 @@ def observed_results(visit: Participant) -> list[Result]:
     return list(results.prefetch_related("goal__criteria"))
 
 
-def _previous_notes(visit: Participant) -> list[Note]:
-    """The child's latest notes before this visit, newest first."""
+def _earlier_notes(visit: Participant) -> QuerySet[Note]:
+    """The child's notes before this visit, newest first."""
     if not visit.started_at:
-        return []
-    visits = Participant.objects.counted().present().filter(client=visit.client_id)
-    notes = Note.objects.filter(participant__in=visits.filter(started_at__lt=visit.started_at))
-    notes = notes.select_related("signature", "participant__session")
-    return list(notes.order_by("-participant__started_at")[:10])
+        return Note.objects.none()
+    return Note.objects.filter(
+        participant__client=visit.client_id,
+        participant__started_at__lt=visit.started_at,
+        participant__attendance__in=PRESENT,
+        participant__voided_at=None,
+        participant__session__is_practice=False,
+    ).order_by("-participant__started_at")
 
 
-def _timed(
-    note: Note, visit: Participant, earlier: list[Note], clinic: Clinic
+def _last_plan(visit: Participant) -> str:
+    with_a_plan = Q(signature__isnull=False) | Q(sections__has_key=Section.PLAN.value)
+    last = _earlier_notes(visit).filter(with_a_plan).select_related("signature").first()
+    if not last:
+        return ""
+    plan = last.texts[Section.PLAN]
+    # A draft from a group has not been checked for the other children's names.
+    return plan if last.is_signed else OtherChildren.at(last.participant).hidden_in(plan)
+
+
+def _last_code(visit: Participant) -> str:
+    same = _earlier_notes(visit).filter(
+        signature__isnull=False, participant__session__service=visit.session.service
+    )
+    content = same.values_list("signature__content", flat=True).first()
+    return next((line["code"] for line in content["timed"]), "") if content else ""
+
+
+def timed_lines(
+    visit: Participant, typed: list[dict[str, Any]] | None, clinic: Clinic, code: str = ""
 ) -> list[dict[str, Any]]:
-    """Until she says otherwise the whole visit is timed, under this service's last code."""
+    """Until she has typed her own lines, the whole visit is timed, under `code`."""
     if visit.session.is_imported:
         return []
-    lines = note.timed
-    if lines is None:
-        codes = (
-            line["code"]
-            for each in earlier
-            if each.is_signed and each.participant.session.service == visit.session.service
-            for line in each.signature.content["timed"]
-        )
-        lines = [{"code": next(codes, ""), "minutes": visit.minutes or 0}]
+    lines = [{"code": code, "minutes": visit.minutes or 0}] if typed is None else typed
     units = eight_minute_units([line["minutes"] for line in lines])
     return [
         {**line, "units": count if clinic.bills_units else None}
@@ -146,7 +171,24 @@ def _timed(
     ]
 
 
-def _times(visit: Participant, clinic: Clinic) -> str:
+def _record(visit: Participant) -> dict[str, object]:
+    moments = {"started_at": visit.started_at, "ended_at": visit.ended_at}
+    return {
+        "session": str(visit.session_id),
+        "date": visit.session.date.isoformat(),
+        **{name: at and at.astimezone(UTC).isoformat() for name, at in moments.items()},
+        "service": visit.session.service,
+        "attendance": visit.attendance,
+        "makes_up": visit.makes_up_id and str(visit.makes_up_id),
+    }
+
+
+def _figures(result: Result) -> dict[str, Any]:
+    totals = {name: getattr(result, name) for name in _FIGURES}
+    return {"result": str(result.pk), "title": result.title, **totals}
+
+
+def times_text(visit: Participant, clinic: Clinic) -> str:
     moments = (visit.started_at, visit.ended_at) if visit.is_present else ()
     return "–".join(
         time_format(timezone.localtime(moment, clinic.zone), "g:i A")

@@ -12,6 +12,7 @@ from therapy.goals.measures import Measure, duration_text, value_text
 from therapy.goals.models import Goal
 from therapy.goals.wording import help_phrase
 from therapy.sessions.models import Participant, Result
+from therapy.sessions.points import counted_time
 from therapy.sessions.pooling import Pooled
 from therapy.stats.figures import percent
 
@@ -22,7 +23,7 @@ def draft_objective(visit: Participant, results: Sequence[Result]) -> str:
     groups: dict[tuple[int, object], list[Result]] = {}
     for result in results:
         if result.goal:
-            groups.setdefault((0, result.goal), []).append(result)
+            groups.setdefault((0, (result.goal, result.source)), []).append(result)
         elif result.skill:
             groups.setdefault((1, result.skill), []).append(result)
         elif not result.scores:  # a score is luck
@@ -53,13 +54,36 @@ def _activities(name: str, results: Sequence[Result]) -> str:
 
 def _line(visit: Participant, results: list[Result]) -> str:
     pooled, first = Pooled.of(results), results[0]
-    done = _listed(_figures(visit, first, pooled)) or _("worked on this")
+    fed = first.goal is not None and bool(first.goal.screen_measure)
+    done = _fed(results, pooled) if fed else _listed(_figures(visit, results, pooled))
+    done = done or _("worked on this")
     sentence = " ".join(filter(None, [visit.client.short_name, done, _help(pooled)]))
     if cues := _listed(_cue(cue, pooled.cues[cue]) for cue in Cue if pooled.cues[cue]):
         sentence = _("%(sentence)s, given %(cues)s") % {"sentence": sentence, "cues": cues}
-    extras = [_hand(result.hand) for result in results if result.hand]
+    extras = [] if fed else _headlines(first)
+    extras += [_hand(result.hand) for result in results if result.hand]
     extras += [_as_sentence(result.remark) for result in results if result.remark]
     return " ".join([f"{_subject(first)}: {sentence}.", *dict.fromkeys(extras)])
+
+
+def _headlines(result: Result) -> list[str]:
+    """The few of a game's measures that matter most, where there was enough to go on."""
+    rows = [row for row in result.measures if row.get("headline") and row["value"] is not None]
+    return [f"{row['label']}: {row['text']}." for row in rows]
+
+
+def _fed(results: list[Result], pooled: Pooled) -> str:
+    """For a goal that one of the screen's further measures drives."""
+    goal = results[0].goal
+    assert goal is not None
+    figure = pooled.accuracy_text() or ("" if pooled.count is None else str(pooled.count))
+    if goal.measure == Measure.REACTION and pooled.median_of_games is not None:
+        figure = value_text(goal.measure, pooled.median_of_games)
+    words = {"label": goal.screen_measure_label, "figure": figure}
+    if figure:
+        return _("had “%(label)s” at %(figure)s") % words
+    words["why"] = "; ".join(dict.fromkeys(row["text"] for r in results for row in r.measures))
+    return _("has no figure for “%(label)s” (%(why)s)") % words if words["why"] else ""
 
 
 def _subject(result: Result) -> str:
@@ -68,14 +92,14 @@ def _subject(result: Result) -> str:
         subject = (
             str(result.activity) if result.game_id else f"{result.activity}, {subject.lower()}"
         )
-    if result.source == Source.SCREEN:
+    if result.source == Source.SCREEN and _("on screen") not in subject.lower():
         subject = _("%(subject)s, on screen") % {"subject": subject}
     settings = result.settings_text.lower() if result.counter else ""
     return f"{subject} ({settings})" if settings else subject
 
 
-def _figures(visit: Participant, result: Result, pooled: Pooled) -> Iterable[str]:
-    goal = result.goal
+def _figures(visit: Participant, results: list[Result], pooled: Pooled) -> Iterable[str]:
+    result, goal = results[0], results[0].goal
     if pooled.trials:
         threshold = goal.criterion_on(visit.session.date).target if goal else None
         counts = {
@@ -97,24 +121,34 @@ def _figures(visit: Participant, result: Result, pooled: Pooled) -> Iterable[str
                 % counts
             )
     if pooled.count is not None:
-        yield _count(visit, goal, pooled.count, pooled.seconds)
-    elif pooled.seconds is not None:
-        time = {"time": duration_text(pooled.seconds)}
+        yield _count(visit, results, pooled)
+    elif pooled.timings:
+        time = {"time": _times(pooled)}
         lasted = goal and goal.measure == Measure.DURATION and goal.higher_is_better
         yield (_("kept going for %(time)s") if lasted else _("took %(time)s")) % time
     if pooled.rating is not None:
         yield _rating(goal, pooled.rating)
 
 
-def _count(visit: Participant, goal: Goal | None, count: int, seconds: int | None) -> str:
+def _times(pooled: Pooled) -> str:
+    each = str(get_text_list([duration_text(time) for time in pooled.timings], _("and")))
+    if len(pooled.timings) == 1:
+        return each
+    usual = duration_text(pooled.usual_time or 0)
+    return _("%(each)s (median %(usual)s)") % {"each": each, "usual": usual}
+
+
+def _count(visit: Participant, results: list[Result], pooled: Pooled) -> str:
+    goal = results[0].goal
+    rate = counted_time(results, visit) if goal and goal.measure == Measure.RATE else None
+    count, seconds = rate or (pooled.count or 0, pooled.seconds or 0)
     text = _("had a count of %(count)s") % {"count": count}
-    is_rate = goal and goal.measure == Measure.RATE
-    if not seconds and is_rate:
-        seconds = 60 * (visit.minutes or 0)
     if seconds:
         text = _("%(count)s in %(time)s") % {"count": text, "time": duration_text(seconds)}
-    if seconds and is_rate:
+    if rate:
         text += f" ({value_text(Measure.RATE, Fraction(60 * count, seconds))})"
+    if untimed := (pooled.count or 0) - count:
+        text = _("%(timed)s, with %(more)s more untimed") % {"timed": text, "more": untimed}
     return text
 
 

@@ -31,12 +31,14 @@ def save_note(
     editor: str = "server",
     count: int = 0,
     based_on: str = "",
+    basis: str | None = None,
     at: datetime | None = None,
 ) -> Note:
     """Saves one section; None hands it back to its suggestion.
 
     `editor` names one open page and `count` orders its saves. `based_on` is the revision that
     the page loaded. Text that someone else wrote since then is set aside, never lost.
+    `basis` is the drafted objective that she began from, which the results may have left behind.
     """
     if section not in Section.values:
         raise ValidationError(_("A note has no such section."))
@@ -54,8 +56,8 @@ def save_note(
             _record(user, note, "note.edit", section=section)
             if stored and revision != based_on and stored not in (text or ""):
                 note.displaced.append({"id": revision, "section": section, "text": stored})
-        if section == Section.OBJECTIVE and stored is None:
-            note.objective_basis = _suggested_objective(note)
+        if section == Section.OBJECTIVE and (stored is None or basis is not None):
+            note.objective_basis = _suggested_objective(note) if basis is None else basis
         note.revisions[section] = f"{editor}:{count}"
         note.sections.pop(section, None)
         if text is not None:
@@ -71,10 +73,10 @@ def settle_displaced(*, user: User, participant_id: UUID, section: str, revision
         _record(user, note, "note.settle", section=section)
 
 
-def confirm_objective(*, user: User, participant_id: UUID) -> None:
-    """She has checked her own wording against results that changed after she wrote it."""
+def confirm_objective(*, user: User, participant_id: UUID, basis: str) -> None:
+    """She has checked her own wording against `basis`, the drafted objective on her screen."""
     with _editing(user, participant_id) as note:
-        note.objective_basis = _suggested_objective(note)
+        note.objective_basis = basis
         _record(user, note, "note.confirm_objective")
 
 

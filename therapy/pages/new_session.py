@@ -18,7 +18,7 @@ from therapy.clients.queries import client_or_404
 from therapy.schedule.services import link_session
 from therapy.sessions import services
 from therapy.sessions.forms import EarlierSessionForm, GroupForm, MissedSessionForm
-from therapy.sessions.models import Participant, Session
+from therapy.sessions.models import Participant
 from therapy.sessions.queries import visit_or_404
 
 
@@ -41,17 +41,7 @@ def earlier(request: SignedInRequest) -> HttpResponse:
         return render(request, "sessions/earlier.html", {"form": form})
     data = form.cleaned_data
     with transaction.atomic():
-        same = Session.objects.filter(pk=data["id"])
-        session = same.filter(therapist=user, started_at=data["started_at"]).first()
-        session = session or services.enter_session(
-            user=user,
-            # She may have gone back to the form to enter another session with it.
-            session_id=None if same.exists() else data["id"],
-            **{
-                name: data[name]
-                for name in ("clients", "started_at", "ended_at", "service", "place")
-            },
-        )
+        session = services.enter_session(user=user, session_id=form.session_id, **form.session)
         if data["slot"] and data["planned_on"]:
             link_session(
                 user=user, session=session, slot_id=data["slot"], planned_on=data["planned_on"]

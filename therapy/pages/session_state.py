@@ -56,9 +56,11 @@ def session_state(user: User, clinic: Clinic, visits: Sequence[Participant]) -> 
 def _visit(visit: Participant, clinic: Clinic) -> Json:
     client = visit.client
     logged = Q(pk__in=visit.results.values("goal"))
-    goals = client.goals.filter(Q(state=GoalState.ACTIVE) | logged)
+    goals = client.goals.filter(
+        Q(state=GoalState.ACTIVE) | Q(closed_on__gt=visit.session.date) | logged
+    )
     owed = missed_before(visit).select_related("session").in_order().reverse()[:6]
-    missed = [*filter(None, [visit.makes_up]), *owed]
+    missed = dict.fromkeys([*filter(None, [visit.makes_up]), *owed])
     return {
         "id": visit.pk,
         "name": str(client),
@@ -76,6 +78,7 @@ def _visit(visit: Participant, clinic: Clinic) -> Json:
         "overlaps": [
             time_format(timezone.localtime(each.started_at), "g:i A") for each in overlapping(visit)
         ],
+        "removed": visit.voided_at is not None and visit.locked_at is None,
         "locked": visit.locked_at is not None,
         "goals": [_goal(goal) for goal in in_outline_order(goals)],
         "taps": [_tap(tap) for tap in visit.taps.select_related("result")],

@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from therapy.accounts.fields import DatePicker
 from therapy.accounts.models import Clinic, User
+from therapy.audit.models import digest_of
 from therapy.clients.models import Client
 from therapy.sessions import clock
 from therapy.sessions.models import PRESENT, Attendance, Service
@@ -104,6 +105,17 @@ class EarlierSessionForm(_ChildrenForm, _DatedForm):
             except forms.ValidationError as error:
                 self.add_error("end", error)
         return data
+
+    @property
+    def session(self) -> dict[str, Any]:
+        names = ("clients", "started_at", "ended_at", "service", "place")
+        return {name: self.cleaned_data[name] for name in names}
+
+    @property
+    def session_id(self) -> uuid.UUID:
+        """The same for a repeat, and new if she goes back and changes anything."""
+        children = [client.pk for client in self.session["clients"]]
+        return uuid.uuid5(self.cleaned_data["id"], digest_of({**self.session, "clients": children}))
 
     def _moments(self, field: str, day: Any) -> list[datetime]:
         moments = clock.moments_showing(day, self.cleaned_data[field], self.clinic.zone)

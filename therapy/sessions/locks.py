@@ -27,7 +27,8 @@ def open_visit(participant_id: UUID) -> Participant:
 def open_session(session_id: UUID) -> tuple[Session, list[Participant]]:
     """For a change that touches every child in a session: one locked visit refuses it."""
     session = Session.objects.select_for_update().get(pk=session_id)
-    return session, [open_visit(pk) for pk in session.participants.values_list("pk", flat=True)]
+    kept = session.participants.exclude(voided_at__isnull=False, locked_at=None)
+    return session, [open_visit(pk) for pk in kept.values_list("pk", flat=True)]
 
 
 def lock_visit(*, user: User, visit: Participant, at: datetime) -> None:
@@ -38,7 +39,7 @@ def lock_visit(*, user: User, visit: Participant, at: datetime) -> None:
 
 
 def void_visit(*, user: User, visit: Participant, at: datetime) -> None:
-    """A voided visit stays in the record, unchangeable, and counts nowhere."""
-    visit.voided_at, visit.locked_at = at, visit.locked_at or at
-    visit.save(update_fields=["voided_at", "locked_at"])
+    """A voided visit stays in the record, and counts nowhere. Only an unlocked one can return."""
+    visit.voided_at = at
+    visit.save(update_fields=["voided_at"])
     audit.record(user, "visit.void", visit.client_id, participant=visit.pk)

@@ -116,7 +116,9 @@ class ParticipantQuerySet(models.QuerySet["Participant"]):
         return self.filter(attendance__in=PRESENT)
 
     def running(self) -> "ParticipantQuerySet":
-        return self.filter(session__started_at__isnull=False, session__ended_at=None)
+        return self.filter(
+            session__started_at__isnull=False, session__ended_at=None, voided_at=None
+        )
 
     def awaiting_make_up(self) -> "ParticipantQuerySet":
         made_up = Participant.objects.counted().filter(makes_up=models.OuterRef("pk"))
@@ -206,6 +208,7 @@ class Result(models.Model):
     trials = models.PositiveIntegerField(default=0)
     count = models.PositiveIntegerField(null=True)
     seconds = models.PositiveIntegerField(null=True)
+    timings = models.JSONField(default=list)
     rating = models.SmallIntegerField(null=True)
     worked_on = models.BooleanField(default=False)
     help = models.JSONField(default=dict)

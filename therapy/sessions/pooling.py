@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from fractions import Fraction
+from statistics import median
 
 from django.utils.translation import gettext as _
 
@@ -21,10 +22,13 @@ class Pooled:
     trials: int = 0
     count: int | None = None
     seconds: int | None = None
+    timings: list[int] = field(default_factory=list)
     rating: int | None = None
     help_uses: Counter[int] = field(default_factory=Counter)
     help_successes: Counter[int] = field(default_factory=Counter)
     cues: Counter[str] = field(default_factory=Counter)
+    # For a goal that the screen measures: each game's figure.
+    game_values: list[Fraction] = field(default_factory=list)
 
     @classmethod
     def of(cls, results: Iterable[Result]) -> "Pooled":
@@ -36,6 +40,7 @@ class Pooled:
                 pooled.count = (pooled.count or 0) + result.count
             if result.seconds is not None:
                 pooled.seconds = (pooled.seconds or 0) + result.seconds
+            pooled.timings += result.timings
             if result.rating is not None:
                 pooled.rating = result.rating
             for level, (successes, uses) in result.help.items():
@@ -43,7 +48,18 @@ class Pooled:
                     pooled.help_uses[int(level)] += uses
                     pooled.help_successes[int(level)] += successes
             pooled.cues.update(result.cues)
+            values = [row.get("value") for row in result.measures] if result.goal_id else []
+            pooled.game_values += [Fraction(str(each)) for each in values if each is not None]
         return pooled
+
+    @property
+    def median_of_games(self) -> Fraction | None:
+        return median(self.game_values) if self.game_values else None
+
+    @property
+    def usual_time(self) -> Fraction | None:
+        """The median, so that timing more tries makes a child neither slower nor faster."""
+        return median(map(Fraction, self.timings)) if self.timings else None
 
     @property
     def usual_help(self) -> int | None:

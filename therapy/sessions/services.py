@@ -7,6 +7,8 @@ from uuid import UUID
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import Value
+from django.db.models.functions import Greatest
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -14,10 +16,10 @@ from therapy.accounts.models import Clinic, User
 from therapy.audit import services as audit
 from therapy.clients.models import Client
 from therapy.sessions import clock
-from therapy.sessions.locks import open_session, open_visit, void_visit
+from therapy.sessions.locks import open_session
 from therapy.sessions.models import PRESENT, Attendance, Participant, Pause, Service, Session
 from therapy.sessions.taps import seal_taps
-from therapy.sessions.visits import store_times
+from therapy.sessions.visits import remove_visit, store_times
 
 MOST_CHILDREN = 6
 
@@ -64,6 +66,17 @@ def start_session(
     return session
 
 
+def refuse_second_session(*, user: User, clients: Sequence[Client]) -> None:
+    """For a Start tapped again after a lost reply, or on a page that is out of date."""
+    hers = Participant.objects.running().counted().present().filter(session__therapist=user)
+    if visit := hers.filter(client__in=clients, ended_at=None).first():
+        raise ValidationError(
+            _("%(name)s is in a session that is still running. End that one first."),
+            "running",
+            {"name": visit.client.short_name, "session": str(visit.session_id)},
+        )
+
+
 @transaction.atomic
 def end_session(*, user: User, session_id: UUID, at: datetime) -> None:
     """Ending a session that has ended changes nothing."""
@@ -71,7 +84,7 @@ def end_session(*, user: User, session_id: UUID, at: datetime) -> None:
     if not (session.started_at and session.is_running):
         return
     clock.validate_span(session.started_at, at)
-    set_paused(user=user, session_id=session_id, paused=False, at=at)
+    session.pauses.filter(ended_at=None).update(ended_at=Greatest("started_at", Value(at)))
     session.ended_at = at
     session.save(update_fields=["ended_at"])
     for visit in session.participants.all():
@@ -110,6 +123,8 @@ def enter_session(
     entered_at: datetime | None = None,
 ) -> Session:
     """A session that is already over. Its results are typed on the same screen as any other's."""
+    if session_id and (repeated := Session.objects.filter(pk=session_id, therapist=user).first()):
+        return repeated
     session = start_session(
         user=user,
         clients=clients,
@@ -177,11 +192,6 @@ def record_absence(
 @transaction.atomic
 def void_absence(*, user: User, participant_id: UUID) -> None:
     """Takes back an absence that was marked by mistake. Doing so twice is harmless."""
-    if Participant.objects.filter(pk=participant_id, voided_at__isnull=False).exists():
-        return
-    visit = open_visit(participant_id)
-    if visit.is_present:
+    if Participant.objects.present().filter(pk=participant_id).exists():
         raise ValidationError(_("This session took place."))
-    if Participant.objects.counted().filter(makes_up=visit).exists():
-        raise ValidationError(_("This missed session has been made up, so it stays."))
-    void_visit(user=user, visit=visit, at=timezone.now())
+    remove_visit(user=user, participant_id=participant_id)

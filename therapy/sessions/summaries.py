@@ -92,7 +92,7 @@ class ActivitySummary:
             occasions[result.game_id or result.participant_id].append(result)
         each = [Pooled.of(results) for results in occasions.values()]
         counts = [Fraction(pooled.count) for pooled in each if pooled.count is not None]
-        times = [Fraction(pooled.seconds) for pooled in each if pooled.seconds is not None]
+        times = [pooled.usual_time for pooled in each if pooled.usual_time is not None]
         parts = [self.pooled.accuracy_text()]
         if counts:
             parts.append(_typical(value_text(Measure.COUNT, median(counts)), len(counts)))

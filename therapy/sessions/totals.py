@@ -15,6 +15,8 @@ class Totals:
     trials: int = 0
     count: int | None = None
     seconds: int | None = None
+    # Each time by itself; `seconds` is their sum.
+    timings: list[int] = field(default_factory=list)
     rating: int | None = None
     worked_on: bool = False
     # By level of help: [successes, uses]. A use is a trial, or any other observation.
@@ -77,6 +79,7 @@ class Totals:
             self.count = (self.count or 0) + figures["count"]
         if "seconds" in figures:
             self.seconds = (self.seconds or 0) + figures["seconds"]
+            self.timings.append(figures["seconds"])
         self.rating = figures.get("rating", self.rating)
         level = NO_HELP_RECORDED if tap.assistance is None else str(tap.assistance)
         successes, uses = self.help.get(level, (0, 0))
@@ -90,7 +93,7 @@ class Totals:
         if tap.values.get("remove"):
             vars(self).update(vars(Totals()))
             return
-        self.successes, self.trials, self.help = 0, 0, {}
+        self.successes, self.trials, self.timings, self.help = 0, 0, [], {}
         self.count = self.seconds = self.rating = None
         self.worked_on = self.worked_on or not tap.values
         self._add_figures(tap.values, tap)

@@ -5,12 +5,13 @@ from uuid import UUID
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from therapy.accounts.models import Clinic, User
 from therapy.audit import services as audit
 from therapy.sessions import clock
-from therapy.sessions.locks import open_visit
+from therapy.sessions.locks import open_visit, void_visit
 from therapy.sessions.models import PRESENT, Attendance, Participant, ParticipantQuerySet
 
 
@@ -18,7 +19,13 @@ from therapy.sessions.models import PRESENT, Attendance, Participant, Participan
 def set_attendance(
     *, user: User, participant_id: UUID, attendance: str, makes_up: UUID | None = None
 ) -> None:
-    """Anything already logged is kept, but counts only while the child is marked present."""
+    """Anything already logged is kept, but counts only while the child is marked present.
+
+    A visit that was removed as a mistake comes back.
+    """
+    removed = Participant.objects.filter(pk=participant_id, voided_at__isnull=False, locked_at=None)
+    # Without its link, so that a make-up is checked afresh below.
+    removed.update(voided_at=None, attendance=Attendance.DELIVERED, makes_up=None)
     visit = open_visit(participant_id)
     if attendance not in Attendance.values:
         raise ValidationError(_("That is not a state of attendance."))
@@ -36,6 +43,17 @@ def set_attendance(
     visit.minutes = _minutes(visit)
     visit.save(update_fields=["attendance", "makes_up", "minutes"])
     audit.record(user, "visit.attendance", visit.client_id, participant=visit.pk, now=attendance)
+
+
+@transaction.atomic
+def remove_visit(*, user: User, participant_id: UUID) -> None:
+    """For the wrong child or the wrong day: the visit then counts as neither held nor missed."""
+    if Participant.objects.filter(pk=participant_id, voided_at__isnull=False).exists():
+        return
+    visit = open_visit(participant_id)
+    if Participant.objects.counted().filter(makes_up=visit).exists():
+        raise ValidationError(_("This missed session has been made up, so it stays."))
+    void_visit(user=user, visit=visit, at=timezone.now())
 
 
 def missed_before(visit: Participant) -> ParticipantQuerySet:

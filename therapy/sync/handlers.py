@@ -35,6 +35,8 @@ def _handles(handler: Handler) -> Handler:
 def start(user: User, entry: Entry) -> None:
     parts = entry.parts("participants")
     clients = [part.row("client", Client.objects.visible_to(user)) for part in parts]
+    if entry.optional("unless_running", bool):
+        sessions.refuse_second_session(user=user, clients=clients)
     session = sessions.start_session(
         user=user,
         session_id=entry.id("session"),
@@ -104,6 +106,11 @@ def attendance(user: User, entry: Entry) -> None:
 
 
 @_handles
+def remove(user: User, entry: Entry) -> None:
+    visits.remove_visit(user=user, participant_id=_visit(user, entry).pk)
+
+
+@_handles
 def moment(user: User, entry: Entry) -> None:
     visit, arrived = _visit(user, entry), entry.get("arrived", bool)
     visits.mark_moment(user=user, participant_id=visit.pk, arrived=arrived, at=entry.at)
@@ -157,6 +164,7 @@ def note(user: User, entry: Entry) -> None:
         editor=str(entry.id("editor")),
         count=entry.get("count", int),
         based_on=entry.optional("based_on", str) or "",
+        basis=entry.optional("basis", str),
     )
 
 
@@ -172,7 +180,8 @@ def note_settle(user: User, entry: Entry) -> None:
 
 @_handles
 def note_confirm(user: User, entry: Entry) -> None:
-    notes.confirm_objective(user=user, participant_id=_visit(user, entry).pk)
+    visit = _visit(user, entry)
+    notes.confirm_objective(user=user, participant_id=visit.pk, basis=entry.get("basis", str))
 
 
 @_handles

@@ -48,7 +48,8 @@ def _answer(user: User, entry: Entry, child_mode_visits: Collection[str] | None)
             _apply(user, entry)
     except ValidationError as error:
         code = getattr(error, "code", None) or "invalid"
-        return {"status": "refused", "code": code, "reason": " ".join(error.messages)}
+        answer = {"status": "refused", "code": code, "reason": " ".join(error.messages)}
+        return {**answer, **(error.params or {})} if code == "running" else answer
     except IntegrityError:
         reason = _("One of this entry’s ids is already in use.")
         return {"status": "refused", "code": "clash", "reason": reason}

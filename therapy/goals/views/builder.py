@@ -1,5 +1,5 @@
 from typing import Any
-from uuid import UUID
+from uuid import UUID, uuid5
 
 from django.contrib import messages
 from django.core.exceptions import ValidationError
@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from therapy.accounts.access import SignedInRequest, require_planner
 from therapy.audit import services as audit
+from therapy.audit.models import digest_of
 from therapy.clients.models import Client
 from therapy.clients.queries import client_or_404
 from therapy.goals import bank, services
@@ -83,13 +84,15 @@ def _add_once(
 ) -> None:
     values = form.cleaned_data
     Client.objects.select_for_update().get(pk=client.pk)  # lines up a double submit
-    if client.goals.filter(pk=values["id"]).exists():
-        return
     fields, terms = form.goal_and_criterion()
+    # The same for a repeat, and new if she goes back and writes another goal on the same form.
+    goal_id = uuid5(values["id"], digest_of([client.pk, fields, terms]))
+    if client.goals.filter(pk=goal_id).exists():
+        return
     services.add_goal(
         user=request.user,
         client=client,
-        id=values["id"],
+        id=goal_id,
         parent=parent,
         skills=values["skills"],
         criterion=terms,

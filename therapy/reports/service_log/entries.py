@@ -5,15 +5,14 @@ from datetime import date
 from typing import Any
 
 from django.db.models import Count, OuterRef, Subquery
-from django.utils.formats import time_format
 
 from therapy.accounts.models import Clinic
+from therapy.notes.content import timed_lines, times_text
 from therapy.notes.models import Note
 from therapy.reports.note_state import NoteState, state_of
 from therapy.reports.subject import Subject
 from therapy.sessions.models import Participant
 from therapy.sessions.queries import visits_in
-from therapy.stats.units import eight_minute_units
 
 __all__ = ["Entry", "entries_of"]
 
@@ -54,7 +53,7 @@ def entries_of(subject: Subject) -> list[Entry]:
         entries.append(
             Entry(
                 visit=visit,
-                times=frozen["times"] if frozen else _times(visit, clinic),
+                times=frozen["times"] if frozen else times_text(visit, clinic),
                 provider=frozen["therapist"] if frozen else visit.session.seen_by,
                 children_present=visit.children or 0,  # type: ignore[attr-defined]
                 made_up_on=visit.made_up_on,  # type: ignore[attr-defined]
@@ -65,20 +64,6 @@ def entries_of(subject: Subject) -> list[Entry]:
     return entries
 
 
-def _times(visit: Participant, clinic: Clinic) -> str:
-    moments = filter(None, (visit.started_at, visit.ended_at) if visit.is_present else ())
-    return "–".join(time_format(moment.astimezone(clinic.zone), "g:i A") for moment in moments)
-
-
 def _unsigned_lines(visit: Participant, note: Note | None, clinic: Clinic) -> list[dict[str, Any]]:
     """What she has entered, or else the whole visit. A code that is only suggested is left out."""
-    if visit.minutes is None or visit.session.is_imported:
-        return []
-    lines = note.timed if note else None
-    if lines is None:
-        lines = [{"code": "", "minutes": visit.minutes}]
-    units = eight_minute_units([line["minutes"] for line in lines])
-    return [
-        {**line, "units": count if clinic.bills_units else None}
-        for line, count in zip(lines, units, strict=True)
-    ]
+    return [] if visit.minutes is None else timed_lines(visit, note.timed if note else None, clinic)

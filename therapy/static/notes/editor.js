@@ -18,6 +18,8 @@ export class NoteEditor {
   #timed;
   #signing = false;
   #startedFrom = {};
+  /** The drafted objective that was on screen when she began to edit it, or last checked it. */
+  #basis;
   #sections = [...this.element.querySelectorAll("[data-section]")];
 
   /** @param {() => string} problemAbove a message about the visit that must be settled first */
@@ -32,7 +34,10 @@ export class NoteEditor {
       box.oninput = () => this.#save(root.dataset.section, box.value);
     }
     part(this.element, "redraft").onclick = () => this.#save("objective", null);
-    part(this.element, "confirm").onclick = () => this.#send({ type: "note_confirm" });
+    part(this.element, "confirm").onclick = () => {
+      this.#basis = this.#visit.note.suggested.objective;
+      this.#send({ type: "note_confirm", basis: this.#basis });
+    };
     part(this.element, "sign").onclick = () => this.#sign(false);
     part(this.element, "sign-anyway").onclick = () => this.#sign(true);
     this.#showProblem("");
@@ -111,8 +116,10 @@ export class NoteEditor {
   }
 
   #save(section, text) {
-    const based_on = this.#visit.note.revisions[section];
+    const { revisions, typed, suggested } = this.#visit.note;
+    const based_on = revisions[section];
     const entry = { type: "note", participant: this.#visitId, section, text, editor: EDITOR, count: ++saves, based_on };
+    if (section === "objective") entry.basis = this.#basis = "objective" in typed ? this.#basis : suggested.objective;
     // While her own save is unconfirmed, what she started from is still the one before it.
     if (based_on?.startsWith(EDITOR)) entry.based_on = this.#startedFrom[section];
     this.#startedFrom[section] = entry.based_on;

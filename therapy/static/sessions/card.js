@@ -39,9 +39,12 @@ export class Card {
     const { type } = this.#subject;
     const [totals, timer] = [this.#totals, this.#timer];
     if (timer) totals.seconds = (totals.seconds ?? 0) + timerSeconds(timer);
+    totals.timings = timer ? [timerSeconds(timer)] : totals.timings.slice(-1);
     const [usual] = helpLevels(totals);
     let figure = figureText(totals) || (totals.worked_on ? "✓" : "–");
     if (type === "score") figure = scoresText(this.#visit, totals) || "–";
+    // A time, or why there is no figure: from the latest game.
+    if (type === "measured" && figure === "–") figure = this.#latestGame();
     if (type === "assistance" && usual !== undefined) figure = word(`help-${usual}`);
     setText(part(this.element, "figure"), figure);
     // A running timer would be read aloud every second.
@@ -85,6 +88,11 @@ export class Card {
     return standing(this.#visit.taps).findLast(isOurs)?.assistance ?? null;
   }
 
+  #latestGame() {
+    const row = this.#results.at(-1)?.totals.measures[0];
+    return row?.key === "other_access" ? word("not-counted") : (row?.text ?? "–");
+  }
+
   async #chooseHelp() {
     const level = await pickHelp(this.#about, this.#help);
     if (level !== undefined) chooseHelp(this.#subject.key, level);
@@ -92,7 +100,9 @@ export class Card {
   }
 
   #log(kind, values) {
-    logTap(this.#visit, { kind, values, target: this.#subject.target(), assistance: this.#help });
+    // What is counted while a timer runs belongs with that time, whatever the activity is now.
+    const target = this.#timer?.target ?? this.#subject.target();
+    logTap(this.#visit, { kind, values, target, assistance: this.#help });
     if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
     part(this.element, "figure").animate({ transform: ["scale(1.25)", "none"] }, 180);
   }

@@ -6,7 +6,7 @@ import { stopTimers } from "./logging.js";
 import { changeAttendance, pickActivity } from "./sheets.js";
 import { state } from "./state.js";
 import { counterSubjects, goalSubjects, skillSubjects } from "./subjects.js";
-import { attendanceText, playUrl } from "./wording.js";
+import { attendanceText, figureText, isOwnGame, measuresUrl, playUrl } from "./wording.js";
 
 const view = part(document, "log");
 const columns = new Map();
@@ -50,6 +50,16 @@ function showActivity() {
   Object.assign(part(view, "guide"), { hidden: !activity, href: activity?.url ?? "" });
 }
 
+function showLastGame(link, visit) {
+  const result = visit.results.findLast(isOwnGame);
+  link.hidden = !result;
+  if (!result) return;
+  const { activity, game } = result.first.target;
+  link.href = measuresUrl(visit, game);
+  const name = state.now.activities.find(({ id }) => id === activity)?.name;
+  setText(part(link, "game"), `${name} · ${figureText(result.totals)}`);
+}
+
 function column(visit) {
   const alone = state.now.visits.length === 1;
   if (!columns.has(visit.id)) {
@@ -68,9 +78,10 @@ function column(visit) {
   setText(part(shown, "attendance"), attendanceText(visit));
   part(shown, "attendance").disabled = visit.locked;
   showText(part(shown, "precautions"), visit.precautions && word("precautions", { text: visit.precautions }));
-  showText(part(shown, "closed"), visit.locked ? word("is-locked") : visit.present ? "" : word("is-absent"));
+  showText(part(shown, "closed"), visit.locked ? word("is-locked") : visit.present ? "" : word(visit.removed ? "is-removed" : "is-absent"));
   part(shown, "open").hidden = visit.locked || !visit.present;
 
+  showLastGame(part(shown, "last-game"), visit);
   const card = (subject) => {
     if (!cards.has(subject.key)) cards.set(subject.key, new Card(visit.id, subject));
     cards.get(subject.key).update();

@@ -85,11 +85,12 @@ export async function changeAttendance(visit) {
   part(sheet, "moments").hidden = !(session.running && visit.present);
   sheet.querySelector('[value="arrived"]').textContent = word(visit.ended_at ? "came-back" : "arrived");
 
-  const value = await pick("attendance-sheet", visit.name, visit.makes_up ?? visit.attendance);
+  const value = await pick("attendance-sheet", visit.name, visit.removed ? "removed" : (visit.makes_up ?? visit.attendance));
   if (!value) return;
   const about = `${visit.short_name}: ${word("attendance")}`;
   const participant = visit.id;
-  if (["arrived", "left"].includes(value)) state.send({ type: "moment", participant, arrived: value === "arrived" }, about);
+  if (value === "removed") state.send({ type: "remove", participant }, about);
+  else if (["arrived", "left"].includes(value)) state.send({ type: "moment", participant, arrived: value === "arrived" }, about);
   else if (makeUps.some((button) => button.value === value)) state.send({ type: "attendance", participant, attendance: "make_up", makes_up: value }, about);
   else state.send({ type: "attendance", participant, attendance: value, makes_up: null }, about);
   state.settle();

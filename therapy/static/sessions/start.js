@@ -14,9 +14,10 @@ export async function startSession({ clients, makesUp, ...details }) {
   starting = true;
   const session = newId();
   const participants = clients.map((client) => ({ id: newId(), client, makes_up: makesUp }));
-  const answer = await outbox.ask({ type: "start", session, participants, ...details }, { now: true });
-  if (answer.saved) {
-    location.assign(`/sessions/${session}/`);
+  const entry = { type: "start", session, participants, unless_running: !details.is_practice, ...details };
+  const answer = await outbox.ask(entry, { now: true });
+  if (answer.saved || (answer.code === "running" && clients.length === 1)) {
+    location.assign(`/sessions/${answer.session ?? session}/`);
     return "";
   }
   starting = false;

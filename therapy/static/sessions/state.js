@@ -12,7 +12,8 @@ const PRESENT = ["delivered", "make_up"];
 const EFFECTS = {
   tap: (entry, visit) => addTap(visit, entry),
   undo: (entry, visit) => addTap(visit, { ...entry, kind: "undo" }),
-  attendance: ({ attendance, makes_up }, visit) => Object.assign(visit, { attendance, makes_up }),
+  attendance: ({ attendance, makes_up }, visit) => Object.assign(visit, { attendance, makes_up, removed: false }),
+  remove: (_entry, visit) => (visit.removed = true),
   moment: (entry, visit) => (visit.ended_at = entry.arrived ? null : entry.at),
   pause(entry, _visit, { pauses }) {
     const open = pauses.find(([, end]) => end === null);
@@ -66,7 +67,7 @@ class SessionState extends EventTarget {
 
   /** Sends what is waiting, then reads back what the server made of it. */
   async settle() {
-    await outbox.flush();
+    await outbox.flushEveryTab();
     return (await this.refresh()) && !outbox.trouble;
   }
 
@@ -152,7 +153,7 @@ class SessionState extends EventTarget {
     now.session.running = now.session.started_at !== null && now.session.ended_at === null;
     now.session.paused = now.session.running && now.session.pauses.some(([, end]) => end === null);
     for (const visit of now.visits) {
-      visit.present = PRESENT.includes(visit.attendance);
+      visit.present = PRESENT.includes(visit.attendance) && !visit.removed;
       visit.results = resultsOf(visit.taps);
     }
     this.now = now;

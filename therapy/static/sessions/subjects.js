@@ -24,7 +24,8 @@ export function goalSubjects(visit) {
     title: goal.title,
     hint: word(goal.on_screen ? "screen-goal" : goal.higher_is_better || goal.measure === "assistance" ? "goal" : "lower-goal"),
     goal,
-    target: () => ({ goal: goal.id, ...(goal.on_screen ? {} : conditions()) }),
+    // A rating is of the whole session, so a new one replaces the last whatever the activity.
+    target: () => ({ goal: goal.id, ...(goal.on_screen || goal.measure === "attainment" ? {} : conditions()) }),
     covers: (target) => target.goal === goal.id,
   }));
 }

@@ -7,7 +7,7 @@
  */
 
 const blank = () => ({
-  successes: 0, trials: 0, count: null, seconds: null, rating: null, worked_on: false,
+  successes: 0, trials: 0, count: null, seconds: null, timings: [], rating: null, worked_on: false,
   help: {}, cues: {}, scores: {}, measures: [], hand: "", remark: "",
 });
 
@@ -41,6 +41,7 @@ export function pooled(results) {
   const sum = blank();
   for (const { totals } of results) {
     addFigures(sum, totals);
+    sum.timings.push(...totals.timings);
     sum.worked_on ||= totals.worked_on;
     for (const [level, [successes, uses]] of Object.entries(totals.help)) addHelp(sum, level, successes, uses);
     for (const name of ["cues", "scores"]) {
@@ -61,6 +62,7 @@ function add(result, tap) {
   const values = tap.values ?? {};
   const observe = (figures) => {
     addFigures(totals, figures);
+    if (figures.seconds != null) totals.timings.push(figures.seconds);
     addHelp(totals, tap.assistance ?? "none", figures.successes ?? 0, figures.trials ?? 1);
   };
   switch (tap.kind) {
@@ -91,7 +93,7 @@ function add(result, tap) {
       return Object.assign(totals, { remark: values.remark, hand: values.hand });
     case "correction":
       if (values.remove) return Object.assign(result, { totals: blank(), timer: null });
-      Object.assign(totals, { successes: 0, trials: 0, count: null, seconds: null, rating: null, help: {} });
+      Object.assign(totals, { successes: 0, trials: 0, count: null, seconds: null, timings: [], rating: null, help: {} });
       totals.worked_on ||= Object.keys(values).length === 0;
       return observe(values);
   }

@@ -16,7 +16,8 @@ export function figureText(totals) {
   return [
     totals.trials ? `${totals.successes}/${totals.trials}` : null,
     totals.count,
-    totals.seconds === null ? null : clockText(totals.seconds),
+    // A count is over the whole time; times by themselves are separate tries.
+    totals.seconds === null ? null : (totals.count === null ? totals.timings : [totals.seconds]).map(clockText).join(", "),
     totals.rating === null ? null : signed(totals.rating),
   ].filter((text) => text !== null).join(" · ");
 }
@@ -55,9 +56,15 @@ export function conditionsOf({ target, settings_text }) {
 }
 
 export function attendanceText(visit) {
+  if (visit.removed) return word("removed");
   const missed = visit.missed.find((each) => each.id === visit.makes_up);
   if (visit.present && visit.ended_at && state.now.session.running) return word("left-at", { time: state.wallTime(visit.ended_at) });
   return missed ? word("make-up-for", missed) : word(`attendance-${visit.attendance}`);
 }
+
+/** A finished game's own result, as against what it gave to a goal. */
+export const isOwnGame = ({ first, totals }) => Boolean(first.target.game && !first.target.goal && totals.measures.length);
+
+export const measuresUrl = (visit, gameId) => `/visits/${visit.id}/games/${gameId}/`;
 
 export const playUrl = (visit, activityId) => `/visits/${visit.id}/play/${activityId}/`;

@@ -1,11 +1,11 @@
 /** The wrap-up view: each child's times, results to correct, and note. */
 import { NoteEditor } from "../notes/editor.js";
-import { element, fromTemplate, part, setChildren, setText, showList, showText, word } from "../site/dom.js";
+import { fromTemplate, part, setChildren, setText, showList, showText, word } from "../site/dom.js";
 import { correctResult } from "./figures-sheet.js";
 import { changeAttendance } from "./sheets.js";
 import { state } from "./state.js";
 import { isObserved } from "./totals.js";
-import { attendanceText, conditionsOf, figureText, scoresText, supportText, titleOf } from "./wording.js";
+import { attendanceText, conditionsOf, figureText, isOwnGame, measuresUrl, scoresText, supportText, titleOf } from "./wording.js";
 
 const view = part(document, "wrap-up");
 const details = part(view, "details");
@@ -96,8 +96,10 @@ function resultRow(visit, result) {
   showText(part(row, "figure"), figureText(totals) || scoresText(visit, totals) || (totals.worked_on ? word("tap-worked_on") : ""));
   showText(part(row, "support"), supportText(totals));
   showText(part(row, "remark"), totals.remark);
-  part(row, "measured").hidden = !totals.measures.length;
-  part(row, "measures").append(...totals.measures.map(({ label, text }) => element("li", { textContent: `${label}: ${text}` })));
+  // A goal's own figure is already on the row, unless it is a time or there is none.
+  const headlines = first.target.goal && figureText(totals) ? [] : totals.measures.filter(({ headline }) => headline);
+  showText(part(row, "measures"), headlines.map(({ label, text }) => `${label}: ${text}`).join(" · "));
+  Object.assign(part(row, "measured"), isOwnGame(result) ? { href: measuresUrl(visit, first.target.game) } : { hidden: true });
   part(row, "correct").hidden = visit.locked;
   part(row, "correct").onclick = () => correctResult(state.visit(visit.id), result);
   return row;

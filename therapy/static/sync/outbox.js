@@ -21,6 +21,7 @@ class Outbox extends EventTarget {
   #user = document.body.dataset.user;
   /** @type {Promise<void> | null} */
   #sending = null;
+  #known = new Set();
   #held = new Set();
   #unstored = new Set();
   /** Entries whose refusal is for whoever asked, and not for the page's panel. */
@@ -33,17 +34,12 @@ class Outbox extends EventTarget {
   trouble = "";
 
   /** Resolves, with the entries that earlier pages left unsent, before any of them is sent. */
-  ready = store.readAll().then((stored) => {
-    const known = new Set(this.#items.map((item) => item.entry.id));
-    const left = stored.filter((item) => item.user === this.#user && !known.has(item.entry.id));
-    this.#items.unshift(...left);
-    return left.filter((item) => !item.refused).map((item) => item.entry);
-  });
+  ready = this.#adoptStored();
 
   constructor() {
     super();
-    addEventListener("online", () => this.flush());
-    document.addEventListener("visibilitychange", () => this.flush());
+    addEventListener("online", () => this.flushEveryTab());
+    document.addEventListener("visibilitychange", () => this.flushEveryTab());
     addEventListener("beforeunload", (event) => {
       if (this.#items.some((item) => this.#unstored.has(item))) event.preventDefault();
     });
@@ -95,19 +91,20 @@ class Outbox extends EventTarget {
    * @returns {Promise<Answer>}
    */
   async ask(fields, { about = "", now = false } = {}) {
-    const item = this.#enqueue(fields, { about });
+    const item = this.#enqueue(fields, { about }, { stored: !now });
     this.#asked.set(item, {});
     await this.flush();
-    const { status, reason, code } = this.#asked.get(item);
+    const { status, ...answer } = this.#asked.get(item);
     this.#asked.delete(item);
     if (!status && now) await this.discard(item.entry.id);
-    return { entry: item.entry, saved: status === "saved", reason, code };
+    return { ...answer, entry: item.entry, saved: status === "saved" };
   }
 
-  #enqueue(fields, labels) {
+  #enqueue(fields, labels, { stored = true } = {}) {
     const item = { user: this.#user, ...labels, entry: { id: newId(), at: Date.now(), ...fields } };
     this.#items.push(item);
-    store.append(item).then((stored) => stored || this.#unstored.add(item));
+    this.#known.add(item.entry.id);
+    if (stored) store.append(item).then((kept) => kept || this.#unstored.add(item));
     this.#announce();
     return item;
   }
@@ -117,6 +114,21 @@ class Outbox extends EventTarget {
     clearTimeout(this.#retryTimer);
     this.#sending ??= this.#sendAll();
     return this.#sending;
+  }
+
+  /** Also sends what other tabs have stored since this one opened: they may have been closed. */
+  async flushEveryTab() {
+    await this.ready;
+    await this.#adoptStored();
+    return this.flush();
+  }
+
+  async #adoptStored() {
+    const stored = await store.readAll();
+    const left = stored.filter((item) => item.user === this.#user && !this.#known.has(item.entry.id));
+    for (const item of left) this.#known.add(item.entry.id);
+    this.#items.unshift(...left);
+    return left.filter((item) => !item.refused).map((item) => item.entry);
   }
 
   /** @param {Item} item */
