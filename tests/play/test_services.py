@@ -35,6 +35,8 @@ def test_known_mistakes_in_a_sort_give_known_figures(owner, child, visit):
     assert (result.source, result.game_id) == ("screen", saved.pk)
     assert result.settings_text == "S’mores cards, all piles, 10 cards, with pictures"
     assert figures(result) == {
+        "First try, first third": "too few",
+        "First try, last third": "too few",
         "Graham, first try": "2 of 2",
         "Chocolate, first try": "2 of 2",
         "Toasted, first try": "2 of 2",
@@ -62,7 +64,7 @@ def test_each_child_gets_their_own_figures_and_nobody_else_is_measured(owner, ch
     assert figures(hasty)["Went out of turn"] == "1"
     assert "Turns waited for" in figures(patient)
     assert patient.scores == hasty.scores == {}
-    assert hasty.settings_text == "Totals shown, 5 players"
+    assert hasty.settings_text == "Totals shown, 5 players, steady computer"
 
 
 @pytest.mark.parametrize("first", ["end", "session", "new game"])

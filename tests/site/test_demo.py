@@ -117,7 +117,7 @@ def test_the_caseload_and_each_childs_page_open(signed_in):
 
 def test_goals_show_every_measure_and_every_turn():
     logged = Goal.objects.filter(results__observed=True)
-    assert {goal.measure for goal in logged} == set(Measure.values)
+    assert {goal.measure for goal in logged} == set(Measure.values) - {Measure.REACTION}
     assert {goal.state for goal in logged} == set(GoalState.values)
     assert logged.filter(measure=Measure.COUNT, higher_is_better=False).exists()
     assert logged.exclude(parent=None).exists()

@@ -45,6 +45,8 @@ class Entry:
     higher_is_better: bool = True
     source: str = Source.TABLE
     measured_by: str = ""
+    screen_measure: str = ""
+    screen_measure_label: str = ""
     attainment_levels: list[str] = field(default_factory=list)
     criterion: Mapping[str, Any] = field(default_factory=dict)
     is_own: bool = False
@@ -63,6 +65,8 @@ class Entry:
             "measure": self.measure,
             "higher_is_better": FIXED_DIRECTIONS.get(self.measure, self.higher_is_better),
             "source": self.source,
+            "screen_measure": self.screen_measure,
+            "screen_measure_label": self.screen_measure_label,
         }
 
     def fields_for(self, client: Client) -> dict[str, Any]:
@@ -120,6 +124,8 @@ def save_goal(*, user: User, goal: Goal) -> SavedGoal:
         "higher_is_better": goal.higher_is_better,
         "source": str(goal.source),
         "measured_by": goal.measured_by.slug if goal.measured_by else "",
+        "screen_measure": goal.screen_measure,
+        "screen_measure_label": goal.screen_measure_label,
         "skills": [skill.slug for skill in goal.skills.all()],
         "activities": [goal.measured_by.slug] if goal.measured_by else [each.slug for each in used],
         "criterion": {**criterion.terms, "threshold": str(criterion.threshold)},

@@ -17,10 +17,16 @@ class Measure(models.TextChoices):
     DURATION = "duration", _("Duration")
     ASSISTANCE = "assistance", _("Level of help")
     ATTAINMENT = "attainment", _("Goal attainment scale")
+    # Only the screen can time this.
+    REACTION = "reaction", _("Reaction time")
 
 
 # Whether higher is better, for the measures where it is not her choice.
-FIXED_DIRECTIONS: dict[str, bool] = {Measure.ASSISTANCE: False, Measure.ATTAINMENT: True}
+FIXED_DIRECTIONS: dict[str, bool] = {
+    Measure.ASSISTANCE: False,
+    Measure.ATTAINMENT: True,
+    Measure.REACTION: False,
+}
 
 ATTAINMENT_NAMES = {
     -2: _("−2: much less than expected"),
@@ -42,6 +48,9 @@ def value_text(measure: str, value: Fraction, threshold: Fraction | None = None)
             return gettext("%(rate)s per minute") % {"rate": rate}
         case Measure.DURATION:
             return duration_text(value)
+        case Measure.REACTION:
+            seconds = rounded(value, places=2, apart_from=landmarks)
+            return gettext("%(seconds)s s") % {"seconds": seconds}
         case Measure.ASSISTANCE:
             return str(Assistance(int(value)).label)
         case Measure.ATTAINMENT:

@@ -13,9 +13,11 @@ from therapy.clients.models import Client
 from therapy.goals.measures import FIXED_DIRECTIONS
 from therapy.goals.models import Criterion, Goal, GoalState, Phase
 from therapy.goals.queries import result_days
+from therapy.goals.screen_measures import offers_of
 
 # Changing one of these would change what the stored results mean.
 FIXED_FIELDS = frozenset({"measure", "higher_is_better", "source", "measured_by", "parent"})
+FIXED_FIELDS |= {"screen_measure", "screen_measure_label", "access"}
 
 
 @transaction.atomic
@@ -36,6 +38,11 @@ def add_goal(
         _require_open(parent)
     if goal.measured_by and not goal.measured_by.game:
         raise ValidationError(_("That activity is not played on screen."))
+    if goal.measured_by:
+        offer = offers_of(goal.measured_by).get(goal.screen_measure)
+        if not offer or offer.measure != goal.measure:
+            raise ValidationError(_("That activity does not measure this."))
+        goal.screen_measure_label = offer.label if offer.key else ""
     goal.full_clean()
     goal.save()
     goal.skills.set(skills)

@@ -82,9 +82,10 @@ def try_pin(request: SignedInRequest, lock: Lock, pin: str) -> None:
     raise ValidationError(_("That is not the PIN."), params={"wait": lock.seconds_to_wait})
 
 
-def leave(request: SignedInRequest, lock: Lock, *, by: str) -> None:
+def leave(request: SignedInRequest, lock: Lock, *, by: str, touch: Any = None) -> None:
+    """`touch` holds the drops since the last action, which would otherwise be lost."""
     for saved in SavedGame.objects.filter(pk=lock.game, ended_at=None):
-        services.end_game(user=request.user, game_id=saved.pk, at=timezone.now())
+        services.end_game(user=request.user, game_id=saved.pk, at=timezone.now(), touch=touch)
     del request.session[_KEY]
     _audit(request, lock, "child_mode.leave", by=by)
 

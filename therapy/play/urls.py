@@ -1,8 +1,9 @@
 from django.urls import path
 
-from therapy.play.views import access, board, lock, set_up
+from therapy.play.views import access, board, lock, measured, set_up
 
 urlpatterns = [
+    path("visits/<uuid:participant_id>/games/<uuid:game_id>/", measured.page, name="play-measures"),
     path("visits/<uuid:participant_id>/play/<uuid:activity_id>/", set_up.set_up, name="play-setup"),
     path(
         "visits/<uuid:participant_id>/play/<uuid:activity_id>/access/<uuid:client_id>/",

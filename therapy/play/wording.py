@@ -6,7 +6,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from therapy.catalog.models import Activity
-from therapy.sessions.screen_results import ScreenMeasure
+from therapy.sessions.screen_measures import ScreenMeasure
 
 __all__ = ["screen_measures", "settings_text"]
 
@@ -29,6 +29,8 @@ def screen_measures(activity: Activity, measures: Mapping[str, Any]) -> list[Scr
             words.get("part_label", "{name}").format(name=name),
             _("%(successes)s of %(trials)s") % part,
             100 * part["successes"] / part["trials"],
+            part["successes"],
+            part["trials"],
         )
         for key, name, part in _named(measures["parts"], names)
     ]

@@ -81,4 +81,4 @@ def _point(sent: Any) -> Point:
 def _number(sent: Any, least: int, most: int) -> int:
     if type(sent) not in (int, float) or not least <= sent <= most:
         raise ValueError(sent)
-    return int(round(sent))
+    return round(float(sent))

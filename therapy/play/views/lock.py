@@ -28,7 +28,7 @@ def leave(request: SignedInRequest) -> JsonResponse:
     except ValidationError as error:
         refusal = {"error": "wrong_pin", "message": error.messages[0], **(error.params or {})}
         return JsonResponse(refusal, status=422)
-    child_mode.leave(request, lock, by="pin")
+    child_mode.leave(request, lock, by="pin", touch=field_of(request, "touch"))
     visit = Participant.objects.visible_to(request.user).filter(pk__in=lock.visits).first()
     return JsonResponse({"url": visit.session.get_absolute_url() if visit else reverse("today")})
 

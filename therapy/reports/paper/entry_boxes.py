@@ -71,6 +71,8 @@ class EntryRows:
                 label = _("Time %(number)s (min:s)")
                 times = [self._line(label % {"number": number}, ":") for number in (1, 2, 3)]
                 return [*times, *help_and_cues]
+            case Measure.REACTION:
+                return [self._line(_("Seconds, from the screen")), *help_and_cues]
             case Measure.ASSISTANCE:
                 codes = [help_code(level) for level in self._levels]
                 return [self._to_circle(_("Help level (circle)"), codes, 3), help_and_cues[1]]

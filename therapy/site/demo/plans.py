@@ -59,6 +59,8 @@ def _next_script(child: Child) -> GoalScript:
     present = {key for script in profile.goals for key in (script.key, script.objective) if key}
     skills = {skill for key in (*present, *profile.other_goals) for skill in entries[key].skills}
     related = [key for key in entries if skills & {*entries[key].skills} and key not in present]
+    # Older sessions are typed as totals, which a goal that only the screen can time cannot take.
+    related = [key for key in related if not entries[key].screen_measure]
     keys = list(dict.fromkeys([*profile.other_goals, *related]))
     child.goals_written += 1
     return GoalScript(key=keys[(child.goals_written - 1) % len(keys)])

@@ -14,6 +14,7 @@ from therapy.play.models import Player
 from therapy.play.services import apply_actions, start_game
 from therapy.sessions.models import Participant
 from therapy.site.demo.curves import Showing, accuracy
+from therapy.site.demo.fingers import touch_for
 
 _SETTINGS: dict[str, dict[str, Any]] = {
     "sort": {"kinds": 4, "cards": 15},
@@ -44,16 +45,19 @@ def play(
     game, sent, clock = games.restore(saved.snapshot), [], 0
     # Slips are spread evenly: by pure chance, a short game's figure would swing wildly.
     slips_due = rng.random()
+    places, fingers = game.view(0).get("places", []), Random(saved.seed)
     while right := game.choose():
         slips_due += 1 - right_share
         moves = [right]
         if slips_due >= 1 and (wrong := _mistakes(game, rng.randrange(len(visits)))):
             slips_due -= 1
             moves.insert(0, rng.choice(wrong))
+        shown = clock
         for move in moves:
             clock += rng.randint(1500, 4500)
             action = replace(move, at=clock)
             sent.append({"id": str(uuid.uuid4()), "version": game.version, **action.to_json()})
+            sent[-1]["touch"] = [touch_for(action, places, shown, fingers)]
             game.apply(action)
     apply_actions(user=user, game_id=saved.pk, actions=sent, at=at + timedelta(milliseconds=clock))
     measures = game.measures(0).to_json()

@@ -99,8 +99,7 @@ function ofCall({ seat, at, shown_at: shownAt }) {
   if (table.players[seat].player === "computer") return null;
   const own = gestures.filter((each) => (each.seat ?? seat) === seat);
   const gesture = own.findLast(({ down }) => down.at <= at + SAME_TOUCH_MS);
-  const show = shows.findLast((each) => (each.seat ?? seat) === seat && each.at <= at);
-  return gesture && describe(gesture, { seat, at, shown: shownAt ?? show?.at ?? null });
+  return gesture && describe(gesture, { seat, at, shown: shownAt ?? null });
 }
 
 function describe(gesture, { seat, at, shown, how = gesture.how }) {
@@ -120,8 +119,7 @@ function describe(gesture, { seat, at, shown, how = gesture.how }) {
 }
 
 function begin(event, control, how, point) {
-  const seat = control.closest("[data-seat]")?.dataset.seat;
-  const gesture = { how, control, seat: seat && Number(seat), down: momentOf(event), path: [point], target: middleOf(control) };
+  const gesture = { how, control, seat: seatOf(control), down: momentOf(event), path: [point], target: middleOf(control) };
   remember(gestures, gesture);
   return gesture;
 }
@@ -150,7 +148,9 @@ function lift(event) {
   fingers.delete(event.pointerId);
   gesture.up = momentOf(event);
   const under = document.elementFromPoint(event.clientX, event.clientY);
-  const place = under?.closest(".hovered") ?? table.element.querySelector(".hovered");
+  // Another player may be carrying a card too.
+  const isOwn = (each) => gesture.seat === undefined || (seatOf(each) ?? gesture.seat) === gesture.seat;
+  const place = under?.closest(".hovered") ?? [...table.element.querySelectorAll(".hovered")].find(isOwn) ?? null;
   if (!gesture.control.matches(".lifted") || (!place && gesture.control.contains(under))) return;
   gesture.path.push(pointOf(event));
   Object.assign(gesture, { how: "drag", target: place && middleOf(place) });
@@ -176,6 +176,11 @@ function remember(list, item) {
 
 const momentOf = (event) => ({ stamp: event.timeStamp, at: clock.at(event.timeStamp) });
 const pointOf = (event) => [Math.round(event.clientX), Math.round(event.clientY)];
+
+function seatOf(element) {
+  const seat = element.closest("[data-seat]")?.dataset.seat;
+  return seat && Number(seat);
+}
 
 function middleOf(element) {
   const { left, top, width, height } = element.getBoundingClientRect();

@@ -1,0 +1,94 @@
+"""Replays a game's log, to set each of a child's touches beside what came of it.
+
+It knows no one game: a trial is whatever moves the engine's own tally.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+import games
+from therapy.play.measures.touches import Touch
+
+__all__ = ["Observed", "Step", "Trial", "observe"]
+
+Step = tuple[games.Action, Sequence[Touch]]
+
+
+@dataclass
+class Trial:
+    right: bool
+    # The first try, and the try that was right. Neither is there for a match left uncalled.
+    first: Touch | None = None
+    closing: Touch | None = None
+
+
+@dataclass
+class Observed:
+    trials: list[Trial] = field(default_factory=list)
+    # Each touch, and whether it was a mistake.
+    touches: list[tuple[Touch, bool]] = field(default_factory=list)
+    # Each time that the turn came round: whether the child had waited for it.
+    waits: list[bool] = field(default_factory=list)
+
+    @property
+    def usual_how(self) -> str | None:
+        """Counted as for the result's access method, so that its times are of that method."""
+        hows = Counter(touch.how.replace("drop", "drag") for touch, _wrong in self.touches)
+        return hows.most_common(1)[0][0] if hows else None
+
+
+def observe(game: games.AnyGame, log: Iterable[Step], seats: Iterable[int]) -> dict[int, Observed]:
+    """`game` is newly dealt, and is played through."""
+    watchers = [_Watcher(seat, _turn(game)) for seat in seats]
+    for action, touches in log:
+        events = game.apply(action)
+        turn = _turn(game)
+        for watcher in watchers:
+            errors = [
+                event.details["error"]
+                for event in events
+                if event.kind == "mistake" and event.seat == watcher.seat
+            ]
+            watcher.note_try(action, touches, errors, game.measures(watcher.seat))
+            watcher.note_turn(turn, errors)
+    return {watcher.seat: watcher.observed for watcher in watchers}
+
+
+def _turn(game: games.AnyGame) -> int | None:
+    turn: int | None = game.view(0).get("turn")
+    return turn
+
+
+class _Watcher:
+    def __init__(self, seat: int, turn: int | None) -> None:
+        self.seat, self.observed = seat, Observed()
+        self._turn, self._waited = turn, True
+        self._successes = self._trials = 0
+        self._retrying: str | None = None  # the kind of action that went wrong
+
+    def note_try(
+        self, action: games.Action, sent: Sequence[Touch], errors: list[str], tally: games.Measures
+    ) -> None:
+        own = [touch for touch in sent if touch.seat == self.seat]
+        self.observed.touches += [(each, bool(errors) and each.how != "drop") for each in own]
+        touch = next((each for each in own if each.how != "drop"), None)
+        begun, won = tally.trials - self._trials, tally.successes - self._successes
+        self._successes, self._trials = tally.successes, tally.trials
+        trials = self.observed.trials
+        if won > begun:
+            # A late call makes good the match that had counted as missed.
+            del trials[max(index for index, each in enumerate(trials) if not each.right)]
+        trials += [Trial(True, touch, touch) for _each in range(won)]
+        trials += [Trial(False, touch) for _each in range(begun - won)]
+        if begun or won:
+            self._retrying = None if won else action.kind
+        elif touch and not errors and action.kind == self._retrying:
+            trials[-1].closing, self._retrying = touch, None
+
+    def note_turn(self, turn: int | None, errors: list[str]) -> None:
+        self._waited = self._waited and "out_of_turn" not in errors
+        if turn == self.seat and self._turn not in (self.seat, None):
+            self.observed.waits.append(self._waited)
+            self._waited = True
+        self._turn = turn
