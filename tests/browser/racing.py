@@ -14,11 +14,11 @@ _SPEED_TABLE = """(seat) => {
 }"""
 
 
-def stack_deck(page, deck, **settings):
-    """Deals the game on screen again from a written deck, top card first."""
+def stack_deck(page, deck, seed=1, **settings):
+    """Deals the game again from a written deck, top card first. The seed steers the computer."""
     saved = SavedGame.objects.get(ended_at=None)
     saved.settings |= settings
-    saved.snapshot = games.new_game(saved.engine, saved.settings, seed=1, deck=deck).snapshot()
+    saved.snapshot = games.new_game(saved.engine, saved.settings, seed=seed, deck=deck).snapshot()
     saved.save()
     page.reload()
     settled(page)

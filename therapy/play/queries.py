@@ -56,7 +56,7 @@ def board_state(saved: SavedGame) -> dict[str, Any] | None:
     return {
         "view": game.view(people[0]),
         "preview": game.preview(),
-        "plans": plans(game, computers, saved.pace),
+        **plans(game, computers, saved.pace, saved.played_ms),
         "played_ms": saved.played_ms,
     }
 
