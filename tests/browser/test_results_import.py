@@ -42,9 +42,9 @@ def test_from_a_faulty_file_to_a_session(sign_in, owner, child, goal, tmp_path):
     expect(page.get_by_text("Results imported: 3 added")).to_be_visible()
 
     page.goto(child.get_absolute_url())
-    page.get_by_role("link", name="March 4, 2025").tap()
+    page.get_by_role("link", name="Mar 4, 2025").tap()
     page.get_by_text("Correct or remove").tap()
-    check(page, "Session of March 4, 2025", "results-session")
+    check(page, "Session of Mar 4, 2025", "results-session")
     page.reload()
     page.get_by_text("Correct or remove").tap()
     page.get_by_role("button", name="Remove the session").tap()

@@ -40,8 +40,8 @@ def test_the_plain_text_holds_the_whole_note(signed, ended):
         "Zoë O'Neil",
         "",
         "ID: 004512",
-        "Birth date: March 4, 2017",
-        "Date: March 2, 2026",
+        "Birth date: Mar 4, 2017",
+        "Date: Mar 2, 2026",
         "Time: 10:00 AM–10:30 AM",
         "Service: Individual",
         "Attendance: Delivered",
@@ -52,7 +52,7 @@ def test_the_plain_text_holds_the_whole_note(signed, ended):
         "Objective:",
         "Deals ten cards: Zoë succeeded in 4 of 5 trials (80%).",
         "",
-        "Signed by Test Therapist, OTR/L, March 2, 2026, 11:00 AM EST",
+        "Signed by Test Therapist, OTR/L, Mar 2, 2026, 11:00 AM EST",
     ]
 
 
@@ -176,7 +176,7 @@ def test_a_clinic_can_turn_co_signing_off(owner, assistant, child, goal):
 
 def test_late_entries_say_so(owner, child, ended):
     signing.sign_note(user=owner, participant_id=ended.pk, at=THAT_DAY + timedelta(days=2))
-    assert "Late entry: signed on March 4, 2026." in text_of(ended)
+    assert "Late entry: signed on Mar 4, 2026." in text_of(ended)
     start = timezone.now() - timedelta(days=3)
     session = sessions.enter_session(user=owner, clients=[child], started_at=start, ended_at=start)
     assert "Late entry: entered on" in text_of(session.participants.get())

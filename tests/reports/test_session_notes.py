@@ -55,7 +55,7 @@ def test_every_state_is_marked(owner, assistant, child):
     draft, late, void, waiting, cosigned, none, missed = parts[1:]
     assert re.match("Unsigned draft Draft: not signed.*Half written", draft)
     assert "Signed by" not in draft
-    assert "Late entry: signed on Sept. 4, 2025" in late
+    assert "Late entry: signed on Sep 4, 2025" in late
     assert re.match("VOID .*Reason: Wrong child.*Mistaken", void)
     assert "Waiting for a supervisor’s co-signature" in waiting
     assert "Co-signed by Test Therapist" in cosigned

@@ -138,8 +138,8 @@ def test_mandates_for_one_service_may_touch_but_not_overlap(owner, child):
     plans.mandate(owner, child, service="group")
     with pytest.raises(ValidationError) as refusal:
         plans.mandate(owner, child, starts_on=march(13))
-    assert "March 13, 2026" in refusal.value.message_dict["starts_on"][0]
+    assert "Mar 13, 2026" in refusal.value.message_dict["starts_on"][0]
     plans.mandate(owner, child, starts_on=march(14))
     with pytest.raises(ValidationError) as refusal:
         edit_mandate(user=owner, mandate=first, ends_on=None)
-    assert "March 14, 2026" in refusal.value.message_dict["ends_on"][0]
+    assert "Mar 14, 2026" in refusal.value.message_dict["ends_on"][0]

@@ -62,7 +62,7 @@ def test_the_wall_clock_holds_across_a_clock_change(owner, child, sunday):
 
 def test_changing_and_ending_leave_past_weeks_alone(owner, child):
     slot = plans.slot(owner, [child], march(2))
-    with pytest.raises(ValidationError, match="March 18, 2026 or later"):
+    with pytest.raises(ValidationError, match="Mar 18, 2026 or later"):
         change(owner, slot, march(16), 13)
     new = change(owner, slot, march(23), 13, weekday=1)
     assert in_march(owner) == [(2, 9), (9, 9), (16, 9), (24, 13), (31, 13)]
@@ -82,7 +82,7 @@ def test_ending_a_series_also_ends_a_change_that_was_to_come(owner, child):
 def test_a_change_does_not_reach_a_session_recorded_today(owner, child):
     slot = plans.slot(owner, [child])
     miss(owner, slot, child)
-    with pytest.raises(ValidationError, match="March 19, 2026 or later"):
+    with pytest.raises(ValidationError, match="Mar 19, 2026 or later"):
         change(owner, slot, TODAY, 13)
 
 

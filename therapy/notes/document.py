@@ -134,4 +134,4 @@ def _signatures(note: Note, clinic: Clinic) -> list[str]:
 
 
 def _when(moment: datetime, clinic: Clinic) -> str:
-    return date_format(moment.astimezone(clinic.zone), "N j, Y, g:i A T")
+    return date_format(moment.astimezone(clinic.zone), "M j, Y, g:i A T")

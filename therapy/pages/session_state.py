@@ -36,7 +36,7 @@ def session_state(user: User, clinic: Clinic, visits: Sequence[Participant]) -> 
         "hidden_assistance": clinic.hidden_assistance,
         "session": {
             "id": session.pk,
-            "date": date_format(session.date, "D, N j, Y"),
+            "date": date_format(session.date, "D, M j, Y"),
             "started_at": _ms(session.started_at),
             "ended_at": _ms(session.ended_at),
             "pauses": [[_ms(each.started_at), _ms(each.ended_at)] for each in session.pauses.all()],
@@ -70,7 +70,7 @@ def _visit(visit: Participant, clinic: Clinic) -> Json:
         "attendance": visit.attendance,
         "makes_up": visit.makes_up_id,
         "missed": [
-            {"id": each.pk, "date": date_format(each.session.date, "N j")} for each in missed
+            {"id": each.pk, "date": date_format(each.session.date, "M j")} for each in missed
         ],
         "started_at": _ms(visit.started_at),
         "ended_at": _ms(visit.ended_at),

@@ -1,0 +1,24 @@
+from therapy.sessions.models.results import BaselineMark, Result, Tap, TapKind
+from therapy.sessions.models.visits import (
+    PRESENT,
+    Attendance,
+    Participant,
+    ParticipantQuerySet,
+    Pause,
+    Service,
+    Session,
+)
+
+__all__ = [
+    "PRESENT",
+    "Attendance",
+    "BaselineMark",
+    "Participant",
+    "ParticipantQuerySet",
+    "Pause",
+    "Result",
+    "Service",
+    "Session",
+    "Tap",
+    "TapKind",
+]
