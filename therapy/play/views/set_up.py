@@ -54,10 +54,12 @@ def set_up(request: SignedInRequest, participant_id: UUID, activity_id: UUID) ->
         audit.record(request.user, "game.set_up", each.client_id, participant=each.pk)
     goal_keys = [(each, goals) for each in shown if (goals := queries.strip_goals(each.client_id))]
     context = {"visit": visit, "activity": activity, "last": last, "goal_keys": goal_keys}
-    context["access"] = [(each.client, options_text(options_of(each.client))) for each in shown]
-    context["levels"] = level_choices(activity)
-    context["suggestion"] = suggestion_for(visit.client, activity)
-    return render(request, "play/set_up.html", {"form": form, **context})
+    fit = {
+        "access": [(each.client, options_text(options_of(each.client))) for each in shown],
+        "levels": level_choices(activity),
+        "suggestion": suggestion_for(visit.client, activity),
+    }
+    return render(request, "play/set_up.html", {"form": form, **context, **fit})
 
 
 @transaction.atomic

@@ -1,3 +1,4 @@
+import { finishControls } from "./access/choices.js";
 import { seatOf } from "./access/options.js";
 
 const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
@@ -11,9 +12,10 @@ const center = (element) => {
 export function attachArrows(board) {
   addEventListener("keydown", (event) => {
     const direction = DIRECTIONS[event.key];
-    if (!direction || board.inert) return;
+    const finish = finishControls();
+    if (!direction || (board.inert && !finish.length)) return;
     event.preventDefault();
-    const buttons = [...board.querySelectorAll("button:enabled")].filter(
+    const buttons = [...board.querySelectorAll("button:enabled"), ...finish].filter(
       (button) => button.offsetWidth && !button.closest("[inert]"),
     );
     if (!buttons.includes(document.activeElement)) return buttons[0]?.focus();

@@ -14,10 +14,12 @@ const isCard = (control) => control.matches("[data-source]:not([data-scan])");
 const isPlace = (control) => control.matches("[data-place]:not([data-scan])");
 const isHeld = (control) => isCard(control) && control.matches('[aria-pressed="true"]');
 
+export const finishControls = () => [...finished.querySelectorAll('[data-press], [data-part="again"]')].filter(usable);
+
 /** Never anything of the therapist's: not her strip, her pause or the way out. */
 export function controlsOf(seat) {
   if (document.querySelector("dialog[open]")) return [];
-  if (!finished.hidden) return [...finished.querySelectorAll('[data-press], [data-part="again"]')];
+  if (!finished.hidden) return finishControls();
   return [...board.querySelectorAll(CONTROLS)].filter((each) => seatOf(each) === seat && usable(each));
 }
 
