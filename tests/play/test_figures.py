@@ -128,6 +128,14 @@ def test_snap_counts_a_late_call_as_seen_and_a_covered_match_as_missed():
     assert observe(game, log, [1])[1].trials == [Trial(False)]
 
 
+def test_a_card_that_flips_by_itself_is_no_turn_waited_for():
+    game = games.new_game("snap", {"players": 2}, seed=1, deck="A23456789T")
+    log = steps(*(("flip", number % 2, number, 0) for number in range(4)))
+    log = [(action, sent if action.seat == 0 else []) for action, sent in log]
+    seen = observe(game, log, [0, 1])
+    assert (seen[0].waits, seen[1].waits) == ([True, True], [])
+
+
 @pytest.mark.parametrize("name", games.GAMES)
 def test_trials_agree_with_every_engines_own_tally(name):
     rng, game, log = games.Rng(3), games.new_game(name, {}, seed=3), []

@@ -51,7 +51,8 @@ def observe(game: games.AnyGame, log: Iterable[Step], seats: Iterable[int]) -> d
                 if event.kind == "mistake" and event.seat == watcher.seat
             ]
             watcher.note_try(action, touches, errors, game.measures(watcher.seat))
-            watcher.note_turn(turn, errors)
+            touched = any(each.seat == action.seat and each.how != "drop" for each in touches)
+            watcher.note_turn(turn, errors, by_itself=action.seat == watcher.seat and not touched)
     return {watcher.seat: watcher.observed for watcher in watchers}
 
 
@@ -86,8 +87,11 @@ class _Watcher:
         elif touch and not errors and action.kind == self._retrying:
             trials[-1].closing, self._retrying = touch, None
 
-    def note_turn(self, turn: int | None, errors: list[str]) -> None:
+    def note_turn(self, turn: int | None, errors: list[str], *, by_itself: bool) -> None:
         self._waited = self._waited and "out_of_turn" not in errors
+        if by_itself and self._turn == self.seat and turn not in (self.seat, None):
+            # The board took the child's turn for them, so there was nothing to wait for.
+            del self.observed.waits[-1:]
         if turn == self.seat and self._turn not in (self.seat, None):
             self.observed.waits.append(self._waited)
             self._waited = True
