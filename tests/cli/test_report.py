@@ -20,7 +20,7 @@ child = build.child([owner], "Łukasz", "Adams", external_id="007")
 goal = build.goal(owner, child)
 visit = build.past_visit(owner, child, date(2025, 9, 1), goal=goal, successes=6, trials=11)
 save_note(user=owner, participant_id=visit.pk, text="Cheerful")
-build.child([], "مريم", "Brown", external_id="008")
+build.child([], "प्रिया", "Brown", external_id="008")
 set_archived(user=owner, client=build.child([owner], "Archived", "Clark"), archived=True)
 """
 
@@ -42,11 +42,26 @@ def test_one_client(data_dir, tmp_path):
         assert expected in page
 
 
+@pytest.mark.parametrize(
+    ("flags", "expected", "has_notes"),
+    [
+        (("--edition", "family"), "Latest 6/11 (55%)", False),
+        (("--edition", "discharge", "--notes"), "From start to end", True),
+    ],
+)
+def test_editions(data_dir, tmp_path, flags, expected, has_notes):
+    out = tmp_path / "report.pdf"
+    deftdeck("report", "--client", "007", *flags, *PERIOD, "--out", out, data_dir=data_dir)
+    text = " ".join(pages_of(out.read_bytes()))
+    assert expected in text
+    assert ("Cheerful" in text) == has_notes
+
+
 def test_all_leaves_out_the_archived_and_passes_warnings_on(data_dir, tmp_path):
     out = tmp_path / "all.pdf"
     done = deftdeck("report", "--all", "--no-notes", *PERIOD, "--out", out, data_dir=data_dir)
     assert done.returncode == 0
-    assert "warning: client 008: Text in Arabic script" in done.stderr
+    assert "warning: client 008: Text in Devanagari script" in done.stderr
     adams, brown = pages_of(out.read_bytes())
     assert "Cheerful" not in adams
     assert "Warning" not in adams
@@ -79,6 +94,7 @@ def test_the_other_kinds_for_one_and_for_all(data_dir, tmp_path, kind, expected)
         (("--client", "7", *PERIOD), "old.pdf", "no client has the id '7'"),
         (("--all", "--from", "2025-09-02", "--to", "2025-09-01"), "old.pdf", "ends before"),
         (("--all", "--kind", "notes", "--no-notes", *PERIOD), "old.pdf", "drop one"),
+        (("--all", "--kind", "notes", "--edition", "family", *PERIOD), "old.pdf", "no editions"),
         (("--all", *PERIOD), "missing/new.pdf", "cannot write"),
         (("--all", *PERIOD), ".", "must name a file"),
     ],

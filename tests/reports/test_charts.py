@@ -13,7 +13,7 @@ from therapy.goals.services import add_phase, change_criterion
 from therapy.reports.charts import chart_image, draw_chart
 from therapy.reports.charts.axes import date_ticks
 from therapy.reports.charts.key import phase_labels
-from therapy.reports.charts.marks import ACCENT, Label, Lines, Shape, Symbols, text_width
+from therapy.reports.charts.marks import ACCENT, GAP, Label, Lines, Shape, Symbols, text_width
 from therapy.sessions.models import BaselineMark
 from therapy.sessions.progress import client_progress
 
@@ -132,3 +132,29 @@ def test_phase_labels_never_collide(lines):
     assert all(0 <= each.left <= 440.01 - text_width(each.text, 14) for each in labels)
     for one, other in combinations(labels, 2):
         assert one.row != other.row or one.left + text_width(one.text, 14) < other.left
+
+
+def test_help_is_a_bar_under_each_session_that_recorded_it(owner, child, goal):
+    for day, level in enumerate([7, None, 6, 0]):
+        on = START + timedelta(weeks=day)
+        build.past_visit(owner, child, on, goal=goal, successes=3, trials=5, assistance=level)
+    xs = [x for x, _y in centers(child, Shape.DOT)]
+    (bars,) = (
+        mark.paths
+        for mark in marks(child, Lines)
+        if [path[0][0] for path in mark.paths] == [xs[0], *xs[2:]]
+    )
+    moderate, minimal, independent = (floor - top for (_x, floor), (_same, top) in bars)
+    assert moderate > minimal > independent > 0
+    assert {"Moderate", "Minimal", "Independent"} <= set(words(chart_image(progress(child))))
+    assert "A little help" in words(chart_image(progress(child), everyday=True))
+
+
+def test_a_long_stretch_with_no_result_is_shaded(child, log):
+    for day in (0, 7, 14, 70, 77, 84):
+        log(day)
+    xs = [x for x, _y in centers(child, Shape.DOT)]
+    shaded = next(mark for mark in marks(child, Lines) if mark.pen.color == GAP)
+    (((left, _y), (right, _same)),) = shaded.paths
+    assert (left, right) == pytest.approx((xs[2], xs[3]), abs=3)
+    assert "Not observed from Sep 16, 2025 to Nov 9, 2025." in chart_image(progress(child)).alt

@@ -18,7 +18,7 @@ def url(child):
     return reverse("report-pdf", args=[child.pk])
 
 
-@pytest.mark.parametrize("name", ["report", "report-pdf"])
+@pytest.mark.parametrize("name", ["report", "report-pdf", "report-page", "report-sessions"])
 def test_for_the_care_team_only(name, child, owner, assistant, outsider, admin, signed_in, client):
     url = reverse(name, args=[child.pk])
     users = (owner, assistant, outsider, admin)
@@ -84,7 +84,8 @@ def test_a_bad_period_is_explained_beside_its_field(owner, url, signed_in, query
 def test_a_preset_leads_to_its_dates(owner, child, clinic, url, signed_in):
     build.past_visit(owner, child, START)
     response = signed_in(owner).get(url, {"preset": "everything", "notes": "on", "end": "bad"})
-    assert response.url == f"{url}?kind=progress&start={START}&end={clinic.today()}&notes=on"
+    query = f"kind=progress&edition=clinical&start={START}&end={clinic.today()}&notes=on"
+    assert response.url == f"{url}?{query}"
 
 
 @pytest.mark.parametrize(

@@ -122,7 +122,7 @@ def test_table_and_screen_are_never_pooled(owner, child):
     )
     table, screen = text_of(child).split("Activities at the table")[1].split("Activities on screen")
     assert "3/4 (75%)" in table
-    assert "9/10 (90%) 2 piles" in screen
+    assert "Sort (2 piles) 1 Right on the first try: 9/10 (90%)" in screen
     assert "12/14" not in table + screen
 
 
@@ -175,5 +175,5 @@ def test_no_heading_is_broken_when_every_column_is_used_on_a4(owner, child):
     build.tap(visit, "success", activity=sort, counter=counter, settings=settings, assistance=6)
     build.tap(visit, "success", skill=build.skill("sorting"), assistance=6)
     text = text_of(child)
-    assert "Skill Sessions Logged directly Help and cues Through goals and activities" in text
-    assert "Activity Sessions Measure Result Settings Help and cues" in text
+    assert "Skill Sessions Logged directly Help and cues Sorting 1" in text
+    assert "Activity and settings Sessions Results Help and cues" in text

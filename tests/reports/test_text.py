@@ -12,6 +12,7 @@ from tests.reports.reading import START, pages_of, report, text_of
 from therapy.accounts.models import Clinic
 from therapy.goals.services import add_phase
 from therapy.notes.services import save_note
+from therapy.reports.commentary import Commentary
 
 FOOTER = re.compile(r"Zoë O'Neil · Progress report · .*? Page \d+ of \d+")
 
@@ -37,8 +38,10 @@ def test_markup_stays_text_everywhere(owner, text):
     build.tap(visit, "remark", goal=goal, values={"remark": text})
     save_note(user=owner, participant_id=visit.pk, text=text)
     owner.full_name = text
-    # Clinic, name, id, title, sentence, chart, changes, note, remark and its goal, signer, footer.
-    assert text_of(child, signer=owner).count(text) == 12
+    # Clinic, name, id, title, sentence, chart, paragraph, changes, note, remark and its goal,
+    # signer, footer; and then her three texts.
+    said = Commentary(comment=text, recommendation=text, home_play=text)
+    assert text_of(child, signer=owner, commentary=said).count(text) == 13 + 3
 
 
 @pytest.mark.parametrize(
@@ -61,8 +64,7 @@ def test_plain_text_embeds_the_main_font_only(child):
     ("text", "stand_in", "named"),
     [
         ("Yes 🦖", "Yes [U+1F996]", "U+1F996"),
-        ("Said שלום עליכם twice", "Said [Hebrew text] twice", "Hebrew"),
-        ("مريم", "[Arabic text]", "Arabic"),
+        ("Said ܫܠܡܐ twice", "Said [Syriac text] twice", "Syriac"),
         ("प्रिया", "[Devanagari text]", "Devanagari"),
     ],
 )
@@ -100,8 +102,7 @@ def test_every_field_at_its_longest(owner):
         goal = build.goal(owner, child, title, skills=skills, sentence=sentence)
         build.tap(visit, "success", goal=goal)
     text = text_of(child).replace(" ", "")
-    # Once as a goal, and once in a row of the skills table that is taller than a page.
-    assert len(re.findall(r"#\d+#", text)) == 90
+    assert len(re.findall(r"#\d+#", text)) == 45
 
 
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="pdftotext is not installed")

@@ -81,10 +81,10 @@ class CaseloadFilter(forms.Form):
     def __init__(self, *args: Any, schools: list[str], **options: Any) -> None:
         super().__init__(*args, **options)
         if len(schools) > 1:
-            self.fields["school"].choices = [
+            self.fields["school"].choices = [  # type: ignore[attr-defined]
                 ("", _("All schools")),
                 *zip(schools, schools, strict=True),
-            ]  # type: ignore[attr-defined]
+            ]
         else:
             del self.fields["school"]
 

@@ -12,8 +12,8 @@ _STRAY_NON_JOINER = re.compile("(?<![\u0600-\u06ff])\u200c|\u200c(?![\u0600-\u06
 
 def printable(text: str) -> str:
     """Accents joined to their letters, one kind of line break, and no control characters."""
-    if text.isascii() and text.isprintable():
-        return text
+    if text.isprintable() and not _INVISIBLE.search(text):
+        return unicodedata.normalize("NFC", text)
     text = _STRAY_NON_JOINER.sub("", _INVISIBLE.sub("", _LINE_BREAKS.sub("\n", text)))
     return unicodedata.normalize("NFC", "".join(map(_shown, text)))
 

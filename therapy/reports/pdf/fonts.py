@@ -8,7 +8,7 @@ from importlib.resources import files
 from reportlab.pdfbase.pdfmetrics import registerFont
 from reportlab.pdfbase.ttfonts import TTFont
 
-__all__ = ["families_for", "font_for", "main_font"]
+__all__ = ["families_for", "font_for", "main_font", "main_font_has"]
 
 _MAIN = "Source Sans 3/SourceSans3"
 _WIDER = "Noto Sans/NotoSans"
@@ -25,6 +25,10 @@ _EMOJI = range(0x1F300, 0x1FB00)
 
 def main_font(*, bold: bool = False) -> str:
     return _load(_MAIN, bold)[0]
+
+
+def main_font_has(text: str, *, bold: bool) -> bool:
+    return text.isascii() or _load(_MAIN, bold)[1].issuperset(map(ord, text))
 
 
 def families_for(text: str) -> Sequence[str]:

@@ -24,7 +24,7 @@ from therapy.reports.pdf.direction import (
     reads_right_to_left,
     unjoinable,
 )
-from therapy.reports.pdf.fonts import families_for, font_for, main_font
+from therapy.reports.pdf.fonts import families_for, font_for, main_font, main_font_has
 
 
 @dataclass(frozen=True)
@@ -130,7 +130,7 @@ class Typesetter:
     def _in_fonts(self, text: str, bold: bool) -> list[tuple[str, str]]:
         """With a stand-in for what no font can draw."""
         main = main_font(bold=bold)
-        if text.isascii():
+        if main_font_has(text, bold=bold):
             return [(main, text)]
         families = families_for(text)
         drawn = []

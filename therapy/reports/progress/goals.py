@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
+from django.db.models import prefetch_related_objects
 from django.utils.translation import gettext as _
 
 from therapy.goals.measures import Measure, value_text
@@ -19,6 +20,8 @@ __all__ = ["goal_entries", "labels_of", "outcome_text"]
 
 
 def goal_entries(subject: Subject, goals: Sequence[GoalProgress]) -> list[GoalEntry]:
+    results = [result for each in goals for point in each.points for result in point.results]
+    prefetch_related_objects(results, "activity")
     return [_entry(subject, *each) for each in zip(goals, labels_of(goals), strict=True)]
 
 
@@ -76,6 +79,9 @@ def _standing(progress: GoalProgress) -> str:
 
 def _details(progress: GoalProgress, edition: Edition) -> list[Fact]:
     """What a reader needs in order to compare one session with another."""
+    baseline = Fact(_("Baseline sessions"), baseline_text(progress.trend))
+    if edition == Edition.DISCHARGE:
+        return [baseline]
     settings = dict.fromkeys(
         f"{result.activity} ({result.settings_text})"
         if result.settings_text
@@ -92,9 +98,6 @@ def _details(progress: GoalProgress, edition: Edition) -> list[Fact]:
         Fact(_("Earlier criterion reached on %(day)s") % {"day": day_text(day)}, criterion)
         for criterion, day in progress.earlier_criteria_reached
     ]
-    baseline = Fact(_("Baseline sessions"), baseline_text(progress.trend))
-    if edition == Edition.DISCHARGE:
-        return [baseline, *earlier]
     return [
         Fact(_("Effect size"), effect_text(progress.trend)),
         baseline,

@@ -58,7 +58,7 @@ class _Page:
 
     def goal(self, entry: GoalEntry, everyday: bool) -> dict[str, Any]:
         progress = entry.progress
-        chart = chart_image(progress, width=500, height=270, everyday=everyday)
+        chart = chart_image(progress, width=440, height=260, everyday=everyday)
         return {
             "entry": entry,
             "goal": progress.goal,

@@ -71,7 +71,7 @@ def _of_goal(progress: GoalProgress) -> Listing:
         lines.append(
             Line(point.visit, [point.text, point.pooled.help_text, point.outcome_text, part])
         )
-    return Listing(progress.goal.title, [_("Result"), _("Help"), _("Criterion"), _("Trend")], lines)
+    return Listing(progress.goal.title, [_("Result"), _("Help"), _("Criterion"), _("Phase")], lines)
 
 
 def _of_skill(results: list[Result], skill_id: object) -> Listing:
