@@ -129,7 +129,7 @@ def test_snap_counts_a_late_call_as_seen_and_a_covered_match_as_missed():
 
 
 def test_a_card_that_flips_by_itself_is_no_turn_waited_for():
-    game = games.new_game("snap", {"players": 2}, seed=1, deck="A23456789T")
+    game = games.new_game("snap", {"players": 2}, seed=1, deck="A23456789A")
     log = steps(*(("flip", number % 2, number, 0) for number in range(4)))
     log = [(action, sent if action.seat == 0 else []) for action, sent in log]
     seen = observe(game, log, [0, 1])
