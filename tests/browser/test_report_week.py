@@ -79,6 +79,7 @@ def test_from_naming_a_period_to_printing_it(sign_in, clinic, owner, children):
 
     tap(page, "Proofread all drafts")
     expect(page.get_by_text("2 of 2 done")).to_be_visible()
+    check(page, "proof")
     expect(page.get_by_role("link", name="Open the PDF")).to_be_visible()
     tap(page, "Quarter 3")
     tap(page, "Finalize 1 ready")

@@ -223,6 +223,18 @@ def test_a_new_draft_takes_the_chosen_edition_or_else_the_last_reports(hers, own
     assert (edition(), edition("&edition=discharge")) == ("clinical", "discharge")
 
 
+def test_yesterdays_draft_is_offered(hers, owner, child):
+    making.judged(owner, child, end=date(2025, 3, 30))
+    assert "already a draft for Mar 1, 2025 to Mar 30, 2025" in hers.get(address(child)).text
+
+
+@pytest.mark.parametrize("dates", [(date.min, date.max), (date(2020, 1, 1), date(2020, 1, 1))])
+def test_any_dates_can_be_finalized(hers, owner, child, dates):
+    version = making.finalized(owner, child, *dates)
+    assert "Zoë" in text_of(version.pdf)
+    assert hers.get(f"{version.report.get_absolute_url()}&correct=1").status_code == 200
+
+
 def test_backward_dates_are_explained(hers, child):
     page = hers.get(f"/clients/{child.pk}/report/write/?start={END}&end={START}", follow=True)
     assert "The period ends before it starts" in page.text

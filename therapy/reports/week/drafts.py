@@ -36,7 +36,8 @@ class GoalDraft:
         progress = self.progress
         points = [(point.date, point.text) for point in progress.points]
         facts = (progress.value_text, progress.baseline_text, progress.criterion_text)
-        return digest_of([self.drafted, points, facts, progress.pooled.help_text])
+        verdict = str(progress.trend.wording)
+        return digest_of([self.drafted, points, facts, progress.pooled.help_text, verdict])
 
     @property
     def is_stale(self) -> bool:
@@ -75,6 +76,14 @@ class Draft:
     @property
     def corrects(self) -> ReportVersion | None:
         return self.report.in_force.get(self.wording.edition)
+
+    @property
+    def begun_with_other_dates(self) -> list[Report]:
+        """A period that ends "today" is another one tomorrow, and her typing is in the first."""
+        if self.report.revision:
+            return []
+        client, start, end = self.dates
+        return list(client.reports.filter(is_open=True, starts_on__lte=end, ends_on__gte=start))
 
     def subject(self, signer: User, finalized: Finalized | None = None) -> Subject:
         client, start, end = self.dates

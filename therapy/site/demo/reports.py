@@ -5,7 +5,6 @@ from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
-from therapy.clients.services import edit_client
 from therapy.reports.commentary import Judgement
 from therapy.reports.models import ReportPeriod
 from therapy.reports.week.drafts import Draft, GoalDraft, draft_for
@@ -37,12 +36,10 @@ def begin_report_week(stage: Stage, children: Sequence[Child], since: date) -> N
         finalize(user=user, draft=draft, at=first_day, despite_cautions=True)
     if len(drafts) > 1:
         _correct(stage, draft_for(*drafts[1].dates), first_day + _DAY)
-    if len(children) > 4:
-        edit_client(user=user, client_id=children[-1].client.pk, reports_every_ten_days=True)
 
 
 def _name(stage: Stage, name: str, start: date, end: date) -> ReportPeriod:
-    period = ReportPeriod(name=name, starts_on=start, ends_on=end, due_on=end + 10 * _DAY)
+    period = ReportPeriod(name=name, starts_on=start, ends_on=end, due_on=end + 17 * _DAY)
     return save_period(user=stage.staff.therapist, period=period)
 
 

@@ -1,5 +1,7 @@
 """Finalized reports, one or many, and the period's proofs. No file name here names a child."""
 
+from collections.abc import Callable
+from typing import Any
 from uuid import UUID
 
 from csp.constants import SELF
@@ -17,8 +19,10 @@ from therapy.audit import services as audit
 from therapy.reports.week import bundles, printing
 from therapy.reports.week.queries import period_or_404, roster, version_or_404
 
-# Some browsers count their PDF viewer as an embedded object.
-shows_pdf = csp_update({"object-src": [SELF]})  # type: ignore[arg-type]
+
+def shows_pdf(view: Callable[..., HttpResponse]) -> Callable[..., Any]:
+    """Some browsers count their PDF viewer as an embedded object."""
+    return csp_update({"object-src": [SELF]})(view)
 
 
 def inline_pdf(content: bytes, name: str) -> HttpResponse:
