@@ -13,17 +13,20 @@ export class Queue {
   /** @type {Promise<void> | null} */
   #sending = null;
   #retry = 0;
+  // Starting a request takes time that the frame answering the touch should not wait for.
+  #afterTouch = new MessageChannel();
 
   /** @param {{onState: (state: object) => void, onNetwork: (working: boolean) => void}} listener */
   constructor(url, version, listener) {
     this.#url = url;
     this.#listener = listener;
+    this.#afterTouch.port1.onmessage = () => this.pending.length && this.flush();
     this.pending = (recall("sessionStorage", url) ?? []).filter((each) => each.version >= version);
   }
 
   add(action) {
     this.#set([...this.pending, { id: newId(), ...action }]);
-    this.flush();
+    this.#afterTouch.port2.postMessage(null);
   }
 
   /** With nothing pending, it just fetches the game. Resolves when done, or when a try fails. */

@@ -59,9 +59,7 @@ export const table = {
    */
   act(action, stamp) {
     if (!clock.running || queue.pending.some(({ kind }) => kind === "end")) return null;
-    const right = board.predict(structuredClone(table.state), action);
-    send(action, stamp);
-    return right ? "right" : "mistake";
+    return send(action, stamp) ? "right" : "mistake";
   },
 
   /** The game's clock: now, or at a touch's timeStamp. */
@@ -102,14 +100,16 @@ export function run(painter) {
 
 function send(action, stamp) {
   queue.add({ ...action, at: clock.at(stamp), version: table.state.view.version, touch: trace.take(action, stamp) });
-  refresh();
+  return refresh();
 }
 
+/** @returns {boolean} whether the newest unanswered action moved anything */
 function refresh() {
   const state = structuredClone(confirmed);
   const moves = [];
+  let moved = false;
   for (const action of queue.pending) {
-    const moved = action.kind === "end" || state.view.over || board.predict(state, action);
+    moved = action.kind === "end" || state.view.over || board.predict(state, action);
     if (moved || table.players[action.seat].player === "computer") moves.push(action);
     state.view.version += 1;
   }
@@ -121,6 +121,7 @@ function refresh() {
   if (confirmed.view.over) showFinish(game, confirmed.view, board);
   computer.follow(confirmed, moves);
   hold("over", confirmed.view.over);
+  return moved;
 }
 
 function hold(reason, applies) {

@@ -1,0 +1,136 @@
+"""How soon the boards answer a touch, and whether a late move costs more than an early one.
+
+    python tests/bench/touch.py            # add `-k snap` for one board, or set MOVES=8 for a trial
+
+Each board is played with real touches, with the CPU slowed four times and 200 ms added to each
+request. A touch is timed from its own timestamp to the end of the page's work on the first frame
+that shows an answer. The display's own delay comes on top. Run it on a quiet machine.
+"""
+
+import math
+import os
+import statistics
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+if __name__ == "__main__":
+    options = ["-q", "-s", "--tb=line", "-p", "no:cacheprovider", "-o", "python_functions=bench_"]
+    sys.exit(pytest.main([__file__, *options, *sys.argv[1:]]))
+
+from django.urls import reverse
+
+from tests.browser import conftest, playing, racing
+from tests.play import tables
+from therapy.play.models import SavedGame
+
+tablet, sign_in = conftest.tablet, conftest.sign_in
+browser_context_args = conftest.browser_context_args
+browser_type_launch_args = conftest.browser_type_launch_args
+
+BUDGET_MS, SLOWDOWN, DELAY_MS = 50, 4, 200
+MOVES = int(os.environ.get("MOVES", "40"))
+LONG_GAME, BETWEEN_MOVES_MS = 25 * MOVES, 250
+STOPWATCH = Path(__file__).with_name("stopwatch.js").read_text()
+
+
+def smores_move(page):
+    return playing.smores_turn(page, by=playing.tap)
+
+
+def snap_move(page):
+    page.wait_for_selector(".to-play")
+    tops = page.eval_on_selector_all(
+        ".pile [data-shows]", "(cards) => cards.map((card) => card.dataset.shows[0])"
+    )
+    turn = page.get_attribute(".to-play", "data-seat")
+    racing.press(page, turn, "call" if len(set(tops)) < len(tops) else "flip")
+    return True
+
+
+def speed_move(page):
+    if page.get_by_text("0 to go", exact=True).count():
+        return False
+    plays = [(seat, *each) for seat in (0, 1) for each in racing.speed_plays(page, seat)]
+    if plays:
+        racing.play_card(page, *plays[racing.version(page) % len(plays)])
+    elif page.is_visible(racing.control(0, "restart")):
+        racing.press(page, 0, "restart")
+    return True
+
+
+# The fullest table that each game has.
+GUESTS = {f"seat_{number}": "guest" for number in range(2, 7)}
+BOARDS = {
+    "sort": (playing.sort_card, {"by": "rank", "kinds": "all", "cards": "all", "pictures": True}),
+    "build": (playing.build_card, {"smores": 10, "source": "deck", "distractors": True}),
+    "smores": (smores_move, GUESTS),
+    "snap": (snap_move, {"ranks": "all", "time_limit": 600, **GUESTS}),
+    "speed": (
+        speed_move,
+        {"ranks": 13, "cards": "all", "hand": 5, "wrap": True, "seat_2": "guest"},
+    ),
+}
+
+
+def slow_down(page):
+    devtools = page.context.new_cdp_session(page)
+    devtools.send("Emulation.setCPUThrottlingRate", {"rate": SLOWDOWN})
+    devtools.send("Network.enable")
+    network = {"offline": False, "downloadThroughput": -1, "uploadThroughput": -1}
+    devtools.send("Network.emulateNetworkConditions", {"latency": DELAY_MS, **network})
+
+
+def early_and_late(figures, count):
+    return statistics.median(figures[:count]), statistics.median(figures[-count:])
+
+
+@pytest.mark.parametrize("slug", BOARDS)
+def bench_touch(owner, visit, sign_in, slug):
+    move, settings = BOARDS[slug]
+    page = sign_in(owner)
+    page.goto(tables.set_up_url(visit, slug))
+    playing.start_playing(page, **settings)
+    page.wait_for_load_state("networkidle")
+    page.evaluate(STOPWATCH)
+    slow_down(page)
+    for _move in range(MOVES):
+        if not move(page):
+            break
+        page.wait_for_timeout(BETWEEN_MOVES_MS)
+    touches = page.evaluate("touches")
+    assert all(touches), "A touch changed nothing on the screen."
+    times = [max(answers) for answers in touches]
+    most = sorted(times)[math.ceil(0.95 * len(times)) - 1]
+    early, late = early_and_late(times, len(times) // 3)
+    print(
+        f"\n{slug:7}{len(times):3} touches: median {statistics.median(times):.0f} ms, "
+        f"95th percentile {most:.0f}, worst {max(times):.0f}; "
+        f"{sum(each >= BUDGET_MS for each in times)} at {BUDGET_MS} or more. "
+        f"First third {early:.0f}, last third {late:.0f}"
+    )
+    assert most < BUDGET_MS, f"{slug}: the 95th percentile is over {BUDGET_MS} ms."
+
+
+def bench_long_game(owner, visit, signed_in):
+    """Six people flip and nobody calls, so the game goes on."""
+    client = signed_in(owner)
+    chosen = {"ranks": "all", "time_limit": "all", "decks": "all", "tie_ms": 50, "chance_ms": 2000}
+    client.post(tables.set_up_url(visit, "snap"), {**chosen, "seat_1": visit.pk, **GUESTS})
+    saved = SavedGame.objects.get()
+    url, times, sizes = reverse("play-actions", args=[saved.pk]), [], []
+    for move in range(LONG_GAME):
+        batch = {"actions": [tables.stamped(saved, {"kind": "flip", "seat": move % 6})]}
+        start = time.perf_counter()
+        reply = client.post(url, batch, "application/json", headers={"Accept-Encoding": "gzip"})
+        times.append(1000 * (time.perf_counter() - start))
+        sizes.append(len(reply.content))
+    assert tables.engine(saved).view(0)["flips"] == LONG_GAME
+    (early, late), (small, large) = (early_and_late(each, 100) for each in (times, sizes))
+    print(
+        f"\nThe server, over {LONG_GAME} moves of six-player Snap: the first 100 take a median of "
+        f"{early:.1f} ms and {small:.0f} bytes; the last 100, {late:.1f} ms and {large:.0f} bytes"
+    )
+    assert late < 1.5 * early, "A late move costs more than an early one."
