@@ -1,6 +1,5 @@
 """Makes a PDF of any kind, for the page and the command alike."""
 
-import threading
 from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib import import_module
@@ -12,15 +11,13 @@ from therapy.accounts.models import Clinic, Logo, User
 from therapy.audit import services as audit
 from therapy.reports.kinds import KINDS
 from therapy.reports.pdf.blocks import Blocks
+from therapy.reports.pdf.fonts import FONTS_IN_USE
 from therapy.reports.pdf.letterhead import footer_text, letterhead
 from therapy.reports.pdf.pages import Part, text_width, write_pages
 from therapy.reports.progress import title_of
 from therapy.reports.subject import Subject
 
 __all__ = ["Pdf", "make_pdf", "record_printing"]
-
-# ReportLab shares each loaded font between documents, and reads it through one file position.
-_FONTS_IN_USE = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -38,7 +35,7 @@ def make_pdf(kind: str, subjects: Iterable[Subject], *, duplex: bool = False) ->
     module, clinic = import_module(KINDS[kind]), Clinic.load()
     logo = Logo.objects.first()
     parts, warnings, titles = [], [], set()
-    with _FONTS_IN_USE:
+    with FONTS_IN_USE:
         for subject in subjects:
             blocks = Blocks(text_width(clinic.paper))
             title = title_of(subject) if kind == "progress" else str(module.TITLE)

@@ -20,7 +20,7 @@ from therapy.reports.paper.decks import DECKS, SIZES, deck_pdf
 from therapy.reports.paper.mats import MATS
 from therapy.reports.paper.rule_sheet import rule_sheets_pdf
 from therapy.reports.paper.sheets import publisher_notice
-from therapy.reports.services import _FONTS_IN_USE
+from therapy.reports.pdf.fonts import FONTS_IN_USE
 
 # Some browsers count their PDF viewer as an embedded object.
 _viewable: Callable[[Any], Callable[..., HttpResponseBase]] = csp_update({"object-src": [SELF]})
@@ -95,7 +95,7 @@ def data_sheet(request: SignedInRequest, client_id: UUID) -> HttpResponse:
 
 
 def _pdf(name: str, make: Callable[[], bytes]) -> HttpResponse:
-    with _FONTS_IN_USE:
+    with FONTS_IN_USE:
         content = make()
     disposition = f'inline; filename="{name}.pdf"'
     return HttpResponse(content, "application/pdf", headers={"Content-Disposition": disposition})

@@ -86,16 +86,6 @@ class Blocks(Typesetter):
             splitInRow=1,
         )
 
-    def panels(self, cells: Sequence[Cell], shares: Sequence[float]) -> Table:
-        """A shaded band of figures, side by side."""
-        return grid(
-            [cells],
-            [self.width * share / sum(shares) for share in shares],
-            ("BACKGROUND", *_EVERY_CELL, WASH),
-            ("INNERGRID", *_EVERY_CELL, 3, "#ffffff"),
-            padding=(7, 10),
-        )
-
     def notice(self, title: str, *lines: str) -> Table:
         cell = [self.paragraph(title, style=STRONG), *map(self.paragraph, lines)]
         box = ("BOX", *_EVERY_CELL, 0.9, INK)

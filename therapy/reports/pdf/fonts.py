@@ -1,6 +1,7 @@
 """Finds a font for each character. The large fallback fonts load only when one is needed."""
 
 import re
+import threading
 from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
@@ -8,7 +9,10 @@ from importlib.resources import files
 from reportlab.pdfbase.pdfmetrics import registerFont
 from reportlab.pdfbase.ttfonts import TTFont
 
-__all__ = ["families_for", "font_for", "main_font", "main_font_has"]
+__all__ = ["FONTS_IN_USE", "families_for", "font_for", "main_font", "main_font_has"]
+
+# ReportLab shares each loaded font between documents, and reads it through one file position.
+FONTS_IN_USE = threading.Lock()
 
 _MAIN = "Source Sans 3/SourceSans3"
 _WIDER = "Noto Sans/NotoSans"

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
 
+from therapy.reports.attendance import tallies_of
 from therapy.reports.drafting import home_play_from
-from therapy.reports.progress.content import Content, Section, Tally
+from therapy.reports.progress.content import Content, Section
 from therapy.reports.progress.discharge import discharge_sections
 from therapy.reports.progress.goals import goal_entries
 from therapy.reports.progress.notes import note_entries
@@ -16,7 +16,7 @@ from therapy.reports.subject import Edition, Subject
 from therapy.sessions.models import Result
 from therapy.sessions.progress import client_progress
 from therapy.sessions.queries import visits_in
-from therapy.sessions.summaries import AttendanceSummary, attendance_summary, period_results
+from therapy.sessions.summaries import attendance_summary, period_results
 
 __all__ = ["compose"]
 
@@ -36,39 +36,13 @@ def compose(subject: Subject) -> Content:
         everyday=subject.edition == Edition.FAMILY,
         absence=absence,
         # A discharge summary gives the total service instead.
-        attendance=_tallies(attendance_summary(visits)) if visits and not is_discharge else [],
+        attendance=tallies_of(attendance_summary(visits)) if visits and not is_discharge else [],
         opening=discharge_sections(subject) if is_discharge else [],
         goals=goal_entries(subject, goals),
         footnotes=footnotes(goals, subject.edition),
         closing=[*_work(subject, results), *_her_words(subject, results)],
         notes=note_entries(subject, visits) if subject.with_notes else [],
     )
-
-
-def _tallies(summary: AttendanceSummary) -> list[Tally]:
-    attended, running, missed = summary.attended, summary.still_running, summary.missed_total
-    still_running = ngettext(
-        "%(count)s session is still running; its minutes are not counted yet.",
-        "%(count)s sessions are still running; their minutes are not counted yet.",
-        running,
-    ) % {"count": running}
-    unknown = summary.without_minutes
-    imported = ngettext(
-        "%(count)s imported session has no minutes recorded.",
-        "%(count)s imported sessions have no minutes recorded.",
-        unknown,
-    ) % {"count": unknown}
-    uncounted = f"{still_running if running else ''} {imported if unknown else ''}".strip()
-    minutes = ngettext("minute of therapy", "minutes of therapy", summary.minutes)
-    reasons = ", ".join(f"{reason}: {times}" for reason, times in summary.missed)
-    return [
-        Tally(str(attended), ngettext("session attended", "sessions attended", attended)),
-        # With nothing ended, the minutes are unknown rather than zero.
-        Tally("", "", uncounted)
-        if uncounted and running + unknown == attended
-        else Tally(str(summary.minutes), minutes, uncounted),
-        Tally(str(missed), ngettext("session missed", "sessions missed", missed), reasons),
-    ]
 
 
 def _work(subject: Subject, results: Sequence[Result]) -> list[Section]:

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, field
 
+from therapy.reports.attendance import Tally
 from therapy.sessions.progress import GoalProgress
 
-__all__ = ["Content", "Fact", "GoalEntry", "NoteEntry", "Row", "Section", "Tally"]
+__all__ = ["Content", "Fact", "GoalEntry", "NoteEntry", "Row", "Section"]
 
 # The query that lists the sessions behind a figure, such as {"goal": id}.
 Behind = dict[str, str]
@@ -15,13 +16,6 @@ class Fact:
     label: str
     text: str
     strong: bool = False
-
-
-@dataclass(frozen=True)
-class Tally:
-    number: str
-    words: str
-    detail: str = ""
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,14 @@ from dataclasses import replace
 from django.utils.translation import gettext as _
 from reportlab.platypus import CondPageBreak, Flowable, Spacer
 
+from therapy.reports.attendance import attendance_panel
 from therapy.reports.charts import draw_chart
 from therapy.reports.charts.marks import ACCENT
 from therapy.reports.pdf.blocks import WASH, Blocks, grid, rule
 from therapy.reports.pdf.chart import Chart
 from therapy.reports.pdf.endings import Together
 from therapy.reports.pdf.text import BODY, QUIET, SMALL, STRONG, SUBHEADING, Span, Style
-from therapy.reports.progress.content import Content, Fact, GoalEntry, NoteEntry, Section, Tally
+from therapy.reports.progress.content import Content, Fact, GoalEntry, NoteEntry, Section
 
 __all__ = ["lay_out"]
 
@@ -23,7 +24,7 @@ _FINE = Style(8.5)
 def lay_out(content: Content, blocks: Blocks) -> list[Flowable]:
     flowables: list[Flowable] = []
     if content.attendance:
-        flowables.append(_attendance(blocks, content.attendance))
+        flowables.append(attendance_panel(blocks, content.attendance))
     if content.absence:
         flowables.append(blocks.notice(*content.absence))
     for section in content.opening:
@@ -48,29 +49,6 @@ def lay_out(content: Content, blocks: Blocks) -> list[Flowable]:
 def _heading(blocks: Blocks, title: str, *, room: float) -> list[Flowable]:
     words = blocks.paragraph(title, style=replace(SUBHEADING, color=ACCENT))
     return [CondPageBreak(room), Spacer(0, 7), words, rule(ACCENT, 0.9, before=0.5, after=3)]
-
-
-def _attendance(blocks: Blocks, figures: list[Tally]) -> Flowable:
-    cells = [
-        [
-            *(
-                [blocks.paragraph((each.number, SUBHEADING), f" {each.words}")]
-                if each.number
-                else []
-            ),
-            *([blocks.paragraph(each.detail, style=replace(SMALL, size=8))] if each.detail else []),
-        ]
-        for each in figures
-    ]
-    shares = (0.22, 0.48, 0.3) if figures[1].detail else (0.3, 0.3, 0.4)
-    return grid(
-        [cells],
-        [blocks.width * share for share in shares],
-        ("BACKGROUND", (0, 0), (-1, -1), WASH),
-        ("INNERGRID", (0, 0), (-1, -1), 3, "#ffffff"),
-        padding=(3, 8),
-        spaceBefore=4,
-    )
 
 
 def _goal(blocks: Blocks, entry: GoalEntry, everyday: bool) -> list[Flowable]:

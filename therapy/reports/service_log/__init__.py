@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy
 from reportlab.platypus import Flowable
 
 from therapy.accounts.models import Clinic
-from therapy.reports.attendance import attendance_section
+from therapy.reports.attendance import attendance_panel, tallies_of
 from therapy.reports.pdf.blocks import Blocks, grid
 from therapy.reports.pdf.endings import ending_with
 from therapy.reports.service_log.entries import entries_of
@@ -34,7 +34,7 @@ def story(subject: Subject, blocks: Blocks) -> list[Flowable]:
         nothing = blocks.no_data(_("No visits were recorded between these dates."))
         return ending_with([nothing, *owed], signature, blocks.width)
     flowables = [
-        *attendance_section(blocks, attendance_summary(entry.visit for entry in entries)),
+        attendance_panel(blocks, tallies_of(attendance_summary(entry.visit for entry in entries))),
         *owed,
         *blocks.heading(_("Visits"), room=110),
         visits_table(blocks, entries),
