@@ -61,6 +61,11 @@ def test_her_own_activity_keeps_its_text_as_text(printed, owner):
     assert "Warning: some text is missing" in page and "House rule" not in page
 
 
+def test_right_to_left_tips_print(printed, owner):
+    [page] = printed("rule-sheet-pdf", own_activity(owner, watch_for=["שלום"]).pk)
+    assert set("שלום") <= set(page) and "Warning" not in page
+
+
 def test_an_activity_with_only_a_name_prints(printed, owner):
     [page] = printed("rule-sheet-pdf", own_activity(owner).pk)
     assert page.startswith("Cutting") and "How to play" not in page

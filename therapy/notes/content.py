@@ -163,7 +163,8 @@ def timed_lines(
     """Until she has typed her own lines, the whole visit is timed, under `code`."""
     if visit.session.is_imported:
         return []
-    lines = [{"code": code, "minutes": visit.minutes or 0}] if typed is None else typed
+    whole: dict[str, Any] = {"code": code, "minutes": visit.minutes or 0}
+    lines = [whole] if typed is None else typed
     units = eight_minute_units([line["minutes"] for line in lines])
     return [
         {**line, "units": count if clinic.bills_units else None}

@@ -78,13 +78,14 @@ def add_addendum(
 ) -> None:
     """`addendum_id` comes with the form, so that sending it twice adds one."""
     visit = _hold(note)
+    addendum_id = addendum_id or uuid.uuid4()
     if Addendum.objects.filter(pk=addendum_id, note=note, text=text.strip()).exists():
         return
     if visit.voided_at:
         raise ValidationError(_("This note is void, so nothing can be added to it."))
     if not text.strip():
         raise ValidationError(_("Write the addendum first."))
-    if not addendum_id or Addendum.objects.filter(pk=addendum_id).exists():
+    if Addendum.objects.filter(pk=addendum_id).exists():
         addendum_id = uuid.uuid4()
     Addendum.objects.create(id=addendum_id, note=note, text=text.strip(), **_by(user, at))
     audit.record(

@@ -1,5 +1,6 @@
 from dataclasses import dataclass, field
 from datetime import date, datetime
+from typing import TYPE_CHECKING
 
 from django.db import models
 from django.utils.translation import gettext_lazy as _
@@ -7,6 +8,9 @@ from django.utils.translation import gettext_lazy as _
 from therapy.accounts.models import Role, User
 from therapy.clients.models import Client
 from therapy.reports.commentary import Commentary
+
+if TYPE_CHECKING:
+    from therapy.reports.progress.content import Content
 
 __all__ = ["Edition", "Finalized", "Subject", "sole_therapist"]
 
@@ -44,6 +48,8 @@ class Subject:
     edition: Edition = Edition.CLINICAL
     commentary: Commentary = field(default_factory=Commentary)
     finalized: Finalized | None = None
+    # Its content, where one composition must feed both the PDF and the page.
+    composed: "Content | None" = None
 
     @property
     def signer_name(self) -> str:

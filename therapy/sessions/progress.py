@@ -183,7 +183,7 @@ def progress_of(goals: Iterable[Goal], start: date, end: date) -> list[GoalProgr
     """In a fixed number of queries. Pass goals with `criteria` and `phases` prefetched."""
     listed = in_outline_order(goals)
     results = defaultdict(list)
-    for result in counted_results(until=end).filter(goal__in=listed):
+    for result in counted_results(until=end).filter(goal__in=listed).prefetch_related("activity"):
         results[result.goal_id].append(result)
     baselines: defaultdict[UUID, set[UUID]] = defaultdict(set)
     for goal_id, visit_id in BaselineMark.objects.filter(goal__in=listed).values_list(

@@ -7,7 +7,6 @@ from math import ceil
 
 from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
-from reportlab.lib.enums import TA_CENTER
 from reportlab.platypus import Flowable, Spacer
 
 from therapy.catalog.scales import Assistance, Cue
@@ -20,7 +19,7 @@ __all__ = ["EntryRow", "EntryRows", "cue_code", "help_code"]
 
 _ACROSS, _BOX = 5, 15.5
 _FEWEST_BOXES, _MOST_BOXES = 10, 50
-_HINT = Style(8.5, color=MUTED)
+_HINT = Style(8.5, color=MUTED, centered=True)
 
 
 def help_code(level: Assistance) -> str:
@@ -99,8 +98,6 @@ class EntryRows:
         padded = [*texts, *[""] * (-len(texts) % across)] or [""] * across
         rows = [padded[start : start + across] for start in range(0, len(padded), across)]
         cells = [[self._blocks.paragraph(text, style=_HINT) for text in row] for row in rows]
-        for cell in (cell for row in cells for cell in row):
-            cell.style = cell.style.clone("centered", alignment=TA_CENTER)
         middle = ("VALIGN", (0, 0), (-1, -1), "MIDDLE")
         return grid(cells, [self._width / across] * across, middle, rowHeights=height)
 

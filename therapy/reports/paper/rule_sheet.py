@@ -117,12 +117,7 @@ def _tips(blocks: Blocks, activity: Activity, style: Style) -> list[Flowable]:
         return []
     columns = []
     for title, lines in lists.items():
-        bullets = [blocks.paragraph(line, style=style) for line in lines]
-        for bullet in bullets:
-            bullet.bulletText = "•"
-            bullet.style = bullet.style.clone(
-                "tip", leftIndent=9, bulletFontName=bullet.style.fontName, spaceBefore=1.5
-            )
+        bullets = [blocks.paragraph(line, style=replace(style, bullet=True)) for line in lines]
         heading = Style(style.size + 1, bold=True, color=ACCENT)
         columns.append([blocks.paragraph(title, style=heading), *bullets])
     band = grid(

@@ -9,7 +9,7 @@ from itertools import groupby
 
 from django.utils.translation import gettext as _
 from reportlab.lib.colors import HexColor
-from reportlab.lib.enums import TA_LEFT, TA_RIGHT
+from reportlab.lib.enums import TA_CENTER, TA_LEFT, TA_RIGHT
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.pdfbase.pdfmetrics import stringWidth
 from reportlab.platypus import Flowable, Paragraph, Spacer
@@ -33,6 +33,8 @@ class Style:
     bold: bool = False
     color: str = INK
     right: bool = False
+    centered: bool = False
+    bullet: bool = False
 
 
 BODY = Style()
@@ -68,7 +70,7 @@ class Typesetter:
 
         def build(lines: list[list[tuple[str, Style]]]) -> Paragraph:
             markup = ("".join(self._markup(*span, style) for span in line) for line in lines)
-            return Paragraph("<br/>".join(markup), look)
+            return Paragraph("<br/>".join(markup), look, bulletText="•" if style.bullet else None)
 
         # Built in either case, so that any warning is known before the pages are laid out.
         as_typed = build([styled])
@@ -171,7 +173,10 @@ def _paragraph_style(style: Style, largest: float) -> ParagraphStyle:
         fontSize=style.size,
         leading=largest * 1.28,
         textColor=HexColor(style.color),
-        alignment=TA_RIGHT if style.right else TA_LEFT,
+        alignment=TA_RIGHT if style.right else TA_CENTER if style.centered else TA_LEFT,
+        leftIndent=9 if style.bullet else 0,
+        spaceBefore=1.5 if style.bullet else 0,
+        bulletFontName=main_font(bold=False),
         spaceShrinkage=0,
         allowWidows=0,
     )

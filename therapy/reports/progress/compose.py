@@ -22,6 +22,8 @@ __all__ = ["compose"]
 
 
 def compose(subject: Subject) -> Content:
+    if subject.composed:
+        return subject.composed
     period = (subject.client, subject.start, subject.end)
     visits, results = list(visits_in(*period)), period_results(*period)
     goals = client_progress(*period)

@@ -16,6 +16,7 @@ from therapy.accounts.access import require_planner
 from therapy.accounts.models import Clinic, User
 from therapy.audit import services as audit
 from therapy.reports.models import Proof, Report, ReportVersion
+from therapy.reports.progress import compose
 from therapy.reports.services import make_pdf
 from therapy.reports.subject import Finalized
 from therapy.reports.web import context_for
@@ -56,6 +57,7 @@ def finalize(
         replaces_at=corrects.at if corrects else None,
     )
     subject = draft.subject(user, finalized)
+    subject = replace(subject, composed=compose(subject))
     pdf = make_pdf("progress", [subject])
     cautions = [warning for _subject, warning in pdf.warnings]
     if draft.names_another_child():
