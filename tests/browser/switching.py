@@ -16,7 +16,8 @@ _SPOT = """(selector) => {
 
 def open_board(page, visit, slug, settings, **options):
     """Saves the child's options, and starts a game with its clock stopped."""
-    set_access(user=visit.session.therapist, client=visit.client, scan_ms=SCAN_MS, **options)
+    options.setdefault("scan_ms", SCAN_MS)
+    set_access(user=visit.session.therapist, client=visit.client, **options)
     page.goto(set_up_url(visit, slug))
     start_playing(page, **settings)
     page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 0.5)

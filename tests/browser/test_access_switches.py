@@ -95,13 +95,12 @@ def test_a_switch_obeys_hold_time_and_ignores_repeats(page, visit):
 
 def test_in_speed_the_computer_leaves_time_for_a_whole_scan(page, visit):
     settings = {"ranks": 6, "cards": 5, "hand": 5, "pace": "quick"}
-    saved = open_board(page, visit, "speed", settings, method="one_switch")
+    saved = open_board(page, visit, "speed", settings, method="one_switch", scan_ms=5000)
     assert engine(saved).choose(1)
     # Unhindered, a quick computer moves within a few seconds.
-    while page.evaluate("performance.now()") < 7 * SCAN_MS:
-        page.clock.run_for(SCAN_MS)
+    page.clock.run_for(20_000)
     assert page.get_attribute("#board", "data-version") == "0"
-    page.clock.run_for(6 * SCAN_MS)
+    page.clock.run_for(30_000)
     assert page.get_attribute("#board", "data-version") != "0"
 
 

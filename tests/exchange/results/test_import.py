@@ -29,7 +29,7 @@ def test_a_session_for_each_day_and_a_goal_for_each_title(child, bring):
     deals, sorts = progress(child)
     assert (deals.value_text, sorts.value_text) == ("6/11 (55%)", "2/4 (50%)")
     assert deals.goal.starts_on == date(2025, 3, 3)
-    assert list(deals.criterion.terms.values()) == [80, 5, None, 3, 3]
+    assert list(deals.criterion.terms.values()) == [80, 5, None, None, 3, 3]
 
 
 def test_the_same_file_again_writes_nothing(bring):
