@@ -147,11 +147,12 @@ function lift(event) {
   if (!gesture) return;
   fingers.delete(event.pointerId);
   gesture.up = momentOf(event);
+  if (!gesture.control.matches(".lifted")) return;
   const under = document.elementFromPoint(event.clientX, event.clientY);
   // Another player may be carrying a card too.
   const isOwn = (each) => gesture.seat === undefined || (seatOf(each) ?? gesture.seat) === gesture.seat;
   const place = under?.closest(".hovered") ?? [...table.element.querySelectorAll(".hovered")].find(isOwn) ?? null;
-  if (!gesture.control.matches(".lifted") || (!place && gesture.control.contains(under))) return;
+  if (!place && gesture.control.contains(under)) return;
   gesture.path.push(pointOf(event));
   Object.assign(gesture, { how: "drag", target: place && middleOf(place) });
   const seat = gesture.seat ?? whoseDrop();

@@ -33,6 +33,16 @@ export const seats = table.players.map(({ name, player }, number) => {
 board.style.setProperty("--held", table.state.view.seats[0].slots.length);
 board.classList.toggle("face-to-face", !board.querySelector(".computer"));
 
+// Not :has() in the stylesheet, which restyles the whole board at each touch.
+new MutationObserver(() => {
+  const holds = seats.map((seat) => Boolean(seat.querySelector('[aria-pressed="true"]')));
+  seats.forEach((seat, number) => {
+    const { classList } = seat.querySelector(".places");
+    classList.toggle("whole", holds[number] && !holds[1 - number]);
+    classList.toggle("aside", !holds[number] && holds[1 - number]);
+  });
+}).observe(board, { subtree: true, attributeFilter: ["aria-pressed"] });
+
 export const slotOf = (seat, slot) => part(seats[seat], "hand").children[slot];
 
 /** With a small rank upside down in one corner, for the player across the table. */
