@@ -32,7 +32,8 @@ browser_type_launch_args = conftest.browser_type_launch_args
 
 BUDGET_MS, SLOWDOWN, DELAY_MS = 50, 4, 200
 MOVES = int(os.environ.get("MOVES", "40"))
-LONG_GAME, BETWEEN_MOVES_MS = 25 * MOVES, 250
+LONG_GAME = 25 * MOVES
+FINGER_DOWN_MS, BETWEEN_TOUCHES_MS = 80, 150
 STOPWATCH = Path(__file__).with_name("stopwatch.js").read_text()
 
 
@@ -83,6 +84,20 @@ def slow_down(page):
     devtools.send("Network.emulateNetworkConditions", {"latency": DELAY_MS, **network})
 
 
+def tap_like_a_person(page):
+    """Playwright's own tap lands and lifts in the same instant, as no finger does."""
+    devtools = page.context.new_cdp_session(page)
+
+    def tap(x, y):
+        landing = {"type": "touchStart", "touchPoints": [{"x": x, "y": y}]}
+        devtools.send("Input.dispatchTouchEvent", landing)
+        page.wait_for_timeout(FINGER_DOWN_MS)
+        devtools.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+        page.wait_for_timeout(BETWEEN_TOUCHES_MS)
+
+    page.touchscreen.tap = tap
+
+
 def early_and_late(figures, count):
     return statistics.median(figures[:count]), statistics.median(figures[-count:])
 
@@ -96,13 +111,13 @@ def bench_touch(owner, visit, sign_in, slug):
     page.wait_for_load_state("networkidle")
     page.evaluate(STOPWATCH)
     slow_down(page)
+    tap_like_a_person(page)
     for _move in range(MOVES):
         if not move(page):
             break
-        page.wait_for_timeout(BETWEEN_MOVES_MS)
     touches = page.evaluate("touches")
     assert all(touches), "A touch changed nothing on the screen."
-    times = [max(answers) for answers in touches]
+    times, *stages = zip(*map(max, touches), strict=True)
     most = sorted(times)[math.ceil(0.95 * len(times)) - 1]
     early, late = early_and_late(times, len(times) // 3)
     print(
@@ -111,6 +126,8 @@ def bench_touch(owner, visit, sign_in, slug):
         f"{sum(each >= BUDGET_MS for each in times)} at {BUDGET_MS} or more. "
         f"First third {early:.0f}, last third {late:.0f}"
     )
+    medians = (f"{statistics.median(each):.0f}" for each in stages)
+    print("       medians: reaching the page {}, handlers {}, wait {}, frame {}".format(*medians))
     assert most < BUDGET_MS, f"{slug}: the 95th percentile is over {BUDGET_MS} ms."
 
 
@@ -128,9 +145,11 @@ def bench_long_game(owner, visit, signed_in):
         times.append(1000 * (time.perf_counter() - start))
         sizes.append(len(reply.content))
     assert tables.engine(saved).view(0)["flips"] == LONG_GAME
-    (early, late), (small, large) = (early_and_late(each, 100) for each in (times, sizes))
+    (early, late), (small, large) = (
+        early_and_late(each, LONG_GAME // 10) for each in (times, sizes)
+    )
     print(
-        f"\nThe server, over {LONG_GAME} moves of six-player Snap: the first 100 take a median of "
-        f"{early:.1f} ms and {small:.0f} bytes; the last 100, {late:.1f} ms and {large:.0f} bytes"
+        f"\nThe server, over {LONG_GAME} moves of six-player Snap: first tenth, a median of "
+        f"{early:.1f} ms and {small:.0f} bytes; last tenth, {late:.1f} ms and {large:.0f} bytes"
     )
     assert late < 1.5 * early, "A late move costs more than an early one."
