@@ -44,7 +44,7 @@ def plans(game: games.AnyGame, seats: Sequence[int], pace: str, at: int) -> dict
     The forecast lets a board start the next wait without the network.
     """
     current = _plans(game, seats, pace)
-    forecast = []
+    forecast: list[dict[str, Any]] = []
     ahead, planned = games.restore(game.snapshot()) if seats else None, current
     while ahead and not ahead.over and len(forecast) < _MOVES_AHEAD:
         soonest = min(planned, key=lambda plan: plan.delay_ms, default=None)
