@@ -24,9 +24,9 @@ def test_goals_come_first_with_their_help_cues_hand_and_remark(visit, goal, clin
         build.tap(visit, "cue", goal=goal, values={"cue": cue})
     build.tap(visit, "remark", goal=goal, values={"remark": "R>L grasp", "hand": "left"})
     assert objective(visit, clinic) == [
-        "Zoë took part in Deal at the table.",
-        "Deals ten cards: Zoë succeeded in 39 of 49 trials (79.6%) with minimal assistance "
-        "(at times independently), given 2 verbal cues and 1 gestural cue. "
+        "Activities: Deal at the table.",
+        "Deals ten cards: Zoë succeeded in 39 of 49 trials (79.6%) overall: 3 of 4 independently "
+        "and 36 of 45 with minimal assistance, given 2 verbal cues and 1 gestural cue. "
         "Used the left hand. R>L grasp.",
         "Socialization: Zoë worked on this with supervision.",
     ]
@@ -42,7 +42,7 @@ def test_counters_and_games_name_their_activity_and_settings(owner, visit, clini
     record_game(user=owner, participant=visit, target=game, at=visit.started_at, **figures)
     label = riffle["activity"].counters[0]["label"].lower()
     assert objective(visit, clinic) == [
-        "Zoë took part in Shuffle at the table, and in Sort on screen.",
+        "Activities: Shuffle at the table; Sort on screen.",
         f"Shuffle, {label} (riffle): Zoë succeeded in 0 of 1 trial (0%).",
         "Sort, on screen (10 cards): Zoë got 7 of 10 right on the first try (70%) and took 48 s.",
     ]
@@ -57,18 +57,26 @@ def test_rates_and_repeated_times_read_as_the_chart_has_them(owner, child, visit
     build.tap(visit, "totals", goal=rate, values={"count": 8}, activity=build.activity("deal"))
     assert objective(visit, clinic)[1:] == [
         "Builds: Zoë took 20 s, 50 s and 25 s (median 25 s).",
-        "Flips: Zoë had a count of 6 in 2 min (3 per minute), with 8 more untimed.",
+        "Flips: Zoë did this 6 times in 2 min (3 per minute), with 8 more untimed.",
     ]
     day = visit.session.date
     assert [each.value for each in client_progress(child, day, day)] == [25, 3]
+
+
+def test_help_chosen_part_way_is_not_claimed_for_the_earlier_trials(visit, goal, clinic):
+    build.tap(visit, "miss", goal=goal)
+    build.tap(visit, "success", goal=goal, assistance=0)
+    assert objective(visit, clinic)[0].endswith(
+        "(50%) overall: 1 of 1 independently and 0 of 1 with help not recorded."
+    )
 
 
 def test_every_measure_reads_as_a_sentence_and_scores_stay_out(owner, child, visit, clinic):
     def log(title, values, **fields):
         build.tap(visit, "totals", goal=build.goal(owner, child, title, **fields), values=values)
 
-    log("Dropped cards", {"count": 0}, measure="count", higher_is_better=False)
-    log("Cards dealt", {"count": 25, "seconds": 120}, measure="rate")
+    log("Dropped cards", {"count": 0}, measure="count", unit="drops", higher_is_better=False)
+    log("Cards dealt", {"count": 25, "seconds": 120}, measure="rate", unit="cards")
     log("Stays seated", {"seconds": 65}, measure="duration")
     log("Sorts the box", {"seconds": 45}, measure="duration", higher_is_better=False)
     levels = ["Refuses", "Watches.", "Joins", "Asks", "Leads"]
@@ -76,9 +84,9 @@ def test_every_measure_reads_as_a_sentence_and_scores_stay_out(owner, child, vis
     pad = {"activity": build.activity("smores"), "counter": "score"}
     build.tap(visit, "score", values={"player": 0, "points": 3}, **pad)
     assert objective(visit, clinic) == [
-        "Zoë took part in More S’mores at the table.",
-        "Dropped cards: Zoë had a count of 0.",
-        "Cards dealt: Zoë had a count of 25 in 2 min (12.5 per minute).",
+        "Activities: More S’mores at the table.",
+        "Dropped cards: Zoë had no drops.",
+        "Cards dealt: Zoë managed 25 cards in 2 min (12.5 per minute).",
         "Stays seated: Zoë kept going for 1 min 5 s.",
         "Sorts the box: Zoë took 45 s.",
         "Joins in: Zoë was rated −1 on the goal’s scale (“Watches”).",

@@ -131,7 +131,7 @@ def test_a_note_that_names_another_child_of_the_group_is_stopped(owner, child):
 
 def test_addenda_follow_and_a_repeated_form_adds_one(signed, ended, owner):
     for _ in range(2):
-        signing.add_addendum(user=owner, note=signed, text="Wore glasses.", addendum_id=ended.pk)
+        signing.add_addendum(user=owner, note=signed, text="Wore glasses.")
     assert Addendum.objects.count() == 1
     assert text_of(ended).endswith(":\nWore glasses.")
 

@@ -1,4 +1,3 @@
-import uuid
 from datetime import date, timedelta
 
 import pytest
@@ -22,12 +21,12 @@ def test_the_page_cosigns_adds_and_voids(signed_in, owner, note):
     browser, url = signed_in(owner), note.get_absolute_url()
     assert "needs &lt;min A today, R&gt;L grasp" in browser.get(url).text
     assert "Co-signed by" in browser.post(url, {"action": "cosign"}, follow=True).text
-    addendum = {"action": "addendum", "id": uuid.uuid4(), "text": "Glasses on."}
+    addendum = {"action": "addendum", "text": "Glasses on."}
     assert "Addendum by" in browser.post(url, addendum, follow=True).text
     assert "This field is required" in browser.post(url, {"action": "void", "reason": ""}).text
     assert "VOID" in browser.post(url, {"action": "void", "reason": "Twice"}, follow=True).text
 
-    too_late = browser.post(url, {**addendum, "id": uuid.uuid4(), "text": "Keep me"}).text
+    too_late = browser.post(url, {**addendum, "text": "Keep me"}).text
     assert "This note is void" in too_late
     assert "Keep me" in too_late
 
@@ -39,7 +38,7 @@ def test_an_addendum_stops_at_another_childs_name_until_she_overrules_it(signed_
     hers = {"user": owner, "participant_id": session.participants.first().pk}
     save_note(text="Played well.", **hers)
     note = sign_note(**hers)
-    form = {"action": "addendum", "id": uuid.uuid4(), "text": "Will try again."}
+    form = {"action": "addendum", "text": "Will try again."}
     page = signed_in(owner).post(note.get_absolute_url(), form).text
     assert "“Will”, the name of another child" in page
     assert 'type="checkbox" name="names_checked"' in page

@@ -1,4 +1,3 @@
-import uuid
 from typing import Any
 
 from django import forms
@@ -34,7 +33,6 @@ class _AfterSigningForm(forms.Form):
 
 class AddendumForm(_AfterSigningForm):
     text_field = "text"
-    id = forms.UUIDField(initial=uuid.uuid4, widget=forms.HiddenInput)
     text = forms.CharField(
         label=_("Addendum"), max_length=LONGEST_TEXT, widget=forms.Textarea(attrs={"rows": 3})
     )

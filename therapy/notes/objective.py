@@ -19,7 +19,6 @@ from therapy.stats.figures import percent
 
 def draft_objective(visit: Participant, results: Sequence[Result]) -> str:
     """One sentence on what was done, then a line for each goal, skill and counter."""
-    name = visit.client.short_name
     groups: dict[tuple[int, object], list[Result]] = {}
     for result in results:
         if result.goal:
@@ -28,12 +27,12 @@ def draft_objective(visit: Participant, results: Sequence[Result]) -> str:
             groups.setdefault((1, result.skill), []).append(result)
         elif not result.scores:  # a score is luck
             groups[2, result] = [result]
-    lines = [_activities(name, results)]
+    lines = [_activities(results)]
     lines += [_line(visit, groups[key]) for key in sorted(groups, key=lambda key: key[0])]
     return "\n".join(filter(None, lines))
 
 
-def _activities(name: str, results: Sequence[Result]) -> str:
+def _activities(results: Sequence[Result]) -> str:
     def named(source: Source) -> str:
         return _listed(
             str(each.activity) for each in results if each.activity and each.source == source
@@ -46,10 +45,7 @@ def _activities(name: str, results: Sequence[Result]) -> str:
         places.append(_("%(activities)s on screen") % {"activities": on_screen})
     if not places:
         return ""
-    return _("%(name)s took part in %(what)s.") % {
-        "name": name,
-        "what": _(", and in ").join(places),
-    }
+    return _("Activities: %(what)s.") % {"what": "; ".join(places)}
 
 
 def _line(visit: Participant, results: list[Result]) -> str:
@@ -142,7 +138,7 @@ def _count(visit: Participant, results: list[Result], pooled: Pooled) -> str:
     goal = results[0].goal
     rate = counted_time(results, visit) if goal and goal.measure == Measure.RATE else None
     count, seconds = rate or (pooled.count or 0, pooled.seconds or 0)
-    text = _("had a count of %(count)s") % {"count": count}
+    text = _counted(goal, count)
     if seconds:
         text = _("%(count)s in %(time)s") % {"count": text, "time": duration_text(seconds)}
     if rate:
@@ -150,6 +146,24 @@ def _count(visit: Participant, results: list[Result], pooled: Pooled) -> str:
     if untimed := (pooled.count or 0) - count:
         text = _("%(timed)s, with %(more)s more untimed") % {"timed": text, "more": untimed}
     return text
+
+
+def _counted(goal: Goal | None, count: int) -> str:
+    words = {"count": count, "unit": goal.unit if goal else ""}
+    if not goal:
+        return _("had a total of %(count)s") % words
+    # The unit is a plural, so one of it reads better without.
+    if goal.unit and count != 1:
+        words["count"] = count or _("no")
+        had = (
+            _("managed %(count)s %(unit)s")
+            if goal.higher_is_better
+            else _("had %(count)s %(unit)s")
+        )
+        return had % words
+    if goal.higher_is_better:
+        return ngettext("did this %(count)s time", "did this %(count)s times", count) % words
+    return ngettext("had %(count)s instance", "had %(count)s instances", count) % words
 
 
 def _rating(goal: Goal | None, rating: int) -> str:
@@ -164,13 +178,25 @@ def _help(pooled: Pooled) -> str:
     usual = pooled.usual_help
     if usual is None:
         return ""
-    if len(pooled.help_uses) == 1:
+    if len(pooled.help_uses) == 1 and pooled.help_uses.total() >= pooled.trials:
         return help_phrase(usual)
+    if pooled.trials >= pooled.help_uses.total():
+        return _("overall: %(split)s") % {"split": _listed(_trials_by_help(pooled))}
     others = (help_phrase(level) for level in sorted(pooled.help_uses) if level != usual)
     return _("%(usual)s (at times %(others)s)") % {
         "usual": help_phrase(usual),
         "others": get_text_list(list(others), _("or")),
     }
+
+
+def _trials_by_help(pooled: Pooled) -> Iterable[str]:
+    wording = _("%(successes)s of %(trials)s %(help)s")
+    for level, trials in sorted(pooled.help_uses.items()):
+        counts = {"successes": pooled.help_successes[level], "trials": trials}
+        yield wording % {**counts, "help": help_phrase(level)}
+    if trials := pooled.trials - pooled.help_uses.total():
+        counts = {"successes": pooled.successes - pooled.help_successes.total(), "trials": trials}
+        yield wording % {**counts, "help": _("with help not recorded")}
 
 
 def _cue(cue: Cue, times: int) -> str:

@@ -1,6 +1,5 @@
 """Signing, and the only things that can happen to a note afterwards."""
 
-import uuid
 from dataclasses import asdict
 from datetime import datetime
 from typing import Any
@@ -73,21 +72,17 @@ def add_addendum(
     user: User,
     note: Note,
     text: str,
-    addendum_id: UUID | None = None,
     at: datetime | None = None,
 ) -> None:
-    """`addendum_id` comes with the form, so that sending it twice adds one."""
+    """The same words from the same user are added once, however often the form is sent."""
     visit = _hold(note)
-    addendum_id = addendum_id or uuid.uuid4()
-    if Addendum.objects.filter(pk=addendum_id, note=note, text=text.strip()).exists():
+    if Addendum.objects.filter(note=note, user=user, text=text.strip()).exists():
         return
     if visit.voided_at:
         raise ValidationError(_("This note is void, so nothing can be added to it."))
     if not text.strip():
         raise ValidationError(_("Write the addendum first."))
-    if Addendum.objects.filter(pk=addendum_id).exists():
-        addendum_id = uuid.uuid4()
-    Addendum.objects.create(id=addendum_id, note=note, text=text.strip(), **_by(user, at))
+    Addendum.objects.create(note=note, text=text.strip(), **_by(user, at))
     audit.record(
         user, "note.addendum", visit.client_id, participant=visit.pk, digest=digest_of(text.strip())
     )

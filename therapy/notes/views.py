@@ -29,8 +29,7 @@ def signed_note(request: SignedInRequest, participant_id: UUID) -> HttpResponse:
             signing.cosign_note(user=user, note=note)
             return redirect(note)
         if addendum.is_valid():
-            added = addendum.cleaned_data
-            signing.add_addendum(user=user, note=note, text=added["text"], addendum_id=added["id"])
+            signing.add_addendum(user=user, note=note, text=addendum.cleaned_data["text"])
             return redirect(note)
         if void.is_valid():
             signing.void_note(user=user, note=note, reason=void.cleaned_data["reason"])

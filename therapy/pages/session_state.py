@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
-from django.utils.formats import date_format, time_format
+from django.utils.formats import date_format
 
 from therapy.accounts.models import Clinic, User
 from therapy.catalog.models import Activity, Skill
@@ -17,8 +17,8 @@ from therapy.goals.queries import in_outline_order
 from therapy.notes.content import draft_of
 from therapy.notes.document import document_of
 from therapy.sessions import clock
+from therapy.sessions.cautions import cautions_for
 from therapy.sessions.models import Participant, Result, Tap
-from therapy.sessions.queries import overlapping
 from therapy.sessions.visits import missed_before
 
 Json = dict[str, Any]
@@ -75,9 +75,7 @@ def _visit(visit: Participant, clinic: Clinic) -> Json:
         "started_at": _ms(visit.started_at),
         "ended_at": _ms(visit.ended_at),
         "minutes": visit.minutes,
-        "overlaps": [
-            time_format(timezone.localtime(each.started_at), "g:i A") for each in overlapping(visit)
-        ],
+        "cautions": cautions_for(visit),
         "removed": visit.voided_at is not None and visit.locked_at is None,
         "locked": visit.locked_at is not None,
         "goals": [_goal(goal) for goal in in_outline_order(goals)],

@@ -1,6 +1,5 @@
 """The goal builder. It has a target and a baseline for every measure, and reads one of each."""
 
-import uuid
 from collections.abc import Mapping
 from datetime import date
 from typing import Any
@@ -47,8 +46,6 @@ def _whole(label: Any, most: int, **options: Any) -> forms.IntegerField:
 
 
 class GoalForm(ScreenMeasureFields):
-    # Made with the page, so that sending the page twice writes one goal.
-    id = forms.UUIDField(widget=forms.HiddenInput, initial=uuid.uuid4)
     title = forms.CharField(
         label=_("Short title"),
         max_length=80,

@@ -1,5 +1,5 @@
 from typing import Any
-from uuid import UUID, uuid5
+from uuid import UUID
 
 from django.contrib import messages
 from django.core.exceptions import ValidationError
@@ -10,12 +10,11 @@ from django.utils.translation import gettext as _
 
 from therapy.accounts.access import SignedInRequest, require_planner
 from therapy.audit import services as audit
-from therapy.audit.models import digest_of
 from therapy.clients.models import Client
 from therapy.clients.queries import client_or_404
 from therapy.goals import bank, services
 from therapy.goals.forms import EditGoalForm, GoalForm, initial_from
-from therapy.goals.models import Goal
+from therapy.goals.models import Goal, GoalState
 from therapy.goals.queries import goal_or_404, parent_or_404
 
 
@@ -85,14 +84,14 @@ def _add_once(
     values = form.cleaned_data
     Client.objects.select_for_update().get(pk=client.pk)  # lines up a double submit
     fields, terms = form.goal_and_criterion()
-    # The same for a repeat, and new if she goes back and writes another goal on the same form.
-    goal_id = uuid5(values["id"], digest_of([client.pk, fields, terms]))
-    if client.goals.filter(pk=goal_id).exists():
+    written = {name: fields[name] for name in ("title", "sentence", "measure", "source")}
+    # By its words, since Back and Save again comes from a fresh form.
+    if client.goals.filter(parent=parent, state=GoalState.ACTIVE, **written).exists():
+        messages.info(request, _("“%(title)s” is already a goal.") % written)
         return
     services.add_goal(
         user=request.user,
         client=client,
-        id=goal_id,
         parent=parent,
         skills=values["skills"],
         criterion=terms,

@@ -47,7 +47,6 @@ function showActivity() {
 
   const playable = activity?.on_screen && session.running && visits.length === 1 && visits[0].present;
   Object.assign(part(view, "play"), { hidden: !playable, href: playable ? playUrl(visits[0], activity.id) : "" });
-  Object.assign(part(view, "guide"), { hidden: !activity, href: activity?.url ?? "" });
 }
 
 function showLastGame(link, visit) {

@@ -17,6 +17,8 @@ const footer = part(screen, "bottom");
 const isForgotten = ({ session, forgotten_after } = state.now) => session.running && Date.now() - session.started_at > forgotten_after;
 const inWrapUp = () => location.hash === "#wrap-up" || (location.hash !== "#log" && !state.now.session.running);
 
+const nextSignButton = () => [...screen.querySelectorAll('[data-part="sign"]')].find((button) => button.offsetParent);
+
 function render() {
   if (!state.now) return;
   const { session, visits } = state.now;
@@ -24,6 +26,8 @@ function render() {
   setText(part(header, "name"), session.is_practice ? word("practice", { name }) : name);
   screen.classList.toggle("is-paused", session.paused);
   part(header, "running").hidden = !session.running;
+  part(header, "pause").classList.toggle("primary", session.paused);
+  part(header, "end").classList.toggle("primary", !session.paused);
   setText(part(header, "pause"), word(session.paused ? "resume" : "pause"));
   const justEnded = session.ended_at !== null && Date.now() - session.ended_at < UNDO_END_MS;
   part(header, "reopen").hidden = !justEnded || visits.some((visit) => visit.locked);
@@ -43,14 +47,18 @@ function render() {
   part(footer, "to-log").hidden = !wrappingUp;
   part(footer, "to-wrap-up").hidden = wrappingUp;
   part(footer, "done").hidden = !wrappingUp || session.running;
+  const unsigned = wrappingUp && Boolean(nextSignButton());
+  part(footer, "to-sign").hidden = !unsigned;
+  part(footer, "done").classList.toggle("primary", !unsigned);
 }
 
 function showClock() {
-  const { started_at, pauses, running, paused } = state.now.session;
+  const { started_at, ended_at, date, pauses, running, paused } = state.now.session;
   const now = Date.now();
   const pausedFor = pauses.reduce((sum, [start, end]) => sum + (end ?? now) - start, 0);
   const time = clockText(Math.max(0, now - started_at - pausedFor) / 1000);
-  setText(part(header, "clock"), !running ? word("ended") : paused ? word("paused", { time }) : time);
+  const over = now - ended_at < UNDO_END_MS ? word("ended") : date;
+  setText(part(header, "clock"), !running ? over : paused ? word("paused", { time }) : time);
 }
 
 function show(view) {
@@ -105,6 +113,13 @@ part(footer, "undo").onclick = () => {
   undo();
   if (inWrapUp()) state.settle();
 };
+// It only brings Sign into view: signing cannot be undone, and this spot gets double taps.
+part(footer, "to-sign").onclick = () => nextSignButton()?.scrollIntoView({ block: "end" });
+part(screen, "log").addEventListener("click", ({ target }) => {
+  if (!state.now.session.paused || !target.closest(".log-button")) return;
+  // She is logging with the clock stopped, which loses minutes if she has forgotten it.
+  part(header, "pause").animate({ outline: ["8px solid #e8a33d", "0 solid #e8a33d"] }, { duration: 500, iterations: 2 });
+});
 for (const view of ["log", "wrap-up"]) {
   part(footer, `to-${view}`).onclick = (event) => {
     event.preventDefault();

@@ -66,7 +66,7 @@ export function pickActivity(current) {
       href: playUrl(visit, activity.id),
       textContent: visits.length > 1 ? word("on-screen-for", { name: visit.short_name }) : word("on-screen"),
     }));
-    part(row, "screens").append(...links);
+    part(row, "screens").append(...links, element("a", { className: "button quiet", href: activity.url, textContent: word("guide") }));
     return row;
   });
   part(document.getElementById("activity-sheet"), "list").replaceChildren(...rows);

@@ -39,6 +39,7 @@ export function showWrapUp() {
   setChildren(part(view, "visits"), visits.map(panel));
   // Once they are in the page: a box can only be fitted to its text there.
   for (const { editor } of panels.values()) editor.update();
+  details.hidden = visits.every((visit) => visit.removed);
   setText(part(details, "date"), session.date);
   for (const field of details.elements) field.disabled = visits.some((visit) => visit.locked);
   if (details.dataset.unsaved) return;
@@ -67,7 +68,8 @@ function panel(visit) {
   setText(part(root, "attendance"), attendanceText(visit));
   part(root, "attendance").disabled = visit.locked;
   showTimes(part(root, "times"), visit);
-  showText(part(root, "overlaps"), visit.overlaps.length ? word("overlaps", { times: visit.overlaps.join(", ") }) : "");
+  showText(part(root, "cautions"), visit.removed ? word("is-removed") : visit.cautions.join("\n"));
+  part(root, "note").hidden = visit.removed;
 
   const results = visit.present ? visit.results.filter((result) => isObserved(result.totals)) : [];
   showList(part(root, "results"), results.map((result) => [result, visit.locked]), ([result]) => resultRow(visit, result));
