@@ -1,4 +1,5 @@
 from datetime import date
+from urllib.parse import urljoin
 
 import pytest
 from playwright.sync_api import expect
@@ -136,3 +137,18 @@ def test_a_correction_survives_a_lost_network(sign_in, owner, children):
     check(page, "child")
     tap(page, "Comment and finalize a progress report")
     expect(page.get_by_label("Your comment")).to_be_visible()
+
+
+def test_back_after_a_refusal_returns_to_the_draft(sign_in, owner, children):
+    page = sign_in(owner)
+    page.goto(urljoin(page.url, making.address(children[0])))
+    expect(page.locator("[data-reader]:visible")).to_have_attribute("data-reader", "family")
+    page.get_by_label("Clinical version").check()
+    expect(page.locator("[data-reader]:visible")).to_have_attribute("data-reader", "clinician")
+    tap(page, "Finalize")
+    expect(page.get_by_text("saved, but not finalized")).to_be_visible()
+    page.wait_for_load_state()
+    tap(page, "Preview")
+    page.wait_for_url("**/preview/*")
+    page.go_back()
+    arrive(page, "Ana Abara")

@@ -41,7 +41,7 @@ def test_a_title_is_enough_and_sending_it_twice_makes_one_goal(browser, url):
     assert list(goal.criteria.get().terms.values()) == [80, 5, None, None, 3, 3]
     assert goal.sentence == (
         "Zoë will work on “Deals”, succeeding in 80% or more of trials, "
-        "in 3 sessions running (5 or more trials each)."
+        "in 3 consecutive sessions (5 or more trials each)."
     )
 
 
@@ -63,7 +63,7 @@ def test_a_title_is_enough_and_sending_it_twice_makes_one_goal(browser, url):
         ),
         (
             {"measure": "count", "direction": "lower", "target_count": 0, "unit": "drops"},
-            "Zoë will deal, with no drops, in 3 sessions running.",
+            "Zoë will deal, with no drops, in 3 consecutive sessions.",
         ),
         (
             {"measure": "count", "target_count": 8, "needed": 1, "max_assistance": 0},
@@ -71,7 +71,7 @@ def test_a_title_is_enough_and_sending_it_twice_makes_one_goal(browser, url):
         ),
         (
             {"measure": "rate", "target_rate": "2.5", "unit": "cards"},
-            "Zoë will deal, at a rate of 2.5 or more cards per minute, in 3 sessions running.",
+            "Zoë will deal, at a rate of 2.5 or more cards per minute, in 3 consecutive sessions.",
         ),
         (
             {
@@ -80,16 +80,16 @@ def test_a_title_is_enough_and_sending_it_twice_makes_one_goal(browser, url):
                 "target_duration_0": 1,
                 "target_duration_1": 30,
             },
-            "Zoë will deal in 1 minute 30 seconds or less, in 3 sessions running.",
+            "Zoë will deal in 1 minute 30 seconds or less, in 3 consecutive sessions.",
         ),
         (
             {"measure": "assistance", "target_assistance": 3, "target_accuracy": "hidden junk"},
-            "Zoë will deal, with supervision or less, in 3 sessions running.",
+            "Zoë will deal, with supervision or less, in 3 consecutive sessions.",
         ),
         (
             {"measure": "attainment", **SCALE},
             "Zoë will deal, reaching 0 or higher on the attainment scale (step 2), "
-            "in 3 sessions running.",
+            "in 3 consecutive sessions.",
         ),
     ],
 )

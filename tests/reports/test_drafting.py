@@ -21,9 +21,12 @@ def drafted(child):
         ({}, {"successes": 6, "trials": 11}, "Zoë succeeded in 6 of 11 tries (55%)."),
         ({}, {"successes": 0, "trials": 1}, "Zoë succeeded in 0 of 1 try (0%)."),
         ({"higher_is_better": False}, {"successes": 2, "trials": 8}, "it happened in 2 of 8 tries"),
-        ({"measure": "count", "unit": "cards"}, {"count": 7}, "Zoë’s count was 7 cards."),
-        ({"measure": "count", "unit": "cards"}, {"count": 1}, "Zoë’s count was 1."),
-        ({"measure": "rate", "unit": "cards"}, {"count": 45}, "Zoë’s count was 1.5 cards a minute"),
+        ({"measure": "count", "unit": "cards"}, {"count": 7}, "the number of cards was 7."),
+        ({"measure": "count", "unit": "cards"}, {"count": 1}, "the number of cards was 1."),
+        ({"measure": "count"}, {"count": 1}, "Zoë did it once."),
+        ({"measure": "count"}, {"count": 0}, "Zoë did not do it."),
+        ({"measure": "count", "higher_is_better": False}, {"count": 3}, "it happened 3 times."),
+        ({"measure": "rate", "unit": "cards"}, {"count": 45}, "Zoë’s rate was 1.5 cards a minute"),
         ({"measure": "duration"}, {"seconds": 61}, "Zoë’s time was 1 minute 1 second."),
         ({"measure": "duration"}, {"seconds": 120}, "Zoë’s time was 2 minutes."),
         (
@@ -41,7 +44,7 @@ def test_one_session_of_each_measure(owner, child, fields, totals, expected):
 def test_a_goal_about_help(owner, child):
     goal = build.goal(owner, child, measure="assistance", criterion={"threshold": 0}, baseline=8)
     build.tap(build.past_visit(owner, child, START), "worked_on", goal=goal, assistance=6)
-    assert "Zoë worked with a little help. At the start, Zoë worked with a lot" in drafted(child)
+    assert "Zoë needed a little help. At the start, Zoë needed a lot" in drafted(child)
 
 
 def test_several_sessions(owner, child, goal):
@@ -50,9 +53,9 @@ def test_several_sessions(owner, child, goal):
         build.past_visit(owner, child, on, goal=goal, successes=successes, trials=10, assistance=0)
     assert drafted(child) == (
         "This goal was measured in 3 sessions. In the latest, on Sep 3, 2025, Zoë succeeded in "
-        "8 of 10 tries (80%). That day, Zoë worked with no help. In the first, on Sep 1, 2025, "
-        "Zoë succeeded in 2 of 10 tries (20%). The goal calls for 3 sessions on target, and has "
-        "2 so far."
+        "8 of 10 tries (80%). That day, Zoë needed no help. In the first, on Sep 1, 2025, "
+        "Zoë succeeded in 2 of 10 tries (20%). The goal is to be on target for 3 sessions in a "
+        "row. So far, Zoë has been on target for 2."
     )
 
 

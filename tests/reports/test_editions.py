@@ -54,7 +54,7 @@ def test_a_family_gets_counts_and_no_statistics(owner, child, goal):
     build.past_visit(owner, child, END, goal=scaled, rating=1)
     text = text_of(child, edition=Edition.FAMILY)
     assert f"All tries {sum(RISING)}/90 (47%)" in text
-    assert "Trend: Improving. This compares 6 sessions with the first 3." in text
+    assert "Trend: Improving. Based on the first 3 sessions and 6 later ones." in text
     for word in ("nap", "tau", "slope", "t-score", "median", "criterion", "baseline", "trials"):
         assert word not in text.lower()
     # One goal at +1: 50 + 10 / sqrt(0.7 + 0.3).
@@ -66,9 +66,11 @@ def test_a_change_of_help_or_task_comes_before_the_verdict(owner, child, goal, e
     log(owner, child, goal, [5] * 8, [7] * 4 + [0] * 4)
     add_phase(user=owner, goal=goal, starts_on=START + timedelta(30), label="Smaller cards")
     text = text_of(child, edition=edition)
-    order = ["Less help is given", "“Smaller cards”", "Trend: No clear change yet"]
+    order = ["Help has decreased", "“Smaller cards”", "Trend: No clear change yet"]
     assert sorted(order, key=text.index) == order
-    assert ("some help then, no help now" in text) == (edition == Edition.FAMILY)
+    assert ("a medium amount of help at the start, and no help in recent" in text) == (
+        edition == Edition.FAMILY
+    )
     assert "gradual gains often take longer to show" in text
     for claim in ("because", "thanks to", "result of", "fail", "no progress"):
         assert claim not in text.lower()

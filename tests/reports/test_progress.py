@@ -67,7 +67,7 @@ def test_raising_the_bar_does_not_hide_that_the_old_one_was_reached(owner, child
     log(owner, child, goal, (4, 5), (4, 5), (4, 5))
     change_criterion(user=owner, goal=goal, starts_on=date(2025, 10, 1), threshold=90)
     text = text_of(child)
-    assert "This criterion not yet reached; an earlier one was" in text
+    assert "The new one is not yet reached" in text
     assert "Earlier criterion reached on Sep 15, 2025: 80%" in text
     before = text_of(child, end=date(2025, 9, 30))
     assert "Criterion reached on Sep 15, 2025" in before

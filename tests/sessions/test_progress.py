@@ -137,7 +137,7 @@ def test_table_and_screen_are_never_pooled(owner, child, goal, log):
         (
             "assistance",
             [{"count": 1, "assistance": 0}, {"count": 1, "assistance": 7}],
-            "Mostly moderate (independent to moderate)",
+            "Mostly moderate assistance, at best independent",
         ),
     ],
 )
@@ -195,7 +195,7 @@ def test_raising_the_bar_starts_a_new_run_and_keeps_the_old_one_reached(owner, w
     assert (found.criterion_reached, found.criterion_reached_on) == (True, None)
     assert (found.sessions_toward_criterion, found.criterion.min_trials) == (1, 4)
     assert found.earlier_criteria_reached == [
-        ("80% or more in 3 sessions running, with 4 or more trials each", march(3))
+        ("80% or more in 3 consecutive sessions, with 4 or more trials each", march(3))
     ]
     assert progress(goal, end=3).criterion_reached_on == march(3)
 

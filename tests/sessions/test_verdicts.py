@@ -68,7 +68,8 @@ def test_less_help_and_a_harder_task_are_said(owner, goal, log):
         add_phase(user=owner, goal=goal, starts_on=march(day), label="Smaller cards")
     assert trend(goal).wording == "No clear change yet"
     assert trend(goal).changes == [
-        "Less help is given than at the start: it was moderate, and is now stand-by.",
+        "Help has decreased: moderate assistance at the start, "
+        "and stand-by assistance in recent sessions.",
         "The task or approach changed on Mar 6, 2025: “Smaller cards”.",
     ]
 

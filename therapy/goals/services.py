@@ -29,7 +29,7 @@ def add_goal(
     criterion: Mapping[str, Any] | None = None,
     **fields: Any,
 ) -> Goal:
-    """`criterion` holds whatever differs from the default: 80% in 3 sessions running."""
+    """`criterion` holds whatever differs from the default: 80% in 3 consecutive sessions."""
     goal = Goal(client=client, **fields)
     goal.higher_is_better = FIXED_DIRECTIONS.get(goal.measure, goal.higher_is_better)
     if parent := goal.parent:

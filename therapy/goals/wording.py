@@ -24,6 +24,22 @@ def help_phrase(level: int) -> str:
     ][level]
 
 
+def help_name(level: int) -> str:
+    """A level of help as a noun."""
+    return [
+        _("no assistance"),
+        _("modified independence"),
+        _("set-up help"),
+        _("supervision"),
+        _("stand-by assistance"),
+        _("contact guard assistance"),
+        _("minimal assistance"),
+        _("moderate assistance"),
+        _("maximal assistance"),
+        _("total assistance"),
+    ][level]
+
+
 def help_limit_phrase(level: int) -> str:
     if level == Assistance.INDEPENDENT:
         return help_phrase(level)
@@ -39,7 +55,7 @@ def sessions_phrase(criterion: Criterion) -> str:
     if criterion.out_of > criterion.needed:
         return _("in %(needed)s of the last %(out_of)s sessions") % numbers
     return (
-        ngettext("in %(needed)s session", "in %(needed)s sessions running", criterion.needed)
+        ngettext("in %(needed)s session", "in %(needed)s consecutive sessions", criterion.needed)
         % numbers
     )
 
@@ -64,7 +80,7 @@ def threshold_phrase(goal: Goal, criterion: Criterion) -> str:
 
 
 def criterion_text(goal: Goal, criterion: Criterion) -> str:
-    """Such as "80% or more in 3 sessions running, with 5 or more trials each"."""
+    """Such as "80% or more in 3 consecutive sessions, with 5 or more trials each"."""
     parts = [f"{threshold_phrase(goal, criterion)} {sessions_phrase(criterion)}"]
     if goal.measure == Measure.ACCURACY and criterion.min_trials > 1:
         parts.append(_("with %(trials)s or more trials each") % {"trials": criterion.min_trials})

@@ -3,11 +3,14 @@
 import re
 import unicodedata
 
+from django.utils.translation import gettext as _
+
 _LINE_BREAKS = re.compile("\r\n|[\r\x0b\x0c\x85\u2028\u2029]")
 # Variation selectors and XML's two non-characters, which no category singles out.
 _INVISIBLE = re.compile("[\ufe00-\ufe0f\U000e0100-\U000e01ef\ufffe\uffff]")
 # Persian spells with the non-joiner, so it stays between two letters of the Arabic script.
 _STRAY_NON_JOINER = re.compile("(?<![\u0600-\u06ff])\u200c|\u200c(?![\u0600-\u06ff])")
+_CODE = re.compile(r"U\+([0-9A-F]{4,6})")
 
 
 def printable(text: str) -> str:
@@ -20,6 +23,14 @@ def printable(text: str) -> str:
 
 def one_line(text: str) -> str:
     return " ".join(printable(text).split())
+
+
+def on_screen(warning: str) -> str:
+    """A PDF's warning can give only a character's code. A screen can show the character."""
+    shown, count = _CODE.subn(lambda code: f"{chr(int(code[1], 16))} ({code[0]})", warning)
+    if not count:
+        return warning
+    return _("%(warning)s. Remove or replace them in your text.") % {"warning": shown}
 
 
 def _shown(character: str) -> str:

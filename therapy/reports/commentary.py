@@ -7,7 +7,8 @@ from uuid import UUID
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from therapy.reports.drafting import draft_home_play, draft_paragraph
+from therapy.reports.drafting import draft_paragraph
+from therapy.reports.home_play import draft_home_play
 
 __all__ = ["Commentary", "GoalComment", "Judgement", "draft_home_play", "draft_paragraph"]
 
@@ -15,10 +16,10 @@ __all__ = ["Commentary", "GoalComment", "Judgement", "draft_home_play", "draft_p
 class Judgement(models.TextChoices):
     """Whether the child is on course to meet a goal by its date. Only she decides this."""
 
-    MET = "met", _("Goal met")
     ON_COURSE = "on_course", _("On course to meet the goal by its date")
     MORE_TIME = "more_time", _("Making progress, but may need more time")
     NOT_ON_COURSE = "not_on_course", _("Not on course to meet the goal by its date")
+    MET = "met", _("Goal met")
     TOO_EARLY = "too_early", _("Too early to tell")
     NOT_WORKED_ON = "not_worked_on", _("Not worked on in this period")
 

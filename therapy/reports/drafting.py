@@ -1,35 +1,27 @@
 """Text drafted in everyday words. Every sentence restates something that was recorded."""
 
-from collections import defaultdict
-from collections.abc import Iterable
-from datetime import date
-
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from therapy.catalog.models import Activity
 from therapy.clients.models import Client
 from therapy.goals.measures import Measure
 from therapy.goals.models import GoalState
 from therapy.reports.dates import day_text
 from therapy.reports.everyday import amount_text, help_words, level_text
-from therapy.sessions.models import Result
+from therapy.reports.headline import latest_of, quotable
 from therapy.sessions.points import Point
 from therapy.sessions.progress import GoalProgress
-from therapy.sessions.queries import counted_results
 
-__all__ = ["draft_home_play", "draft_paragraph", "home_play_from"]
-
-_MOST_SUGGESTIONS = 3
+__all__ = ["draft_paragraph"]
 
 
 def draft_paragraph(progress: GoalProgress, client: Client) -> str:
     """The verdict is left out: it prints above the paragraph, however she rewords this."""
     name = client.short_name
-    if progress.latest:
+    if latest := latest_of(progress.points):
         sentences = [
-            _how_often(progress, name),
-            _help(progress.latest, name),
+            _how_often(progress, latest, name),
+            _help(latest, name),
             _start(progress, name),
         ]
     else:
@@ -37,28 +29,19 @@ def draft_paragraph(progress: GoalProgress, client: Client) -> str:
     return " ".join(filter(None, [*sentences, _standing(progress, name)]))
 
 
-def draft_home_play(client: Client, start: date, end: date) -> str:
-    """A line for each of the activities used most. Empty where none has a suggestion."""
-    results = counted_results(since=start, until=end).filter(participant__client=client)
-    return home_play_from(results.prefetch_related("activity"))
-
-
-def home_play_from(results: Iterable[Result]) -> str:
-    visits: defaultdict[Activity, set[object]] = defaultdict(set)
-    for result in results:
-        if result.activity and result.activity.guide.get("at_home"):
-            visits[result.activity].add(result.participant_id)
-    most_used = sorted(visits, key=lambda activity: (-len(visits[activity]), activity.position))
-    return "\n".join(f"{each}: {each.guide['at_home']}" for each in most_used[:_MOST_SUGGESTIONS])
-
-
-def _how_often(progress: GoalProgress, name: str) -> str:
-    latest, count = progress.points[-1], len(progress.points)
-    return ngettext(
+def _how_often(progress: GoalProgress, latest: Point, name: str) -> str:
+    count = len(progress.points)
+    text = ngettext(
         "This goal was measured in one session, on %(day)s, when %(result)s.",
         "This goal was measured in %(count)s sessions. In the latest, on %(day)s, %(result)s.",
         count,
-    ) % {"count": count, "day": day_text(latest.date), "result": _result(latest, name)}
+    )
+    if latest is not progress.latest:
+        text = _(
+            "This goal was measured in %(count)s sessions. "
+            "In the latest full session, on %(day)s, %(result)s."
+        )
+    return text % {"count": count, "day": day_text(latest.date), "result": _result(latest, name)}
 
 
 def _result(point: Point, name: str) -> str:
@@ -80,54 +63,99 @@ def _result(point: Point, name: str) -> str:
             if goal.higher_is_better:
                 return _("%(name)s succeeded in %(tries)s (%(value)s)") % parts
             return _("it happened in %(tries)s (%(value)s)") % parts
-        case Measure.COUNT | Measure.RATE:
-            return _("%(name)s’s count was %(value)s") % parts
+        case Measure.COUNT:
+            return _count(point, name)
+        case Measure.RATE:
+            return _("%(name)s’s rate was %(value)s") % parts
         case Measure.DURATION:
             return _("%(name)s’s time was %(value)s") % parts
         case Measure.ASSISTANCE:
-            return _("%(name)s worked with %(value)s") % parts
+            parts["value"] = pooled.help_in(help_words)
+            return _("%(name)s needed %(value)s") % parts
     parts["value"] = level_text(goal, point.value)
     return _("%(name)s was at %(value)s") % parts
+
+
+def _count(point: Point, name: str) -> str:
+    count, unit = int(point.value), point.goal.unit.strip()
+    parts = {"name": name, "unit": unit, "count": count}
+    if unit:
+        return _("the number of %(unit)s was %(count)s") % parts
+    if point.goal.higher_is_better:
+        text = ngettext("%(name)s did it once", "%(name)s did it %(count)s times", count)
+        return (text if count else _("%(name)s did not do it")) % parts
+    text = ngettext("it happened once", "it happened %(count)s times", count)
+    return text % parts if count else _("it did not happen")
 
 
 def _start(progress: GoalProgress, name: str) -> str:
     if all(point.is_baseline for point in progress.history):
         return _("So far, the results only show the starting point.")
     if progress.baseline is None:
-        first = progress.points[0]
-        parts = {"day": day_text(first.date), "result": _result(first, name)}
-        return _("In the first, on %(day)s, %(result)s.") % parts if progress.points[1:] else ""
-    value = amount_text(progress.goal, progress.baseline, progress.criterion.target)
-    if progress.goal.measure == Measure.ASSISTANCE:
-        return _("At the start, %(name)s worked with %(value)s.") % {"name": name, "value": value}
-    return _("The starting point was %(value)s.") % {"value": value}
+        first, *later = quotable(progress.points)
+        if not later:
+            return ""
+        text = _("In the first, on %(day)s, %(result)s.")
+        if first is not progress.points[0]:
+            text = _("In the first full session, on %(day)s, %(result)s.")
+        text %= {"day": day_text(first.date), "result": _result(first, name)}
+    else:
+        text = _("The starting point was %(value)s.")
+        if progress.goal.measure == Measure.ASSISTANCE:
+            text = _("At the start, %(name)s needed %(value)s.")
+        value = amount_text(progress.goal, progress.baseline, progress.criterion.target)
+        text %= {"name": name, "value": value}
+    return f"{text} {_setback(progress)}".strip()
+
+
+def _setback(progress: GoalProgress) -> str:
+    """Empty unless the latest result is worse than the start that the paragraph gives."""
+    goal, points = progress.goal, quotable(progress.points)
+    start = points[0].value if progress.baseline is None else progress.baseline
+    now, target = points[-1].value, progress.criterion.target
+    reads_the_same = amount_text(goal, now, target) == amount_text(goal, start, target)
+    if points[-1].is_baseline or reads_the_same or (now > start) == goal.higher_is_better:
+        return ""
+    if goal.measure == Measure.ASSISTANCE:
+        return _("More help was needed in the latest session.")
+    if goal.higher_is_better:
+        return _("The latest result is lower than that.")
+    return _("The latest result is higher than that, and the aim is to bring it down.")
 
 
 def _help(point: Point, name: str) -> str:
-    usual = point.pooled.usual_help
-    if usual is None or point.goal.measure == Measure.ASSISTANCE:
+    given = point.pooled.help_in(help_words)
+    if not given or point.goal.measure == Measure.ASSISTANCE:
         return ""
-    words = _("That day, %(name)s worked with %(help)s.")
-    if len(point.pooled.help_uses) > 1:
-        words = _("That day, %(name)s mostly worked with %(help)s.")
-    return words % {"name": name, "help": help_words(usual)}
+    return _("That day, %(name)s needed %(help)s.") % {"name": name, "help": given}
 
 
 def _not_observed(progress: GoalProgress, name: str) -> str:
     if not progress.history:
         return _("This goal has not been measured yet.")
-    last = progress.history[-1]
+    last = quotable(progress.history)[-1]
     return _(
         "This goal was not measured in this period. The last time, on %(day)s, %(result)s."
     ) % {"day": day_text(last.date), "result": _result(last, name)}
 
 
-def _so_far(progress: GoalProgress) -> str:
+def _so_far(progress: GoalProgress, name: str) -> str:
     """Explains why a high latest result is not yet the target."""
-    counts = {"met": progress.sessions_toward_criterion, "needed": progress.criterion.needed}
-    if not counts["met"]:
+    met, needed = progress.sessions_toward_criterion, progress.criterion.needed
+    if not met and _setback(progress):
+        return _("The target has not been reached.")
+    if not met:
         return _("The target has not been reached yet.")
-    return _("The goal calls for %(needed)s sessions on target, and has %(met)s so far.") % counts
+    out_of = progress.criterion.out_of
+    text = _("The goal is to be on target for %(needed)s sessions in a row.")
+    if out_of > needed:
+        text = _("The goal is to be on target in %(needed)s of %(out_of)s sessions.")
+    so_far = ngettext(
+        "So far, %(name)s has been on target for one.",
+        "So far, %(name)s has been on target for %(met)s.",
+        met,
+    )
+    return f"{text} {so_far}" % {"name": name, "met": met, "needed": needed, "out_of": out_of}
 
 
 def _standing(progress: GoalProgress, name: str) -> str:
@@ -140,7 +168,7 @@ def _standing(progress: GoalProgress, name: str) -> str:
         reached = _("%(name)s reached an earlier target on %(day)s, and a new one was set.")
         sentences.append(reached % {"name": name, "day": day_text(earlier[-1][1])})
     elif progress.points and not closed_on:
-        sentences.append(_so_far(progress))
+        sentences.append(_so_far(progress, name))
     if closed_on:
         closed = _("Work on this goal ended on %(day)s.")
         if goal.state == GoalState.MET:

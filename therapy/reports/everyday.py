@@ -24,7 +24,7 @@ def help_words(level: int) -> str:
         _("an adult close by"),
         _("a light steadying touch"),
         _("a little help"),
-        _("some help"),
+        _("a medium amount of help"),
         _("a lot of help"),
         _("full help"),
     ][level]
@@ -40,7 +40,7 @@ def help_label(level: int) -> str:
         _("Adult close by"),
         _("Steadying touch"),
         _("A little help"),
-        _("Some help"),
+        _("Medium help"),
         _("A lot of help"),
         _("Full help"),
     ][level]

@@ -1,7 +1,7 @@
 """Several results taken together, and how that reads."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from fractions import Fraction
 from statistics import median
@@ -9,6 +9,7 @@ from statistics import median
 from django.utils.translation import gettext as _
 
 from therapy.catalog.scales import Assistance, Cue
+from therapy.goals.wording import help_name
 from therapy.sessions.models import Result
 from therapy.sessions.totals import NO_HELP_RECORDED
 from therapy.stats.figures import percent, usual_level
@@ -76,14 +77,30 @@ class Pooled:
         """The most frequent level, and the range; empty where none was recorded."""
         if self.usual_help is None:
             return ""
-        usual = str(Assistance(self.usual_help).label)
-        if len(self.help_uses) == 1:
-            return usual
-        return _("Mostly %(usual)s (%(least)s to %(most)s)") % {
-            "usual": usual.lower(),
-            "least": Assistance(min(self.help_uses)).label.lower(),
-            "most": Assistance(max(self.help_uses)).label.lower(),
+        usual, least, most = self.usual_help, min(self.help_uses), max(self.help_uses)
+        if least == most:
+            return str(Assistance(usual).label)
+        if usual == least:
+            text = _("Mostly %(usual)s, at times up to %(most)s")
+        elif usual == most:
+            text = _("Mostly %(usual)s, at best %(least)s")
+        else:
+            text = _("Mostly %(usual)s, ranging from %(least)s to %(most)s")
+        levels = {"usual": usual, "least": least, "most": most}
+        return text % {
+            key: help_name(level) if level else _("independent") for key, level in levels.items()
         }
+
+    def help_in(self, words: Callable[[int], str]) -> str:
+        """For a sentence: the usual level, with the most that was needed if that was more."""
+        if self.usual_help is None:
+            return ""
+        levels = {"usual": words(self.usual_help), "most": words(max(self.help_uses))}
+        if len(self.help_uses) == 1:
+            return levels["usual"]
+        if self.usual_help == max(self.help_uses):
+            return _("mostly %(usual)s") % levels
+        return _("mostly %(usual)s (at times %(most)s)") % levels
 
     @property
     def cues_text(self) -> str:

@@ -1,7 +1,7 @@
 """Whether a goal's sessions show a change from its baseline, and what else changed meanwhile."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
@@ -11,9 +11,9 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
 from therapy.catalog.models import Activity
-from therapy.catalog.scales import Assistance
 from therapy.goals.measures import Measure
 from therapy.goals.models import Goal
+from therapy.goals.wording import help_name
 from therapy.sessions.points import Point
 from therapy.sessions.pooling import Pooled
 from therapy.stats import Comparison, Verdict, compare
@@ -100,12 +100,15 @@ class Trend:
 
         The verdict cannot see these, so they are to be read before it.
         """
+        return self.changes_in(help_name)
+
+    def changes_in(self, help_words: Callable[[int], str]) -> list[str]:
         if not self.treatment:
             return []
         before, recent = self.baseline, self.treatment[-RECENT:]
         help_is_the_measure = self.goal.measure == Measure.ASSISTANCE
         return [
-            *([] if help_is_the_measure else _help_change(before, recent)),
+            *([] if help_is_the_measure else _help_change(before, recent, help_words)),
             *_settings_changes(before, recent),
             *_phase_changes(self.goal, before[0].date, recent[-1].date),
         ]
@@ -124,18 +127,20 @@ def trend_of(goal: Goal, history: Sequence[Point], start: date) -> Trend:
     return trend
 
 
-def _help_change(before: Sequence[Point], recent: Sequence[Point]) -> Iterator[str]:
+def _help_change(
+    before: Sequence[Point], recent: Sequence[Point], words: Callable[[int], str]
+) -> Iterator[str]:
     was, now = (
-        Pooled.of(result for point in points for result in point.results).usual_help
+        Pooled.of(result for point in points for result in point.results)
         for points in (before, recent)
     )
-    if was is None or now is None or was == now:
+    if was.usual_help is None or now.usual_help is None or was.usual_help == now.usual_help:
         return
-    if now < was:
-        text = _("Less help is given than at the start: it was %(was)s, and is now %(now)s.")
+    if now.usual_help < was.usual_help:
+        text = _("Help has decreased: %(was)s at the start, and %(now)s in recent sessions.")
     else:
-        text = _("More help is given than at the start: it was %(was)s, and is now %(now)s.")
-    yield text % {"was": Assistance(was).label.lower(), "now": Assistance(now).label.lower()}
+        text = _("Help has increased: %(was)s at the start, and %(now)s in recent sessions.")
+    yield text % {"was": was.help_in(words), "now": now.help_in(words)}
 
 
 def _settings_changes(before: Sequence[Point], recent: Sequence[Point]) -> Iterator[str]:

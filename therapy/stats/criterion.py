@@ -4,7 +4,7 @@ from collections.abc import Sequence
 def first_reached(outcomes: Sequence[bool], needed: int, out_of: int) -> int | None:
     """The index at which `needed` of the last `out_of` sessions first met the threshold.
 
-    "Three sessions running" is three out of three.
+    "Three consecutive sessions" is three out of three.
     """
     for index in range(len(outcomes)):
         if sum(outcomes[max(0, index + 1 - out_of) : index + 1]) >= needed:

@@ -83,7 +83,7 @@ def test_the_queue_passes_over_finalized_reports(hers, owner, period, three):
     assert three[0].reports.get().wording["comment"] == "Later"
     page = hers.get(third)
     assert "3 of 3" in page.text
-    judgement = {f"judgement_{three[2].goals.get().pk}": "met", "action": "finalize"}
+    judgement = {f"judgement_{three[2].goals.get().pk}": "on_course", "action": "finalize"}
     assert "2 of 3 finalized" in hers.post(third, fields_of(page) | judgement, follow=True).text
 
 

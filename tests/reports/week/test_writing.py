@@ -86,7 +86,7 @@ def test_results_that_change_under_her_words_must_be_checked(hers, child, send, 
 def test_she_finalizes_the_figures_on_her_screen_or_nothing(hers, child, send, log):
     page = hers.get(address(child))
     log(5, 5)
-    assert "The results just changed" in send("finalize", page, judgement="met").text
+    assert "The results just changed" in send("finalize", page, judgement="on_course").text
     assert not ReportVersion.objects.exists()
 
 
@@ -127,7 +127,7 @@ def test_a_double_submit_finalizes_once(hers, child, send):
     for reason in ("", "A slip"):
         page = hers.get(address(child) + "&correct=1")
         for _tap in range(2):
-            assert send("finalize", page, judgement="met", reason=reason).status_code == 302
+            assert send("finalize", page, judgement="on_course", reason=reason).status_code == 302
     assert [each.number for each in ReportVersion.objects.all()] == [2, 1]
     assert AuditEvent.objects.filter(action="report.finalize").count() == 2
     assert not Report.objects.get().is_open
@@ -145,8 +145,8 @@ def test_two_requests_that_draw_at_once_store_one_version(owner, child, log):
 
 def test_a_late_autosave_does_not_reopen_a_finalized_report(hers, child, send):
     page = hers.get(address(child))
-    send("finalize", page, judgement="met", comment="Whole")
-    assert send("autosave", page, judgement="met", comment="Who").status_code == 409
+    send("finalize", page, judgement="on_course", comment="Whole")
+    assert send("autosave", page, judgement="on_course", comment="Who").status_code == 409
     assert not Report.objects.get().is_open
 
 
@@ -202,7 +202,7 @@ def test_a_caution_can_be_overruled(owner, child, send, comment, caution):
     at = child.visits.get().started_at.replace(day=20)
     group = start_session(user=owner, clients=[child, build.child([owner], "Marcus")], at=at)
     end_session(user=owner, session_id=group.pk, at=at.replace(minute=30))
-    warned = send("finalize", judgement="met", comment=comment)
+    warned = send("finalize", judgement="on_course", comment=comment)
     assert caution in warned.text and "Finalize anyway" in warned.text
     assert not ReportVersion.objects.exists()
     send("finalize_anyway", warned)
@@ -259,5 +259,5 @@ def test_no_transaction_is_open_while_drawing(transactional_db, monkeypatch, sen
         return draw(*args)
 
     monkeypatch.setattr(finalizing, "make_pdf", watched)
-    send("finalize", judgement="met")
+    send("finalize", judgement="on_course")
     assert was_open == [False]

@@ -92,7 +92,10 @@ class GoalForm(ScreenMeasureFields):
     )
     needed = _whole(_("Sessions on target"), 50)
     out_of = _whole(
-        _("Out of the last"), 50, required=False, help_text=_("Leave empty for sessions running.")
+        _("Out of the last"),
+        50,
+        required=False,
+        help_text=_("Leave empty for consecutive sessions."),
     )
     skills = forms.ModelMultipleChoiceField(
         Skill.objects.none(), label=_("Skills"), required=False, widget=forms.CheckboxSelectMultiple

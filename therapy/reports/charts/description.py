@@ -9,6 +9,7 @@ from therapy.goals.wording import threshold_phrase
 from therapy.reports.characters import one_line
 from therapy.reports.charts.series import gaps
 from therapy.reports.dates import day_text, period_text
+from therapy.reports.headline import quotable
 from therapy.sessions.points import Point
 from therapy.sessions.progress import GoalProgress
 
@@ -47,8 +48,8 @@ def _sessions(points: list[Point]) -> str:
         "%(count)s sessions. First: %(first)s. Latest: %(latest)s. Range: %(least)s to %(most)s."
     ) % {
         "count": len(points),
-        "first": _dated(points[0]),
-        "latest": _dated(points[-1]),
+        "first": _dated(quotable(points)[0]),
+        "latest": _dated(quotable(points)[-1]),
         "least": by_value[0].text,
         "most": by_value[-1].text,
     }

@@ -101,13 +101,11 @@ def _in_words(
     """Right to left: a label that would run into the next one goes a row above it."""
     gap = size * 0.3
     labels: list[PhaseLabel] = []
-    for index, (x, text) in reversed(list(enumerate(lines))):
+    for x, text in reversed(lines):
         length = text_width(text, size)
         left = x + gap
         if left + length > width:
-            left = x - gap - length
-            if labels or left < (lines[index - 1][0] + gap if index else 0):
-                return None
+            return None  # to the left of its line, it would name the phase before
         in_the_way = [each.row for each in labels if each.left < left + length + 2 * gap]
         labels.append(PhaseLabel(text, left, max(in_the_way, default=-1) + 1))
     return labels[::-1] if all(each.row < _PHASE_ROWS for each in labels) else None

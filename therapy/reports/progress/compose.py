@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from django.utils.translation import gettext as _
 
 from therapy.reports.attendance import tallies_of
-from therapy.reports.drafting import home_play_from
+from therapy.reports.home_play import home_play_from
 from therapy.reports.progress.content import Content, Section
 from therapy.reports.progress.discharge import discharge_sections
 from therapy.reports.progress.goals import goal_entries

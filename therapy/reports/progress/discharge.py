@@ -6,8 +6,9 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from therapy.reports.dates import day_text, period_text
+from therapy.reports.headline import quotable
 from therapy.reports.progress.content import Row, Section
-from therapy.reports.progress.facts import dated
+from therapy.reports.progress.facts import clinical_result, dated
 from therapy.reports.progress.goals import outcome_text
 from therapy.reports.subject import Subject
 from therapy.sessions.progress import GoalProgress, client_progress
@@ -63,9 +64,10 @@ def _total_service(subject: Subject) -> str:
 
 
 def _cells(progress: GoalProgress) -> list[str]:
-    history = progress.history
+    history = quotable(progress.history)
     first, last = (
-        dated(history[n].text, history[n].date) if history else _("Not observed") for n in (0, -1)
+        dated(clinical_result(history[n]), history[n].date) if history else _("Not observed")
+        for n in (0, -1)
     )
     if progress.baseline is not None:
         first = _("%(value)s (baseline)") % {"value": progress.baseline_text}

@@ -2,24 +2,27 @@
 
 from datetime import date
 
+from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
 from therapy.goals.measures import Measure
 from therapy.reports.dates import day_text
-from therapy.reports.everyday import figure_text, help_label, target_text
+from therapy.reports.everyday import figure_text, help_words, target_text
+from therapy.reports.headline import latest_of
 from therapy.reports.progress.content import Fact
+from therapy.sessions.points import Point
 from therapy.sessions.progress import GoalProgress
 
-__all__ = ["clinical_facts", "dated", "everyday_facts"]
+__all__ = ["clinical_facts", "clinical_result", "dated", "everyday_facts"]
 
 
 def clinical_facts(progress: GoalProgress) -> list[Fact]:
-    latest, pooled = progress.latest, progress.pooled
+    latest, pooled = latest_of(progress.points), progress.pooled
     says_help = latest and progress.goal.measure != Measure.ASSISTANCE
     return [
         Fact(_("This period"), progress.value_text or _("Not observed"), strong=True),
         Fact(_("Sessions"), str(len(progress.points)) if latest else ""),
-        Fact(_("Latest"), dated(latest.text, latest.date) if latest else ""),
+        Fact(_("Latest"), dated(clinical_result(latest), latest.date) if latest else ""),
         Fact(_("Baseline"), progress.baseline_text or _("Not recorded")),
         Fact(_("Help"), (pooled.help_text or _("Not recorded")) if says_help else ""),
         Fact(_("Cues"), pooled.cues_text),
@@ -29,21 +32,25 @@ def clinical_facts(progress: GoalProgress) -> list[Fact]:
 
 
 def everyday_facts(progress: GoalProgress) -> list[Fact]:
-    goal, latest, target = progress.goal, progress.latest, progress.criterion.target
+    goal, latest, target = progress.goal, latest_of(progress.points), progress.criterion.target
     is_accuracy = goal.measure == Measure.ACCURACY
-    given = latest.pooled.usual_help if latest and goal.measure != Measure.ASSISTANCE else None
+    given = capfirst(latest.pooled.help_in(help_words)) if latest else ""
     start = "" if progress.baseline is None else figure_text(goal, progress.baseline, target)
     now, overall = _("Not observed in this period"), ""
     if latest:
         result = latest.text if is_accuracy else figure_text(goal, latest.value, target)
+        if goal.measure == Measure.ASSISTANCE:
+            result, given = given, ""
         now = dated(result, latest.date)
     if progress.value is not None and len(progress.points) > 1:
         overall = progress.value_text if is_accuracy else figure_text(goal, progress.value, target)
+        if goal.measure == Measure.ASSISTANCE:
+            overall = capfirst(progress.pooled.help_in(help_words))
     reached = progress.criterion_reached_on
     return [
         Fact(_("Starting point"), start),
         Fact(_("Latest"), now, strong=True),
-        Fact(_("Latest help"), "" if given is None else help_label(given)),
+        Fact(_("Latest help"), given),
         Fact(
             _("All tries") if is_accuracy else _("Typical"),
             "" if goal.measure == Measure.ATTAINMENT else overall,
@@ -53,6 +60,10 @@ def everyday_facts(progress: GoalProgress) -> list[Fact]:
     ]
 
 
+def clinical_result(point: Point) -> str:
+    return point.pooled.help_text if point.goal.measure == Measure.ASSISTANCE else point.text
+
+
 def dated(value: str, day: date) -> str:
     return _("%(value)s on %(day)s") % {"value": value, "day": day_text(day)}
 
@@ -60,6 +71,7 @@ def dated(value: str, day: date) -> str:
 def _status(progress: GoalProgress) -> str:
     if day := progress.criterion_reached_on:
         return _("Criterion reached on %(day)s") % {"day": day_text(day)}
-    if progress.earlier_criteria_reached:
-        return _("This criterion not yet reached; an earlier one was")
+    if earlier := progress.earlier_criteria_reached:
+        text = _("Earlier criterion reached on %(day)s. The new one is not yet reached")
+        return text % {"day": day_text(earlier[-1][1])}
     return _("Criterion not yet reached") if progress.history else ""

@@ -59,7 +59,7 @@ def _entry(subject: Subject, progress: GoalProgress, label: str) -> GoalEntry:
         progress=progress,
         label=label,
         standing=_standing(progress),
-        changes=changes_text(trend, everyday=everyday),
+        changes=changes_text(progress, everyday=everyday),
         verdict=trend.wording,
         verdict_basis=basis_text(progress, everyday=everyday),
         judgement=str(Judgement(said.judgement).label) if said.judgement else "",

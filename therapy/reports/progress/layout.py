@@ -34,7 +34,9 @@ def lay_out(content: Content, blocks: Blocks) -> list[Flowable]:
         above = [] if number else _heading(blocks, _("Goals"), room=0)
         flowables.append(Together([*above, *_goal(blocks, entry, content.everyday)]))
         flowables += blocks.prose(entry.paragraph) if entry.paragraph else []
-        flowables += _small_print(blocks, entry.details)
+        if entry.details:
+            # It may land on the next page, above another goal.
+            flowables.append(Together(_small_print(blocks, entry.details, about=entry.label)))
     if content.footnotes:
         flowables += [rule(before=5, after=1), *_small_print(blocks, content.footnotes)]
     for section in content.closing:
@@ -113,9 +115,9 @@ def _figures(blocks: Blocks, entry: GoalEntry, everyday: bool) -> Flowable:
     return grid([[facts, Chart(drawing, blocks)]], [beside, _CHART_WIDTH], spaceAfter=2)
 
 
-def _small_print(blocks: Blocks, facts: list[Fact]) -> list[Flowable]:
+def _small_print(blocks: Blocks, facts: list[Fact], *, about: str = "") -> list[Flowable]:
     """Run into one paragraph, which saves a page."""
-    spans: list[Span] = []
+    spans: list[Span] = [(f"{about} ·", replace(SMALL, size=8, bold=True))] if about else []
     for fact in facts:
         label = f"{' ' if spans else ''}{fact.label}: "
         text = fact.text if fact.text.endswith(".") else f"{fact.text}."

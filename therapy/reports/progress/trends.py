@@ -9,12 +9,11 @@ from therapy.goals.measures import Measure
 from therapy.reports.dates import day_text, period_text
 from therapy.reports.everyday import help_words
 from therapy.reports.progress.content import Fact
+from therapy.reports.progress.targets import target_changes
 from therapy.reports.subject import Edition
-from therapy.sessions.pooling import Pooled
 from therapy.sessions.progress import GoalProgress, attainment_t_score
 from therapy.sessions.verdicts import Trend
 from therapy.stats import Verdict
-from therapy.stats.comparison import RECENT
 
 __all__ = ["baseline_text", "basis_text", "changes_text", "effect_text", "footnotes"]
 
@@ -35,26 +34,16 @@ def basis_text(progress: GoalProgress, *, everyday: bool = False) -> str:
     if not everyday:
         text = _("%(later)s treatment sessions, compared with %(first)s baseline sessions.")
     elif trend.borrowed == trend.baseline_sessions:
-        text = _("This compares %(later)s sessions with the first %(first)s.")
+        text = _("Based on the first %(first)s sessions and %(later)s later ones.")
     else:
-        text = _("This compares %(later)s sessions with %(first)s at the start.")
+        text = _("Based on %(first)s starting sessions and %(later)s later ones.")
     return text % counts
 
 
-def changes_text(trend: Trend, *, everyday: bool) -> str:
-    """For a family, a change of help is told in their words."""
-    changes = list(trend.changes)
-    was, now = (
-        Pooled.of(result for point in points for result in point.results).usual_help
-        for points in (trend.baseline, trend.treatment[-RECENT:])
-    )
-    is_about_help = trend.goal.measure == Measure.ASSISTANCE
-    if everyday and not is_about_help and was is not None and now is not None and was != now:
-        text = _("More help is given than at the start: %(was)s then, %(now)s now.")
-        if now < was:
-            text = _("Less help is given than at the start: %(was)s then, %(now)s now.")
-        changes[0] = text % {"was": help_words(was), "now": help_words(now)}
-    return " ".join(changes)
+def changes_text(progress: GoalProgress, *, everyday: bool) -> str:
+    """For a family, a change of target or of help is told in their words."""
+    changes = progress.trend.changes_in(help_words) if everyday else progress.trend.changes
+    return " ".join([*target_changes(progress, everyday=everyday), *changes])
 
 
 def baseline_text(trend: Trend) -> str:

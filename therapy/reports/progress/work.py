@@ -1,6 +1,5 @@
 """The skills and activities that were worked on, with or without a goal."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from itertools import groupby
 
@@ -10,6 +9,7 @@ from django.utils.translation import ngettext
 from therapy.catalog.models import Activity
 from therapy.catalog.scales import Source
 from therapy.goals.measures import duration_text
+from therapy.reports.activities import results_by_activity, sessions_in
 from therapy.reports.progress.content import Row, Section
 from therapy.sessions.models import Result
 from therapy.sessions.pooling import Pooled
@@ -55,15 +55,8 @@ def skills_section(results: Sequence[Result]) -> list[Section]:
 
 def overview_sections(results: Sequence[Result], *, with_activities: bool) -> list[Section]:
     """For a reader who wants no tables."""
-    visits: defaultdict[Activity, set[object]] = defaultdict(set)
-    for result in results:
-        if result.activity:
-            visits[result.activity].add(result.participant_id)
     skills = [_mention(each, with_counts=True) for each in skill_summaries(results)]
-    played = [
-        Row([f"{activity} ({_sessions(len(visits[activity]))})"], {"activity": str(activity.pk)})
-        for activity in sorted(visits, key=lambda each: (-len(visits[each]), each.position))
-    ]
+    played = [_played(activity, own) for activity, own in results_by_activity(results).items()]
     sections = [
         Section(_("Skills worked on"), mentions=skills),
         Section(_("Activities"), mentions=played if with_activities else []),
@@ -85,9 +78,18 @@ def activities_sections(results: Sequence[Result]) -> list[Section]:
     headings = [(_("Activity and settings"), 40), (_("Sessions"), 11), (_("Results"), 45)]
     groups, sections = activity_groups(results), []
     for source, title in titles.items():
-        if found := [_activity_row(group) for group in groups if group[0].source == source]:
-            columns, rows = _without_empty_columns([*headings, (_("Help and cues"), 24)], found)
-            sections.append(Section(title, columns=columns, rows=rows))
+        found = [_activity_row(group) for group in groups if group[0].source == source]
+        columns, rows = _without_empty_columns([*headings, (_("Help and cues"), 24)], found)
+        used = results_by_activity(result for result in results if result.source == source)
+        # A row holds an activity's own counters, so the rest of its use is given beneath.
+        named = [
+            _played(activity, own, source=source.value)
+            for activity, own in used.items()
+            if any(not result.counter for result in own)
+        ]
+        if rows or named:
+            lead = _("In all, with work on goals and skills") if rows else _("For goals and skills")
+            sections.append(Section(title, columns=columns, rows=rows, lead=lead, mentions=named))
     return sections
 
 
@@ -104,11 +106,16 @@ def _activity_row(group: Sequence[ActivitySummary]) -> Row:
     first, results = group[0], [result for each in group for result in each.results]
     cells = [
         f"{first.activity} ({first.settings_text})" if first.settings_text else str(first.activity),
-        str(len({result.participant_id for result in results})),
+        str(sessions_in(results)),
         "; ".join(f"{each.label}: {each.text or _('Worked on')}" for each in group),
         _help(Pooled.of(results)),
     ]
     return Row(cells, {"result": str(results[0].pk)})
+
+
+def _played(activity: Activity, results: Sequence[Result], **narrowed: str) -> Row:
+    text = f"{activity} ({_sessions(sessions_in(results))})"
+    return Row([text], {"activity": str(activity.pk), **narrowed})
 
 
 def _mention(summary: SkillSummary, *, with_counts: bool = False) -> Row:

@@ -9,6 +9,7 @@ from django.http import Http404
 from django.utils.translation import gettext as _
 
 from therapy.clients.models import Client
+from therapy.reports.activities import results_by_activity
 from therapy.reports.dates import day_text
 from therapy.reports.progress.work import activity_groups, logged_text
 from therapy.sessions.models import Participant, Result
@@ -46,7 +47,10 @@ def listing_for(client: Client, start: date, end: date, query: Mapping[str, obje
         raise Http404
     for name, find in _FINDERS.items():
         if name in query:
-            return find(period_results(client, start, end), query[name])
+            results = period_results(client, start, end)
+            if source := query.get("source"):
+                results = [result for result in results if result.source == source]
+            return find(results, query[name])
     lines = [
         Line(
             each, [each.get_attendance_display(), "" if each.minutes is None else str(each.minutes)]
@@ -87,10 +91,10 @@ def _of_skill(results: list[Result], skill_id: object) -> Listing:
 
 
 def _of_activity(results: list[Result], activity_id: object) -> Listing:
-    own = [result for result in results if str(result.activity_id) == activity_id]
-    if not own:
-        raise Http404
-    return _of_results(str(own[0].activity), own)
+    for activity, own in results_by_activity(results).items():
+        if str(activity.pk) == activity_id:
+            return _of_results(str(activity), own)
+    raise Http404
 
 
 def _of_table_row(results: list[Result], result_id: object) -> Listing:

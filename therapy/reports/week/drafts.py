@@ -9,11 +9,15 @@ from django.utils.translation import gettext as _
 from therapy.accounts.models import User
 from therapy.audit.models import digest_of
 from therapy.clients.models import Client
-from therapy.reports.commentary import draft_home_play, draft_paragraph
+from therapy.goals.models import GoalState
+from therapy.reports.commentary import Judgement, draft_home_play, draft_paragraph
+from therapy.reports.headline import latest_of
 from therapy.reports.models import Report, ReportVersion
 from therapy.reports.peers import Peers
+from therapy.reports.progress.trends import basis_text, changes_text
 from therapy.reports.subject import Edition, Finalized, Subject
 from therapy.reports.week.wording import GoalWording, Wording
+from therapy.sessions.points import Point
 from therapy.sessions.progress import GoalProgress, client_progress
 from therapy.sessions.queries import visits_in
 
@@ -42,6 +46,35 @@ class GoalDraft:
     @property
     def is_stale(self) -> bool:
         return self.hers.is_touched and self.hers.basis != self.figures
+
+    @property
+    def latest(self) -> Point | None:
+        return latest_of(self.progress.points)
+
+    @property
+    def trend_sentences(self) -> list[tuple[str, str, str]]:
+        """As each kind of reader gets them: the reader, what changed, and the trend's basis."""
+        return [
+            (
+                reader,
+                changes_text(self.progress, everyday=everyday),
+                basis_text(self.progress, everyday=everyday),
+            )
+            for reader, everyday in (("family", True), ("clinician", False))
+        ]
+
+    def cautions(self) -> list[str]:
+        """Where "Goal met" would print beside something that denies it."""
+        if self.hers.judgement != Judgement.MET:
+            return []
+        progress, goal, found = self.progress, self.progress.goal, []
+        if goal.state != GoalState.MET or (goal.closed_on or date.max) > progress.end:
+            found.append(
+                _("You judged “%(goal)s” as met, but it was not marked met by the period’s end.")
+            )
+        if not progress.criterion_reached_on:
+            found.append(_("You judged “%(goal)s” as met, but its criterion was not reached."))
+        return [text % {"goal": goal.title} for text in found]
 
 
 @dataclass

@@ -15,6 +15,7 @@ from django.utils.translation import gettext as _
 from therapy.accounts.access import require_planner
 from therapy.accounts.models import Clinic, User
 from therapy.audit import services as audit
+from therapy.reports.characters import on_screen
 from therapy.reports.models import Proof, Report, ReportVersion
 from therapy.reports.progress import compose
 from therapy.reports.services import make_pdf
@@ -59,7 +60,8 @@ def finalize(
     subject = draft.subject(user, finalized)
     subject = replace(subject, composed=compose(subject))
     pdf = make_pdf("progress", [subject])
-    cautions = [warning for _subject, warning in pdf.warnings]
+    cautions = [caution for goal in draft.goals for caution in goal.cautions()]
+    cautions += [on_screen(warning) for _subject, warning in pdf.warnings]
     if draft.names_another_child():
         cautions.append(_("What you wrote names another child from this child’s group."))
     if cautions and not despite_cautions:

@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from therapy.accounts.models import User
 from therapy.audit import services as audit
 from therapy.clients.models import Client
+from therapy.reports.characters import on_screen
 from therapy.reports.models import Proof, ReportPeriod, ReportVersion
 from therapy.reports.services import make_pdf
 from therapy.reports.week.drafts import draft_for
@@ -53,7 +54,7 @@ def draw_proof(*, period: ReportPeriod, client: Client) -> list[str]:
     pdf = make_pdf("progress", [draft.subject(period.owner)])
     fields = {"pdf": pdf.content, "revision": draft.report.revision, "at": timezone.now()}
     Proof.objects.update_or_create(period=period, client=client, defaults=fields)
-    return [warning for _subject, warning in pdf.warnings]
+    return [on_screen(warning) for _subject, warning in pdf.warnings]
 
 
 def proofs(period: ReportPeriod, entries: Sequence[Entry]) -> list[bytes]:

@@ -12,6 +12,7 @@ from therapy.clients.models import Client
 from therapy.goals.models import Goal
 from therapy.reports.models import Report, ReportPeriod, ReportQuerySet, ReportVersion
 from therapy.sessions.models import Participant
+from therapy.sessions.progress import GoalProgress
 
 __all__ = ["Entry", "is_owed", "period_or_404", "reports_in", "roster", "version_or_404"]
 
@@ -34,12 +35,17 @@ class Entry:
 
     @property
     def is_judged(self) -> bool:
-        """A first draft of her own with her judgements in it. Finalizing checks each goal."""
+        """A first draft of her own that judges every goal or, with no goals, has a comment."""
         report = self.report
         if not report or report.history or report.author_id != self.period.owner_id:
             return False
-        judgements = [each["judgement"] for each in report.wording["goals"].values()]
-        return all(judgements) if judgements else bool(report.wording["comment"])
+        judged = {key for key, each in report.wording["goals"].items() if each["judgement"]}
+        active = {
+            str(goal.pk)
+            for goal in self.client.goals.all()
+            if GoalProgress(goal, report.starts_on, report.ends_on, []).was_active
+        }
+        return active <= judged and bool(judged or report.wording["comment"])
 
 
 def period_or_404(user: User, period_id: UUID) -> ReportPeriod:
@@ -77,7 +83,7 @@ def roster(period: ReportPeriod) -> list[Entry]:
     clients = Client.objects.visible_to(period.owner).filter(is_owed(period) | Q(pk__in=reports))
     return [
         Entry(period, client, reports.get(client.pk))
-        for client in clients.order_by("search_text", "pk")
+        for client in clients.order_by("search_text", "pk").prefetch_related("goals")
     ]
 
 

@@ -14,6 +14,9 @@ let timer;
 /** @type {Promise<void>} one save at a time, so that an older one cannot land last */
 let saving = Promise.resolve();
 
+// A refusal answers a POST. The draft is saved, so Back and Reload may simply fetch it again.
+if ("refused" in form.dataset) history.replaceState(null, "", form.getAttribute("action"));
+
 function show(name, problem = "") {
   state.dataset.state = name;
   setText(state, word(`draft-${name}`));
