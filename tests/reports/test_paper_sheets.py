@@ -114,7 +114,8 @@ def test_the_sheet_has_active_goals_precautions_and_a_key(printed, owner, child)
     Clinic.objects.update(hidden_assistance=[5])
     [page] = printed("data-sheet-pdf", child.pk)
     assert page.startswith("Zoë O'Neil") and f"Precautions: Latex; {MARKUP}" in page
-    assert "<b>Deals</b> · Target: 80% or more in 3 sessions" in page and page.count(MARKUP) == 2
+    assert "<b>Deals</b> · Target: 80% or more in 3 consecutive sessions" in page
+    assert page.count(MARKUP) == 2
     assert "SBA Stand-by" in page and "HOH Hand-over-hand" in page and "CGA" not in page
     assert "Already met" not in page and "ictional" not in page
 

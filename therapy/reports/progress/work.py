@@ -82,11 +82,9 @@ def activities_sections(results: Sequence[Result]) -> list[Section]:
         columns, rows = _without_empty_columns([*headings, (_("Help and cues"), 24)], found)
         used = results_by_activity(result for result in results if result.source == source)
         # A row holds an activity's own counters, so the rest of its use is given beneath.
-        named = [
-            _played(activity, own, source=source.value)
-            for activity, own in used.items()
-            if any(not result.counter for result in own)
-        ]
+        named = []
+        if any(not result.counter for own in used.values() for result in own):
+            named = [_played(each, own, source=source.value) for each, own in used.items()]
         if rows or named:
             lead = _("In all, with work on goals and skills") if rows else _("For goals and skills")
             sections.append(Section(title, columns=columns, rows=rows, lead=lead, mentions=named))
