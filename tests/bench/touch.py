@@ -4,7 +4,9 @@
 
 Each board is played with real touches, with the CPU slowed four times and 200 ms added to each
 request. A touch is timed from its own timestamp to the end of the page's work on the first frame
-that shows an answer. The display's own delay comes on top. Run it on a quiet machine.
+that shows an answer: a lifted card, a lit button, or the ring round the finger. The move itself is
+drawn a frame later, and its median is printed too. The display's own delay comes on top. Run it on
+a quiet machine.
 """
 
 import math
@@ -128,6 +130,7 @@ def bench_touch(owner, visit, sign_in, slug):
     )
     medians = (f"{statistics.median(each):.0f}" for each in stages)
     print("       medians: reaching the page {}, handlers {}, wait {}, frame {}".format(*medians))
+    print(f"       the move itself is drawn after {statistics.median(page.evaluate('moves')):.0f}")
     assert most < BUDGET_MS, f"{slug}: the 95th percentile is over {BUDGET_MS} ms."
 
 

@@ -5,6 +5,8 @@
  * @typedef {import("./table.js").Action} Action
  * @typedef {{action: Action, delay_ms: number}} Plan
  */
+import { catchUp, isWaiting } from "./answer.js";
+
 const RETRY_MS = 400;
 
 const isSame = (expected, move) => Object.keys(expected).every((key) => key === "at" || expected[key] === move[key]);
@@ -60,6 +62,11 @@ export class Computer {
   }
 
   #act(wait) {
+    if (isWaiting()) {
+      // A person moved first, which may change the plan.
+      catchUp();
+      return this.setTimer();
+    }
     // A board may not be ready for it, as while Snap gathers calls.
     wait.due = this.#clock.at() + RETRY_MS;
     this.#player.perform(wait.action);

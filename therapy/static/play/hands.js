@@ -8,8 +8,10 @@
  * @property {(source: HTMLElement, place: HTMLElement, touch: Touch) => void} onMove
  * @property {(target: HTMLElement, touch: Touch) => void} onTap a short tap that moved nothing
  * @property {(source: HTMLElement, place: HTMLElement) => boolean} [reaches]
+ * @property {(source: HTMLElement) => boolean} [tapPlays] whether one tap on it is a whole move
  */
 import { optionsFor } from "./access/options.js";
+import { answer } from "./answer.js";
 import { floatCard, nudge, poseAt, slideBack, spotOf } from "./motion.js";
 import { isKeyClick, isPalm } from "./press.js";
 import { chime } from "./sound.js";
@@ -22,12 +24,13 @@ const LONGEST_TAP_MS = 1500;
 const playsOnlyBy = (method, control) => optionsFor(control)?.method === method;
 
 /** @param {HTMLElement} board @param {Rules} rules @returns {{letGo: () => void}} */
-export function attachHands(board, { faceOf, onMove, onTap, reaches = () => true }) {
+export function attachHands(board, { faceOf, onMove, onTap, reaches = () => true, tapPlays = () => false }) {
   const grips = new Map();
   let picked = null;
 
   const canLift = (target) => target.matches("[data-source]") && faceOf(target);
   const canTake = (source, place) => place !== source && place.matches("[data-place]") && reaches(source, place);
+  const finishesMove = (target) => picked && faceOf(picked) && canTake(picked, target);
 
   function pick(source) {
     picked?.setAttribute("aria-pressed", false);
@@ -37,7 +40,7 @@ export function attachHands(board, { faceOf, onMove, onTap, reaches = () => true
 
   /** @returns {boolean} whether this touch finished a move */
   function begin(target, stamp) {
-    if (picked && faceOf(picked) && canTake(picked, target)) {
+    if (finishesMove(target)) {
       const source = picked;
       release((grip) => grip.target === source);
       pick(null);
@@ -55,9 +58,7 @@ export function attachHands(board, { faceOf, onMove, onTap, reaches = () => true
     for (const [finger, grip] of grips) {
       if (!matches(grip)) continue;
       grips.delete(finger);
-      grip.card?.remove();
-      grip.over?.classList.remove("hovered");
-      grip.target.classList.remove("lifted");
+      putDown(grip);
     }
   }
 
@@ -74,10 +75,14 @@ export function attachHands(board, { faceOf, onMove, onTap, reaches = () => true
   board.addEventListener("pointerdown", (event) => {
     const target = event.target.closest(TOUCHABLE);
     if (!target || isPalm(event) || event.button !== 0) return;
-    if (!playsOnlyBy("drag", target) && begin(target, event.timeStamp)) return;
+    const taps = !playsOnlyBy("drag", target);
+    if (taps && finishesMove(target)) return answer(event, () => begin(target, event.timeStamp));
+    // Measured before anything changes, while it costs no layout.
+    const home = spotOf(target);
+    if (taps) begin(target, event.timeStamp);
     // The newest finger on a card has it, so one that rests there blocks nobody.
     release((grip) => grip.target === target);
-    grips.set(event.pointerId, { target, down: event, home: spotOf(target) });
+    grips.set(event.pointerId, { target, down: event, home });
   });
 
   addEventListener("pointermove", (event) => {
@@ -97,8 +102,15 @@ export function attachHands(board, { faceOf, onMove, onTap, reaches = () => true
   addEventListener("pointerup", (event) => {
     const grip = grips.get(event.pointerId);
     if (!grip) return;
+    grips.delete(event.pointerId);
+    // The card's own lift has already answered a tap that only picks it up.
+    if (!grip.card && grip.target === picked && !tapPlays(picked)) return end(grip, event);
+    answer(event, () => end(grip, event));
+  });
+
+  function end(grip, event) {
     const { target, down, over, spot } = grip;
-    release((each) => each === grip);
+    putDown(grip);
     if (over && faceOf(target)) {
       pick(null);
       onMove(target, over, { stamp: event.timeStamp, from: spot, dragged: true });
@@ -110,7 +122,7 @@ export function attachHands(board, { faceOf, onMove, onTap, reaches = () => true
       // A finger that wobbled, but ended where it began, tapped.
       onTap(target, { stamp: down.timeStamp, from: spot ?? grip.home, dragged: false });
     }
-  });
+  }
 
   addEventListener("pointercancel", (event) => release((grip) => grip === grips.get(event.pointerId)));
 
@@ -135,6 +147,12 @@ export function attachHands(board, { faceOf, onMove, onTap, reaches = () => true
       if (!source || picked === source) pick(null);
     },
   };
+}
+
+function putDown({ card, over, target }) {
+  card?.remove();
+  over?.classList.remove("hovered");
+  target.classList.remove("lifted");
 }
 
 function distance(element, x, y) {

@@ -37,7 +37,15 @@ function travel(face, spots, duration, { fade = false, delay = 0 } = {}) {
   flight.onfinish = flight.oncancel = () => card.remove();
 }
 
-const hideFor = (target, duration) => target?.animate({ opacity: [0, 0] }, duration);
+const hiding = new WeakMap();
+
+// Not an animation, which would have the page restyled in every frame that it lasts.
+function hideFor(target, duration) {
+  if (!target) return;
+  clearTimeout(hiding.get(target));
+  target.classList.add("awaited");
+  hiding.set(target, setTimeout(() => target.classList.remove("awaited"), duration));
+}
 
 /** Flies a card to `landed`, which is already painted and waits for it. Till then, `covering` shows. */
 export function fly(face, from, landed, { covering, ...options } = {}) {

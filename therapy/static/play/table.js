@@ -17,6 +17,7 @@
 import { part } from "../site/dom.js";
 import { outbox } from "../sync/outbox.js";
 import { allowanceMs, attachAccess } from "./access/index.js";
+import { catchUp, isWaiting } from "./answer.js";
 import { enterChildMode } from "./child-mode.js";
 import { Clock } from "./clock.js";
 import { Computer } from "./computer.js";
@@ -87,6 +88,7 @@ export function run(painter) {
     send({ kind: "end", seat: 0 });
     hold("paused", false);
   });
+  table.element.addEventListener("caught-up", showSettled);
   document.addEventListener("visibilitychange", () => {
     hold("hidden", document.hidden);
     if (!document.hidden) queue.flush();
@@ -117,14 +119,19 @@ function refresh() {
   board.paint(state);
   table.element.dataset.turn = state.view.turn ?? "";
   table.element.dataset.version = state.view.version;
-  table.element.toggleAttribute("data-settled", !queue.pending.length);
+  showSettled();
   if (confirmed.view.over) showFinish(game, confirmed.view, board);
   computer.follow(confirmed, moves);
   hold("over", confirmed.view.over);
   return moved;
 }
 
+function showSettled() {
+  table.element.toggleAttribute("data-settled", !queue.pending.length && !isWaiting());
+}
+
 function hold(reason, applies) {
+  if (applies && reason !== "over") catchUp();
   clock.hold(reason, applies);
   if (applies) trace.paused();
   const curtain = curtains[reason];

@@ -2,7 +2,6 @@
 import "./steady.js";
 import { attachArrows } from "../arrows.js";
 import { options } from "./options.js";
-import { attachSwitches } from "./switches.js";
 
 // What one step is taken to cost where no scan sets the time.
 const STEP_MS = { two_switch: 1000, keyboard: 400 };
@@ -13,7 +12,7 @@ export function attachAccess(board) {
     seat.dataset.hand = options[seat.dataset.seat].left_handed ? "left" : "right";
   }
   attachArrows(board);
-  attachSwitches();
+  if (options.some(({ keys }) => keys.length)) import("./switches.js").then(({ attachSwitches }) => attachSwitches());
 }
 
 /**

@@ -61,7 +61,6 @@ function onKeyUp(event) {
 }
 
 export function attachSwitches() {
-  if (!users.length) return;
   const update = () => users.forEach(({ cursor }) => cursor.update());
   addEventListener("keydown", onKeyDown, true);
   addEventListener("keyup", onKeyUp, true);

@@ -131,6 +131,7 @@ const hands = attachHands(table.element, {
     else perform({ kind: "take", seat: seatOf(place) }, touch);
   },
   // A pile and a plate each have one use, so a single tap is enough.
+  tapPlays: (source) => source !== middle,
   onTap(target, touch) {
     if (target !== middle) perform({ kind: target.matches(".dish") ? "take" : "play", seat: seatOf(target) }, touch);
   },

@@ -1,5 +1,6 @@
 /** A child with one switch needs it for the call, so their cards flip by themselves. */
 import { options } from "../access/options.js";
+import { catchUp } from "../answer.js";
 import { table } from "../table.js";
 
 // The wait is the same with a match showing, or it would give the match away.
@@ -11,6 +12,7 @@ export function flipForOneSwitch(flip) {
   if (!options.some(({ method }) => method === "one_switch")) return;
   let [seen, since] = ["", 0];
   setInterval(() => {
+    catchUp();
     const { turn, seats } = table.state.view;
     const now = `${turn} ${seats.map(({ up }) => up)}`;
     if (now !== seen) [seen, since] = [now, table.now()];

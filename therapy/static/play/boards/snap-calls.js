@@ -1,4 +1,5 @@
 /** Gathers the calls of one tie window, so that they are judged together by their own times. */
+import { catchUp } from "../answer.js";
 import { table } from "../table.js";
 
 // A touch reaches the page a little after it was made.
@@ -24,6 +25,11 @@ export class CallWindow {
     if (this.#calls.push(call) > 1) return;
     const wait = table.state.view.tie_ms + GRACE_MS;
     // On a busy tablet touches may still be queued when the timer fires; a frame lets them in.
-    setTimeout(() => requestAnimationFrame(() => this.#onClose(this.#calls.splice(0))), wait);
+    setTimeout(() => requestAnimationFrame(() => this.#close()), wait);
+  }
+
+  #close() {
+    catchUp();
+    this.#onClose(this.#calls.splice(0));
   }
 }

@@ -1,4 +1,5 @@
 import { part, word } from "../../site/dom.js";
+import { answer, isWaiting } from "../answer.js";
 import { onPress } from "../press.js";
 import { scoreBoard } from "../scores.js";
 import { seatRound } from "../seating.js";
@@ -71,12 +72,12 @@ function keepTime(limit) {
     if (table.state.view.over) return clearInterval(ticking);
     const left = Math.max(0, 1 - table.now() / limit);
     timer.firstElementChild.style.scale = `${left} 1`;
-    if (!left && isPlaying() && !calls.open && table.act({ kind: "time_up", seat: 0 })) announce(word("time-up"));
+    if (!left && isPlaying() && !calls.open && !isWaiting() && table.act({ kind: "time_up", seat: 0 })) announce(word("time-up"));
   }, TICK_MS);
 }
 
 seats.forEach((seat, number) => {
-  onPress(part(seat, "flip"), (event) => flip(number, event.timeStamp), { atOnce: true });
+  onPress(part(seat, "flip"), (event) => answer(event, () => flip(number, event.timeStamp)), { atOnce: true });
   onPress(part(seat, "call"), (event) => call(number, event.timeStamp), { atOnce: true });
 });
 seatRound(part(table.element, "table"), seats);

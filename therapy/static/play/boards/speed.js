@@ -1,4 +1,5 @@
 import { part, word } from "../../site/dom.js";
+import { answer } from "../answer.js";
 import { cardName } from "../cards.js";
 import { attachHands } from "../hands.js";
 import { fly, nudge, slideBack, spotOf } from "../motion.js";
@@ -99,8 +100,8 @@ seats.forEach((own, seat) => {
     onMove: (source, place, touch) => play({ seat, card: faceOf(source), pile: Number(place.dataset.pile) }, touch),
     onTap: (target) => target.matches("[data-place]") && nudge(part(own, "hand")),
   });
-  onPress(part(own, "hint"), (event) => hint(seat, event.timeStamp), { atOnce: true });
-  onPress(part(own, "restart"), (event) => restart(seat, event.timeStamp), { atOnce: true });
+  onPress(part(own, "hint"), (event) => answer(event, () => hint(seat, event.timeStamp)), { atOnce: true });
+  onPress(part(own, "restart"), (event) => answer(event, () => restart(seat, event.timeStamp)), { atOnce: true });
 });
 // The hand, the hint, and both piles.
 const raceSteps = table.state.view.seats[0].slots.length + 3;
