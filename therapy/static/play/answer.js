@@ -18,12 +18,14 @@ export function answer(event, move) {
   ring.classList.add("lit");
   board.removeAttribute("data-settled");
   // Between frames, not in one: `trace.shown` takes the next frame to be the one that paints the move.
-  requestAnimationFrame(async () => {
-    await nextTask();
-    // What the frame itself set going comes first.
-    await nextTask();
-    if (waiting === move) catchUp();
-  });
+  afterFrame().then(() => waiting === move && catchUp());
+}
+
+async function afterFrame() {
+  // An observer's first report comes once the next frame has been painted.
+  const observer = await new Promise((resolve) => new IntersectionObserver((_, own) => resolve(own)).observe(ring));
+  observer.disconnect();
+  await nextTask();
 }
 
 // Not a timer: a browser holds those back while a finger is landing.
