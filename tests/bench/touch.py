@@ -19,7 +19,7 @@ from pathlib import Path
 import pytest
 
 if __name__ == "__main__":
-    options = ["-q", "-s", "--tb=line", "-p", "no:cacheprovider", "-o", "python_functions=bench_"]
+    options = ["-qs", "-n0", "--tb=line", "-p", "no:cacheprovider", "-o", "python_functions=bench_"]
     sys.exit(pytest.main([__file__, *options, *sys.argv[1:]]))
 
 from django.urls import reverse

@@ -21,7 +21,9 @@ def test_the_care_team_can_start_a_game(request, who, visit, signed_in):
     saved = SavedGame.objects.get()
     assert board.redirect_chain == [(saved.get_absolute_url(), 302)]
     assert board.status_code == 200
-    assert saved.settings_text == "3 s’mores, face-up tray, order hidden, 2 players, steady computer"
+    assert (
+        saved.settings_text == "3 s’mores, face-up tray, order hidden, 2 players, steady computer"
+    )
 
 
 def test_an_outsider_finds_nothing(outsider, visit, signed_in):

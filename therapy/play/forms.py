@@ -42,7 +42,7 @@ class SetUpForm(forms.Form):
             **{str(each.pk): each for each in group},
             **{each.value: each for each in Player if each != Player.CHILD},
         }
-        if self._table_sizes[-1] > 1:
+        if int(self._table_sizes[-1]) > 1:
             self._add_seats(group, last)
             self.fields["pace"] = pace_field(last.pace if last else "")
         if needs_pin:

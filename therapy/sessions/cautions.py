@@ -15,7 +15,8 @@ _LONG_AGO = timedelta(days=60)
 
 
 def cautions_for(visit: Participant) -> list[str]:
-    session, found = visit.session, []
+    session = visit.session
+    found: list[str] = []
     if visit.locked_at or visit.voided_at or session.is_practice or not visit.is_present:
         return found
     if others := overlapping(visit):
