@@ -1,6 +1,7 @@
 """What every page must pass."""
 
 import os
+import shutil
 from pathlib import Path
 
 from axe_playwright_python.sync_playwright import Axe
@@ -14,6 +15,11 @@ _SMALL_CONTROLS = """() => [...document.querySelectorAll(
   .map((element) => [element, element.getBoundingClientRect()])
   .filter(([element, box]) => element.checkVisibility() && Math.min(box.width, box.height) < 43.5)
   .map(([element, box]) => `${box.width}x${box.height} ${element.outerHTML.slice(0, 120)}`)"""
+
+
+def find_chromium():
+    names = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+    return os.environ.get("DEFTDECK_CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
 
 
 def check_page(page, name):

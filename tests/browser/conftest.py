@@ -1,25 +1,19 @@
 """Real Chromium at tablet size, under a name that is not a secure context."""
 
 import os
-import shutil
 from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
 
 from tests import build
-from tests.browser.checks import PORTRAIT
+from tests.browser.checks import PORTRAIT, find_chromium
 
 # Playwright's event loop runs in the test's thread, which Django mistakes for async code.
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
 
 HOST = "ot.test"
 expect.set_options(timeout=15_000)
-
-
-def find_chromium():
-    names = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
-    return os.environ.get("DEFTDECK_CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
 
 
 @pytest.fixture(scope="session")
