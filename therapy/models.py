@@ -2,8 +2,10 @@
 
 from therapy.accounts import models as accounts
 from therapy.audit import models as audit
+from therapy.backup import models as backup
 from therapy.catalog import models as catalog
 from therapy.clients import models as clients
+from therapy.exchange import models as exchange
 from therapy.goals import models as goals
 from therapy.notes import models as notes
 from therapy.play import models as play
@@ -17,8 +19,10 @@ __all__ = [
     "access",
     "accounts",
     "audit",
+    "backup",
     "catalog",
     "clients",
+    "exchange",
     "goals",
     "notes",
     "play",

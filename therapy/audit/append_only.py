@@ -18,6 +18,10 @@ class AppendOnlyQuerySet(models.QuerySet[_Row]):
     def delete(self) -> NoReturn:
         raise AppendOnlyError(f"{self.model.__name__} rows are never deleted.")
 
+    def erase(self) -> None:
+        """For erasing a child and undoing an import, which say so in the audit trail."""
+        super().delete()
+
 
 class AppendOnly(models.Model):
     objects = AppendOnlyQuerySet.as_manager()

@@ -12,7 +12,7 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from therapy.cli.errors import BadInput
+from therapy.cli.errors import BadInput, Damage
 
 __all__ = ["main"]
 
@@ -20,11 +20,16 @@ _COMMANDS = (
     "serve",
     "demo",
     "add-user",
+    "reset-user",
     "simulate",
     "import-roster",
     "import-data",
     "progress",
     "report",
+    "export",
+    "backup",
+    "restore",
+    "verify",
 )
 
 
@@ -38,6 +43,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BadInput as error:
         print(f"deftdeck {args.command}: {error}", file=sys.stderr)
         return 2
+    except Damage as error:
+        print(f"deftdeck {args.command}: {error}", file=sys.stderr)
+        return 1
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:

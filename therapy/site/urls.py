@@ -2,7 +2,13 @@ from django.urls import include, path
 
 urlpatterns = [
     path("", include("therapy.pages.urls")),
+    path("", include("therapy.pages.offline.urls")),
+    path("", include("therapy.oversight.urls")),
+    path("", include("therapy.backup.urls")),
+    path("", include("therapy.tablets.urls")),
     path("", include("therapy.reports.urls")),
+    path("", include("therapy.exchange.export.urls")),
+    path("", include("therapy.exchange.results.urls")),
     path("", include("therapy.exchange.urls")),
     path("", include("therapy.sync.urls")),
     path("", include("therapy.play.urls")),

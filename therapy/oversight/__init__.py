@@ -1,0 +1,1 @@
+"""The audit trail's pages, verification and erasure."""

@@ -1,0 +1,1 @@
+"""What a tablet keeps for working with no network."""

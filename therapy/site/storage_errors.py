@@ -1,0 +1,5 @@
+from therapy.site.middleware import Handler
+
+
+def storage_errors(get_response: Handler) -> Handler:
+    return get_response

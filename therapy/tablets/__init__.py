@@ -1,0 +1,1 @@
+"""Getting a tablet connected: certificates, addresses and the home screen."""
