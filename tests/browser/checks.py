@@ -18,7 +18,14 @@ _SMALL_CONTROLS = """() => [...document.querySelectorAll(
 
 
 def find_chromium():
-    names = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+    # The headless shell is the same engine without a window's machinery, at half the CPU.
+    names = (
+        "chromium-headless-shell",
+        "chromium",
+        "chromium-browser",
+        "google-chrome",
+        "google-chrome-stable",
+    )
     return os.environ.get("DEFTDECK_CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
 
 
