@@ -1,11 +1,24 @@
-import hashlib
-import json
-from datetime import UTC
+import uuid
 
 from django.db import models
 
 from therapy.accounts.models import User
 from therapy.audit.append_only import AppendOnly
+from therapy.audit.digests import digest_of, digest_of_fields
+
+__all__ = ["CHAINED", "AuditEvent", "ListedChild", "TrailLength", "digest_of"]
+
+# What an event's digest covers, in order.
+CHAINED = (
+    "sequence",
+    "at",
+    "user_id",
+    "action",
+    "client_id",
+    "listing",
+    "detail",
+    "previous_digest",
+)
 
 
 class AuditEvent(AppendOnly):
@@ -13,33 +26,55 @@ class AuditEvent(AppendOnly):
 
     sequence = models.PositiveBigIntegerField(primary_key=True)
     at = models.DateTimeField()
-    user = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    user = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
     action = models.CharField(max_length=50)
     # No foreign key: the trail must outlive an erased child.
-    client_id = models.UUIDField(null=True, db_index=True)
+    client_id = models.UUIDField(null=True)
+    # For an event about several children: see `ListedChild`.
+    listing = models.CharField(max_length=64, blank=True, default="")
     detail = models.JSONField(default=dict)
     previous_digest = models.CharField(max_length=64)
     digest = models.CharField(max_length=64)
 
     class Meta:
         ordering = ["sequence"]
+        # Each of the trail's filters, newest first.
+        indexes = [
+            models.Index(fields=["at"], name="audit_by_time"),
+            models.Index(fields=["user", "at"], name="audit_by_user"),
+            models.Index(fields=["action", "at"], name="audit_by_action"),
+            models.Index(fields=["client_id", "at"], name="audit_by_child"),
+            models.Index(fields=["listing", "at"], name="audit_by_listing"),
+        ]
 
     def __str__(self) -> str:
         return f"{self.sequence} {self.action}"
 
     def compute_digest(self) -> str:
-        content = [
-            self.sequence,
-            self.at.astimezone(UTC).isoformat(timespec="microseconds"),
-            self.user_id,
-            self.action,
-            self.client_id,
-            self.detail,
-            self.previous_digest,
+        return digest_of_fields(self, CHAINED)
+
+
+class ListedChild(AppendOnly):
+    """One child of a list. A list is named by its ids' digest, so it is stored only once."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    listing = models.CharField(max_length=64)
+    client_id = models.UUIDField(db_index=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["listing", "client_id"], name="child_listed_once")
         ]
-        return digest_of(content)
+
+    def __str__(self) -> str:
+        return str(self.client_id)
 
 
-def digest_of(content: object) -> str:
-    canonical = json.dumps(content, sort_keys=True, separators=(",", ":"), default=str)
-    return hashlib.sha256(canonical.encode()).hexdigest()
+class TrailLength(models.Model):
+    """One row: how many events there have been. Removing the last ones then leaves a gap."""
+
+    # As the key, so that PostgreSQL finds it at once among a long transaction's dead versions.
+    events = models.PositiveBigIntegerField(primary_key=True)
+
+    def __str__(self) -> str:
+        return str(self.events)

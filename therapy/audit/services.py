@@ -1,38 +1,98 @@
+"""Appends to the trail.
+
+`user` is None for the command line and for failed sign-ins. `action` reads "thing.verb", and has
+its words in `oversight/actions.py`. Keep names and free text out of `detail`: it is never erased.
+"""
+
 import json
+from collections.abc import Iterable, Mapping, Sequence
 from uuid import UUID
 
-from django.db import connection, transaction
+from django.db import connection, models, transaction
 from django.utils import timezone
 
 from therapy.accounts.models import User
-from therapy.audit.models import AuditEvent
+from therapy.audit.digests import digest_of_list
+from therapy.audit.models import AuditEvent, ListedChild, TrailLength
+
+__all__ = ["record", "record_each", "record_list"]
 
 _CHAIN_LOCK = 0x0DEF7DEC
+_EVENTS = AuditEvent._meta.db_table
+# Every page pays for this, so it counts and reads in one statement.
+_CLAIM = f"""
+    UPDATE {TrailLength._meta.db_table} SET events = events + %s
+    WHERE events = (SELECT MAX(sequence) FROM {_EVENTS})
+    RETURNING events,
+        (SELECT digest FROM {_EVENTS} ORDER BY sequence DESC LIMIT 1),
+        EXISTS (SELECT 1 FROM {ListedChild._meta.db_table} WHERE listing = %s)
+"""
 
 
 def record(
     user: User | None, action: str, client_id: UUID | None = None, **detail: object
 ) -> AuditEvent:
-    """Appends to the trail. `user` is None for the command line and for failed sign-ins.
+    """One event, about one child or none."""
+    return record_each(user, action, [(client_id, detail)])[0]
 
-    `action` reads "thing.verb". Keep names and free text out of `detail`: it is never erased.
-    """
+
+def record_list(
+    user: User | None, action: str, children: Iterable[models.Model | UUID], **detail: object
+) -> AuditEvent:
+    """One event about any number of children, or their ids: a list page, or an export."""
+    ids: set[UUID] = {each if isinstance(each, UUID) else each.pk for each in children}
+    if len(ids) < 2:
+        return record(user, action, next(iter(ids), None), **detail)
+    event = _event(user, action, None, detail)
+    event.listing = digest_of_list(ids)
+    _append([event], ids)
+    return event
+
+
+def record_each(
+    user: User | None, action: str, subjects: Iterable[tuple[UUID | None, Mapping[str, object]]]
+) -> list[AuditEvent]:
+    """An event for each (child's id, detail), written in bulk."""
+    events = [_event(user, action, client_id, detail) for client_id, detail in subjects]
+    if events:
+        _append(events)
+    return events
+
+
+def _event(
+    user: User | None, action: str, client_id: UUID | None, detail: Mapping[str, object]
+) -> AuditEvent:
+    as_stored = json.loads(json.dumps(detail, default=str))
+    return AuditEvent(user=user, action=action, client_id=client_id, detail=as_stored)
+
+
+def _append(events: Sequence[AuditEvent], listed: Iterable[UUID] = ()) -> None:
+    listing = events[0].listing
     with transaction.atomic(savepoint=False):
+        length, digest, is_listed = _claim(len(events), listing)
+        now = timezone.now()
+        for sequence, event in enumerate(events, length - len(events) + 1):
+            event.sequence, event.at, event.previous_digest = sequence, now, digest
+            event.digest = digest = event.compute_digest()
+        AuditEvent.objects.bulk_create(events, batch_size=1000)
+        if listing and not is_listed:
+            rows = (ListedChild(listing=listing, client_id=each) for each in listed)
+            ListedChild.objects.bulk_create(rows, batch_size=1000)
+
+
+def _claim(count: int, listing: str) -> tuple[int, str, bool]:
+    """The trail's new length, its last digest, and whether that list is stored already."""
+    with connection.cursor() as cursor:
         if connection.vendor == "postgresql":
             # SQLite's write lock already lines writers up.
-            with connection.cursor() as cursor:
-                cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_CHAIN_LOCK])
-        last = AuditEvent.objects.values_list("sequence", "digest").last()
-        sequence, previous_digest = last or (0, "")
-        event = AuditEvent(
-            sequence=sequence + 1,
-            at=timezone.now(),
-            user=user,
-            action=action,
-            client_id=client_id,
-            detail=json.loads(json.dumps(detail, default=str)),
-            previous_digest=previous_digest,
-        )
-        event.digest = event.compute_digest()
-        event.save()
-    return event
+            cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_CHAIN_LOCK])
+        if connection.features.can_return_columns_from_insert:
+            cursor.execute(_CLAIM, [count, listing])
+            for length, digest, is_listed in cursor.fetchall():
+                return length, digest, is_listed
+    # The first event, an old SQLite, or a damaged trail: work goes on, and the gap stays.
+    last, digest = AuditEvent.objects.values_list("sequence", "digest").last() or (0, "")
+    length = max([last, *TrailLength.objects.values_list("events", flat=True)]) + count
+    TrailLength.objects.all().delete()
+    TrailLength.objects.create(events=length)
+    return length, digest, ListedChild.objects.filter(listing=listing).exists()

@@ -12,11 +12,11 @@ from django.utils.translation import gettext as _
 
 from therapy.accounts.models import Clinic, Role, User
 from therapy.audit import services as audit
-from therapy.audit.models import digest_of
 from therapy.notes.content import Draft, draft_of
-from therapy.notes.models import Addendum, Cosignature, Note, Signature, Voiding
+from therapy.notes.models import Addendum, Attestation, Cosignature, Note, Signature, Voiding
 from therapy.notes.other_children import OtherChildren
 from therapy.notes.queries import notes_to_cosign
+from therapy.notes.seals import SEALED_BY, seal_of
 from therapy.notes.services import validate_timed
 from therapy.sessions.locks import lock_visit, open_visit, void_visit
 from therapy.sessions.models import Participant
@@ -42,28 +42,25 @@ def sign_note(
     note = draft.note
     note.author, note.saved_at = user, at
     note.save()
-    Signature.objects.create(
+    signature = Signature.objects.create(
         note=note,
         content=asdict(draft.content),
         needs_cosign=user.role == Role.ASSISTANT and clinic.assistants_need_cosign,
         **_by(user, at),
     )
     lock_visit(user=user, visit=visit, at=at)
-    audit.record(
-        user, "note.sign", visit.client_id, participant=visit.pk, digest=draft.content.digest
-    )
+    _seal(signature, visit)
     return note
 
 
 @transaction.atomic
 def cosign_note(*, user: User, note: Note, at: datetime | None = None) -> None:
-    _hold(note)
+    visit = _hold(note)
     if Cosignature.objects.filter(note=note, user=user).exists():
         return
     if not notes_to_cosign(user).filter(pk=note.pk).exists():
         raise ValidationError(_("This note is not waiting for your signature."))
-    Cosignature.objects.create(note=note, **_by(user, at))
-    audit.record(user, "note.cosign", note.participant.client_id, participant=note.participant_id)
+    _seal(Cosignature.objects.create(note=note, **_by(user, at)), visit)
 
 
 @transaction.atomic
@@ -82,10 +79,7 @@ def add_addendum(
         raise ValidationError(_("This note is void, so nothing can be added to it."))
     if not text.strip():
         raise ValidationError(_("Write the addendum first."))
-    Addendum.objects.create(note=note, text=text.strip(), **_by(user, at))
-    audit.record(
-        user, "note.addendum", visit.client_id, participant=visit.pk, digest=digest_of(text.strip())
-    )
+    _seal(Addendum.objects.create(note=note, text=text.strip(), **_by(user, at)), visit)
 
 
 def may_void(user: User, note: Note) -> bool:
@@ -103,6 +97,7 @@ def void_note(*, user: User, note: Note, reason: str, at: datetime | None = None
         raise ValidationError(_("Give the reason."))
     voiding = Voiding.objects.create(note=note, reason=reason.strip(), **_by(user, at))
     void_visit(user=user, visit=visit, at=voiding.at)
+    _seal(voiding, visit)
 
 
 def _check_ready(user: User, visit: Participant, draft: Draft) -> None:
@@ -129,6 +124,11 @@ def _hold(note: Note) -> Participant:
     if not note.is_signed:
         raise ValidationError(_("This note is not signed yet."))
     return Participant.objects.select_for_update().get(pk=note.participant_id)
+
+
+def _seal(row: Attestation, visit: Participant) -> None:
+    action = SEALED_BY[type(row)]
+    audit.record(row.user, action, visit.client_id, participant=visit.pk, digest=seal_of(row))
 
 
 def _by(user: User, at: datetime | None) -> dict[str, Any]:

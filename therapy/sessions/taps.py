@@ -12,10 +12,10 @@ from django.utils.translation import gettext as _
 
 from therapy.accounts.models import User
 from therapy.audit import services as audit
-from therapy.audit.models import digest_of
 from therapy.catalog.scales import Assistance
 from therapy.sessions.locks import open_visit
 from therapy.sessions.models import Participant, Result, Tap, TapKind
+from therapy.sessions.seals import running_digests, sealed_rows
 from therapy.sessions.tap_values import checked_values
 from therapy.sessions.targets import Target
 from therapy.sessions.totals import Totals
@@ -80,31 +80,18 @@ def rebuild_totals(result: Result) -> None:
     result.save()
 
 
-def seal_taps(user: User | None, *visits: Participant) -> None:
-    """Taps are their own trail; the audit chain takes only their digest."""
-    sealed = (
-        "id",
-        "position",
-        "result__key",
-        "kind",
-        "assistance",
-        "values",
-        "undoes",
-        "user",
-        "at",
-    )
-    rows: dict[UUID, list[object]] = {visit.pk: [] for visit in visits}
-    for row in Tap.objects.filter(participant__in=visits).values_list("participant", *sealed):
-        rows[row[0]].append(row[1:])
+def seal_taps(user: User | None, *visits: Participant, afresh: bool = False) -> None:
+    """Taps are their own trail; the audit chain takes only their digest.
+
+    `afresh` sets the visit's earlier seals aside, after its taps were changed on purpose.
+    """
+    rows = sealed_rows([visit.pk for visit in visits])
+    seals = []
     for visit in visits:
-        audit.record(
-            user,
-            "visit.taps",
-            visit.client_id,
-            participant=visit.pk,
-            taps=visit.tap_count,
-            digest=digest_of(rows[visit.pk]),
-        )
+        taps = rows[visit.pk]
+        seal = {"participant": visit.pk, "taps": len(taps), "digest": running_digests(taps)[-1]}
+        seals.append((visit.client_id, seal | ({"afresh": True} if afresh else {})))
+    audit.record_each(user, "visit.taps", seals)
 
 
 def _result_for(visit: Participant, target: Target) -> Result:
@@ -119,8 +106,10 @@ def _result_for(visit: Participant, target: Target) -> Result:
 
 def _append(tap: Tap, visit: Participant, result: Result) -> None:
     visit.tap_count += 1
-    visit.save(update_fields=["tap_count"])
+    # Asked anew: on PostgreSQL the session may have ended while this waited for the visit's row.
+    running = Participant.objects.running().filter(pk=visit.pk).update(tap_count=visit.tap_count)
     tap.participant, tap.result, tap.position = visit, result, visit.tap_count
     tap.save()
-    if not visit.session.is_running:
+    if not running:
+        visit.save(update_fields=["tap_count"])
         seal_taps(tap.user, visit)

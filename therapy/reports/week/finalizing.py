@@ -22,6 +22,7 @@ from therapy.reports.services import make_pdf
 from therapy.reports.subject import Finalized
 from therapy.reports.web import context_for
 from therapy.reports.week.drafts import Draft
+from therapy.reports.week.seals import seal_of
 from therapy.reports.week.services import hold
 from therapy.sessions.queries import visits_in
 
@@ -106,7 +107,9 @@ def _store(user: User, draft: Draft, version: ReportVersion) -> ReportVersion:
     version.save()
     Proof.objects.filter(client=client).delete()
     detail = {"edition": version.edition, "number": version.number, "digest": version.digest}
-    audit.record(user, "report.finalize", client.pk, version=version.pk, **detail)
+    audit.record(
+        user, "report.finalize", client.pk, version=version.pk, seal=seal_of(version), **detail
+    )
     return version
 
 
