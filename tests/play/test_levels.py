@@ -66,7 +66,7 @@ def test_a_result_keeps_its_level_and_her_own_settings_have_none(visit):
     assert "level" not in her_own.settings
 
 
-def test_another_pace_is_not_that_level(db):
+def test_another_pace_is_not_that_level(clinic):
     snap = build.activity("snap")
     assert level_played(snap, ladder_of(snap)[0].settings, "quick") is None
 
