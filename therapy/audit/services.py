@@ -6,6 +6,7 @@ its words in `oversight/actions.py`. Keep names and free text out of `detail`: i
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import timedelta
 from uuid import UUID
 
 from django.db import connection, models, transaction
@@ -15,9 +16,10 @@ from therapy.accounts.models import User
 from therapy.audit.digests import digest_of_list
 from therapy.audit.models import AuditEvent, ListedChild, TrailLength
 
-__all__ = ["record", "record_each", "record_list"]
+__all__ = ["record", "record_each", "record_list", "record_unless_recent"]
 
 _CHAIN_LOCK = 0x0DEF7DEC
+_RECENT = timedelta(minutes=5)
 _EVENTS = AuditEvent._meta.db_table
 # Every page pays for this, so it counts and reads in one statement.
 _CLAIM = f"""
@@ -47,6 +49,13 @@ def record_list(
     event.listing = digest_of_list(ids)
     _append([event], ids)
     return event
+
+
+def record_unless_recent(user: User, action: str, client_id: UUID, **detail: object) -> None:
+    """For what a page asks again and again as she types, which would bury the trail."""
+    recent = AuditEvent.objects.filter(client_id=client_id, at__gt=timezone.now() - _RECENT)
+    if not recent.filter(user=user, action=action).exists():
+        record(user, action, client_id, **detail)
 
 
 def record_each(

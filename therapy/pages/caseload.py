@@ -25,6 +25,6 @@ def caseload(request: SignedInRequest) -> HttpResponse:
         )
         .prefetch_related(Prefetch("goals", goals, to_attr="active_goals"))
     )
-    audit.record(request.user, "caseload.view")
+    audit.record_list(request.user, "caseload.view", clients)
     context = {"form": form, "clients": clients, "has_any": bool(clients) or hers.exists()}
     return render(request, f"pages/caseload.html{'#list' if request.htmx else ''}", context)

@@ -60,6 +60,7 @@ def edit(request: SignedInRequest, client_id: UUID, goal_id: UUID) -> HttpRespon
 
 
 def _preview(request: SignedInRequest, form: GoalForm) -> HttpResponse:
+    audit.record_unless_recent(request.user, "client.view", form.client.pk, page="goal-sentence")
     return render(request, "goals/sentence.html", {"form": form})
 
 

@@ -36,8 +36,8 @@ class OneSessionForm(_WhenAndWhere):
 
     def __init__(self, *args: Any, user: User, **options: Any) -> None:
         super().__init__(*args, **options)
-        hers = Client.objects.visible_to(user).current()
-        self.fields["clients"].queryset = hers  # type: ignore[attr-defined]
+        self.children = Client.objects.visible_to(user).current()
+        self.fields["clients"].queryset = self.children  # type: ignore[attr-defined]
 
 
 class RepeatingForm(OneSessionForm):

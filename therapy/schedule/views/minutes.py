@@ -37,7 +37,7 @@ def for_caseload(request: SignedInRequest) -> HttpResponse:
     context = _period(request, clients, _THIS_WEEK)
     with_one = {balance.mandate.client_id for balance in context.get("balances", [])}
     context["without"] = [client for client in clients if client.pk not in with_one]
-    audit.record(request.user, "minutes.view", children=len(clients))
+    audit.record_list(request.user, "minutes.view", clients)
     return render(request, "schedule/minutes.html", context)
 
 

@@ -31,7 +31,8 @@ def page(request: SignedInRequest, slot_id: UUID, planned_on: date) -> HttpRespo
     form = MoveForm(request.POST if request.method == "POST" else None, initial=initial)
     if form.submit(one_offs.move, user=request.user, occurrence=occurrence):
         return saved(request, occurrence.slot, form.cleaned_data["date"], repeats=False)
-    audit.record(request.user, "schedule.view", slot=slot_id, planned_on=planned_on)
+    shown = (seat.client for each in (occurrence, *occurrence.overlaps) for seat in each.seats)
+    audit.record_list(request.user, "schedule.view", shown, slot=slot_id, planned_on=planned_on)
     context = {
         "occurrence": occurrence,
         "form": form,

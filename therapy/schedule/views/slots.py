@@ -32,7 +32,7 @@ def add(request: SignedInRequest, once: bool) -> HttpResponse:
     fixed = {"repeat": Repeat.ONCE} if once else {}
     if form.submit(planning.add_slot, user=request.user, **fixed):
         return saved(request, form.result, form.result.starts_on, repeats=not once)
-    audit.record(request.user, "schedule.view", page="add")
+    audit.record_list(request.user, "schedule.view", form.children, page="add")
     return render(request, "schedule/slot_form.html", {"form": form, "once": once, "day": day})
 
 
@@ -49,7 +49,7 @@ def change(request: SignedInRequest, slot_id: UUID) -> HttpResponse:
     form = RepeatingForm(posted, user=request.user, initial=initial)
     if form.submit(planning.change_slot, user=request.user, slot=slot):
         return saved(request, form.result, form.result.starts_on, repeats=True)
-    audit.record(request.user, "schedule.view", page="change", slot=slot.pk)
+    audit.record_list(request.user, "schedule.view", form.children, page="change", slot=slot.pk)
     context = {"form": form, "slot": slot, "clients": clients, "day": day}
     return render(request, "schedule/slot_form.html", context)
 
@@ -61,7 +61,7 @@ def stop(request: SignedInRequest, slot_id: UUID) -> HttpResponse:
     if form.submit(planning.end_slot, user=request.user, slot=slot):
         messages.success(request, _("Ended. Earlier sessions stay as they were."))
         return redirect("schedule-week", form.cleaned_data["stops_on"])
-    audit.record(request.user, "schedule.view", page="end", slot=slot.pk)
+    audit.record_list(request.user, "schedule.view", clients, page="end", slot=slot.pk)
     context = {"form": form, "slot": slot, "clients": clients, "day": day}
     return render(request, "schedule/slot_stop.html", context)
 

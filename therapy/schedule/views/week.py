@@ -26,7 +26,8 @@ def week(request: SignedInRequest, day: date | None = None) -> HttpResponse:
         for each in (monday + offset * DAY for offset in range(7))
         if each.weekday() < 5 or plan.on(each)
     ]
-    audit.record(request.user, "schedule.view", week=monday)
+    shown = (seat.client for each in plan.occurrences for seat in each.seats)
+    audit.record_list(request.user, "schedule.view", shown, week=monday)
     context = {
         "days": days,
         "today": today,
@@ -53,6 +54,7 @@ def saved(request: SignedInRequest, slot: Slot, day: date, *, repeats: bool) -> 
             "time": time_format(other.time, "g:i A"),
             "children": ", ".join(str(seat.client) for seat in other.seats),
         }
+        audit.record_list(request.user, "schedule.view", (seat.client for seat in other.seats))
         messages.warning(request, warning % details)
     else:
         messages.success(request, _("Saved."))

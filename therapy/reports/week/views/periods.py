@@ -27,17 +27,15 @@ def home(request: SignedInRequest) -> HttpResponse:
     periods = list(user.report_periods.all())
     named = {(period.starts_on, period.ends_on) for period in periods}
     drafts = Report.objects.filter(client__in=Client.objects.visible_to(user), is_open=True)
-    context = {
-        "today": today,
-        "due": reports_due(user, today),
-        "periods": periods,
-        "drafts": [
-            report
-            for report in drafts.select_related("client").defer("wording")
-            if (report.starts_on, report.ends_on) not in named
-        ],
-    }
-    audit.record(user, "reports.view")
+    due = reports_due(user, today)
+    unnamed = [
+        report
+        for report in drafts.select_related("client").defer("wording")
+        if (report.starts_on, report.ends_on) not in named
+    ]
+    shown = [each.client for each in due if each.client] + [each.client for each in unnamed]
+    audit.record_list(user, "reports.view", shown)
+    context = {"today": today, "due": due, "periods": periods, "drafts": unnamed}
     return render(request, "reports/week/home.html", context)
 
 
@@ -57,7 +55,8 @@ def period(request: SignedInRequest, period_id: UUID) -> HttpResponse:
         "editions": [edition for edition in Edition if edition in editions],
         "is_overdue": bool(waiting) and found.due_on < request.clinic.today(),
     }
-    audit.record(request.user, "report_period.view", period=found.pk, children=len(entries))
+    shown = (entry.client for entry in entries)
+    audit.record_list(request.user, "report_period.view", shown, period=found.pk)
     return render(request, "reports/week/period.html", context)
 
 

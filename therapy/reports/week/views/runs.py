@@ -23,7 +23,8 @@ def run(request: SignedInRequest, period_id: UUID, finalizing: bool) -> HttpResp
     require_planner(request.user)
     waiting = [entry for entry in roster(period) if not entry.is_finalized]
     entries = [entry for entry in waiting if entry.is_judged or not finalizing]
-    audit.record(request.user, "report_period.view", period=period.pk, children=len(entries))
+    shown = (entry.client for entry in entries)
+    audit.record_list(request.user, "report_period.view", shown, period=period.pk)
     context = {
         "period": period,
         "entries": entries,
@@ -38,6 +39,7 @@ def run(request: SignedInRequest, period_id: UUID, finalizing: bool) -> HttpResp
 def proof_one(request: SignedInRequest, period_id: UUID, client_id: UUID) -> JsonResponse:
     period, client = period_or_404(request.user, period_id), client_or_404(request.user, client_id)
     require_planner(request.user)
+    audit.record(request.user, "report.proof", client.pk, period=period.pk)
     return JsonResponse({"done": True, "remarks": draw_proof(period=period, client=client)})
 
 

@@ -30,6 +30,7 @@ from therapy.reports.week.views.place import Place, at_a_place
 def write(request: SignedInRequest, place: Place) -> HttpResponse:
     draft = place.draft()
     if request.method == "POST":
+        audit.record_unless_recent(request.user, "report.view", place.client.pk)
         return _submit(request, place, draft)
     audit.record(request.user, "report.view", place.client.pk, start=place.start, end=place.end)
     edition = request.GET.get("edition", "")
