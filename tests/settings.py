@@ -8,7 +8,8 @@ import tempfile
 _folder = tempfile.mkdtemp(prefix="deftdeck-tests-")
 atexit.register(shutil.rmtree, _folder, ignore_errors=True)
 os.environ["DEFTDECK_DATA_DIR"] = _folder
-os.environ.pop("DEFTDECK_ALLOWED_HOSTS", None)
+for _name in ("ALLOWED_HOSTS", "HTTPS", "PROXY", "PUBLIC_URL"):
+    os.environ.pop(f"DEFTDECK_{_name}", None)
 
 from therapy.site.settings import *  # noqa: E402, F403
 from therapy.site.settings import DATABASES  # noqa: E402

@@ -2,17 +2,19 @@
 
 import ipaddress
 
+from django.conf import settings
 from django.http import HttpRequest
 from django.http.request import split_domain_port
 from django.utils.crypto import constant_time_compare, salted_hmac
 
-_ALPHABET = "ABCDEFGHJKLMNPQRSTUVWXYZ23456789"  # no look-alikes
+ALPHABET = "ABCDEFGHJKLMNPQRSTUVWXYZ23456789"  # no look-alikes
+_PROXY_HEADERS = ("x-forwarded-", "forwarded", "x-real-ip", "via")
 
 
 def current() -> str:
     """Derived from the secret key, so every worker knows it and nothing is stored."""
     digest = salted_hmac("deftdeck.setup", "code", algorithm="sha256").digest()
-    letters = "".join(_ALPHABET[byte % len(_ALPHABET)] for byte in digest[:8])
+    letters = "".join(ALPHABET[byte % len(ALPHABET)] for byte in digest[:8])
     return f"{letters[:4]}-{letters[4:]}"
 
 
@@ -31,5 +33,10 @@ def is_loopback(host: str) -> bool:
 def is_needed(request: HttpRequest) -> bool:
     """A proxy or a rebound name also arrives from loopback, so the name is checked too."""
     name, _port = split_domain_port(request.get_host())
-    proxied = "X-Forwarded-For" in request.headers or "Forwarded" in request.headers
+    proxied = (
+        bool(settings.HOSTING.public_url)
+        or any(header.lower().startswith(_PROXY_HEADERS) for header in request.headers)
+        # No browser speaks this, but nginx does when told to add no header at all.
+        or request.META.get("SERVER_PROTOCOL") in ("HTTP/1", "HTTP/1.0")
+    )
     return proxied or not (is_loopback(request.META.get("REMOTE_ADDR", "")) and is_loopback(name))

@@ -1,20 +1,41 @@
 """The error pages. None of them says whether a record exists."""
 
-from django.http import HttpRequest, HttpResponse
+from django.conf import settings
+from django.core.exceptions import DisallowedHost, TooManyFieldsSent, TooManyFilesSent
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 
 
+def is_from_a_script(request: HttpRequest) -> bool:
+    return "application/json" in (request.headers.get("Accept"), request.content_type)
+
+
+def refusal(
+    request: HttpRequest, status: int, code: str, heading: str, explanation: str
+) -> HttpResponse:
+    """JSON for a script, and a page for a person."""
+    if is_from_a_script(request):
+        return JsonResponse({"error": code, "message": explanation}, status=status)
+    return _page(request, status, heading, explanation)
+
+
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
-    return _page(
-        request,
-        400,
-        _("That request could not be read"),
-        _(
-            "It was too large, or it used a name that this server does not answer to. "
-            "To reach Deftdeck from another device, start it with --host."
-        ),
-    )
+    if isinstance(exception, TooManyFieldsSent | TooManyFilesSent):
+        explanation = _("A form holds at most %(fields)s fields and %(files)s files.") % {
+            "fields": f"{settings.DATA_UPLOAD_MAX_NUMBER_FIELDS:,}",
+            "files": settings.DATA_UPLOAD_MAX_NUMBER_FILES,
+        }
+        return refusal(request, 413, "too_large", _("That is too large"), explanation)
+    if isinstance(exception, DisallowedHost):
+        explanation = _(
+            "To reach Deftdeck from another device, start it with --lan. "
+            "Behind a proxy, set DEFTDECK_PUBLIC_URL to this address."
+        )
+        heading = _("This server does not answer to that name")
+        return refusal(request, 400, "unknown_host", heading, explanation)
+    explanation = _("Nothing was saved. Go back and try again.")
+    return refusal(request, 400, "malformed", _("That could not be read"), explanation)
 
 
 def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:

@@ -1,11 +1,11 @@
-"""One set of production settings. The environment variables are listed in docs/running.md."""
+"""One set of production settings. The environment variables are listed in docs/security.md."""
 
 import os
 from pathlib import Path
 
 from csp.constants import NONE, SELF
 
-from therapy.site import data_folder, database
+from therapy.site import data_folder, database, hosting
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 # A wheel carries templates and seeds inside the package; a checkout keeps them at the top.
@@ -18,10 +18,12 @@ data_folder.create(DATA_DIR)
 DEBUG = False
 SECRET_KEY = data_folder.secret_key(DATA_DIR)
 DATABASES = {"default": database.configuration(DATA_DIR)}
-ALLOWED_HOSTS = [
-    host.strip()
-    for host in os.environ.get("DEFTDECK_ALLOWED_HOSTS", ".localhost,127.0.0.1,[::1]").split(",")
-]
+
+HOSTING = hosting.from_environment(os.environ)
+# Allowed hosts, trusted origins, secure cookies and HSTS.
+globals().update(HOSTING.django_settings())
+# A load balancer asks over plain http.
+SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
 
 INSTALLED_APPS = [
     "therapy",
@@ -36,6 +38,7 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "therapy.site.proxy.forwarded",
     "django.middleware.gzip.GZipMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -46,6 +49,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "therapy.site.limits.Limits",
     "therapy.play.middleware.child_mode_lock",
     "therapy.site.middleware.SignInRequired",
     "django.contrib.messages.middleware.MessageMiddleware",
@@ -100,8 +104,11 @@ CONTENT_SECURITY_POLICY = {
         "frame-ancestors": [NONE],
     }
 }
-# Browsers reject this header over plain http, which is how a tablet connects.
-SECURE_CROSS_ORIGIN_OPENER_POLICY = None
+
+# `limits` holds each route to its own size first. An upload never goes to a temporary file.
+DATA_UPLOAD_MAX_MEMORY_SIZE = FILE_UPLOAD_MAX_MEMORY_SIZE = 51 * 1024 * 1024
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
+DATA_UPLOAD_MAX_NUMBER_FILES = 20
 
 LANGUAGE_CODE = "en-us"
 TIME_ZONE = "UTC"
@@ -116,6 +123,11 @@ WHITENOISE_MAX_AGE = 0
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "handlers": {"terminal": {"class": "logging.StreamHandler"}},
-    "loggers": {"django": {"handlers": ["terminal"], "level": "ERROR"}},
+    "formatters": {"private": {"()": "therapy.site.logs.PrivateFormatter"}},
+    "handlers": {"terminal": {"class": "logging.StreamHandler", "formatter": "private"}},
+    "root": {"handlers": ["terminal"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        "_granian": {"handlers": ["terminal"], "level": "ERROR", "propagate": False},
+    },
 }
