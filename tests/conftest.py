@@ -4,10 +4,57 @@ from pathlib import Path
 import pytest
 from django.test import Client as Browser
 
-from tests import build
+from tests import build, commands, databases
 from therapy.accounts.models import Clinic, Role
 from therapy.catalog.models import Skill
 from therapy.catalog.services import load_seeds
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--database-tests",
+        action="store_true",
+        help="only the tests that a second database could change, and few browser tests",
+    )
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "sqlite_only: reads or damages SQLite's own file")
+    config.addinivalue_line("markers", "both_databases: also chosen by --database-tests")
+
+
+def pytest_collection_modifyitems(config, items):
+    if databases.POSTGRESQL:
+        for item in filter(_needs_sqlite, items):
+            item.add_marker(pytest.mark.skip("about SQLite's own file"))
+    if config.getoption("--database-tests"):
+        config.hook.pytest_deselected(items=[item for item in items if not _uses_database(item)])
+        items[:] = filter(_uses_database, items)
+
+
+def pytest_sessionfinish():
+    if databases.POSTGRESQL:
+        databases.drop_all()
+
+
+def _needs_sqlite(item):
+    starts_commands = _starts_commands(item)
+    opens_its_file = starts_commands and hasattr(item.module, "sqlite3")
+    return bool(opens_its_file or item.get_closest_marker("sqlite_only"))
+
+
+def _starts_commands(item):
+    imported = vars(getattr(item, "module", item)).values()
+    return any(each is commands.deftdeck or each is commands.COMMAND for each in imported)
+
+
+def _uses_database(item):
+    if item.get_closest_marker("both_databases") or item.path.name == "test_main_job.py":
+        return True
+    if _needs_sqlite(item) or item.path.parent.name in ("browser", "webkit"):
+        return False
+    fixtures = {"db", "transactional_db"} & set(item.fixturenames)
+    return bool(fixtures or item.get_closest_marker("django_db") or _starts_commands(item))
 
 
 @pytest.fixture

@@ -1,0 +1,54 @@
+"""Facts about one installation. Every server shares them, and no backup holds them."""
+
+from datetime import timedelta
+
+from django.db import models
+from django.utils import timezone
+
+from therapy.accounts.models import Clinic
+
+RETRY_AFTER = timedelta(hours=1)
+
+
+class BackupStatus(models.Model):
+    # No constraint: commands work before the clinic has been set up.
+    clinic = models.OneToOneField(
+        Clinic,
+        models.DO_NOTHING,
+        primary_key=True,
+        db_constraint=False,
+        related_name="backup_status",
+    )
+    succeeded_at = models.DateTimeField(null=True)
+    # The machine and file; blank for a download.
+    place = models.TextField(blank=True, default="")
+    size = models.PositiveBigIntegerField(default=0)
+    is_encrypted = models.BooleanField(default=False)
+    daily_started_at = models.DateTimeField(null=True)
+    daily_succeeded_at = models.DateTimeField(null=True)
+    daily_failure = models.TextField(blank=True, default="")
+
+    def __str__(self) -> str:
+        return f"Backed up at {self.succeeded_at}"
+
+    @property
+    def is_overdue(self) -> bool:
+        return not self.succeeded_at or timezone.now() - self.succeeded_at > timedelta(days=2)
+
+    @property
+    def daily_is_unfinished(self) -> bool:
+        started, succeeded = self.daily_started_at, self.daily_succeeded_at
+        return started is not None and (succeeded is None or succeeded < started)
+
+
+class SharedKey(models.Model):
+    """The secret key of servers that share PostgreSQL, when the environment gives none."""
+
+    id = models.PositiveSmallIntegerField(primary_key=True, default=1, editable=False)
+    key = models.TextField()
+
+    class Meta:
+        constraints = [models.CheckConstraint(condition=models.Q(id=1), name="one_shared_key")]
+
+    def __str__(self) -> str:
+        return "The shared secret key"

@@ -12,6 +12,7 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
+from therapy.backup.storage import trouble_behind
 from therapy.cli.errors import BadInput, Damage
 
 __all__ = ["main"]
@@ -51,6 +52,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         # The reader, such as `head`, has seen enough; stop Python from flushing into it again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except Exception as error:
+        if not (trouble := trouble_behind(error)):
+            raise
+        print(f"deftdeck {args.command}: stopped, because {trouble.value}", file=sys.stderr)
+        return 2
     return 0
 
 

@@ -1,9 +1,80 @@
 import argparse
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
-HELP = ""
+from therapy.backup import policy
+from therapy.backup.errors import BackupError
+from therapy.cli import backing_up
+from therapy.cli.errors import BadInput
+from therapy.cli.startup import open_database
+from therapy.site import data_folder
+
+HELP = "Write a whole, consistent copy of the records. The server may keep running."
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None: ...
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--out", required=True, metavar="FILE")
+    parser.add_argument(
+        "--encrypt",
+        action="store_true",
+        help=f"ask for a passphrase; {policy.PASSPHRASE_VARIABLE} encrypts without asking",
+    )
 
 
-def run(args: argparse.Namespace) -> None: ...
+def run(args: argparse.Namespace) -> None:
+    path = _destination(args.out, data_folder.locate(args.data_dir))
+    passphrase = backing_up.passphrase(is_new=True) if args.encrypt else policy.passphrase()
+    open_database(args.data_dir)
+
+    from django.db import connections
+
+    from therapy.audit import services as audit
+    from therapy.backup import schema, services
+
+    if holds_records := schema.holds_records(connections["default"]):
+        with _even_on_a_full_disk():
+            audit.record(None, "backup.make", encrypted=bool(passphrase))
+    try:
+        progress = backing_up.progress("Backing up")
+        services.write_backup(path=path, passphrase=passphrase, progress=progress)
+    except BackupError as error:
+        raise BadInput(str(error)) from error
+    with _even_on_a_full_disk():
+        services.note_file(path=path, passphrase=passphrase)
+    print(f"Backed up to {args.out}, {'encrypted' if passphrase else 'not encrypted'}.")
+    if not holds_records:
+        print("Warning: the database holds no records. Is it the right one?", file=sys.stderr)
+
+
+def _destination(name: str, folder: Path) -> Path:
+    path = Path(os.path.realpath(name))
+    try:
+        if name.endswith(("/", os.sep)) or (path.exists() and not path.is_file()):
+            raise BadInput(f"cannot write {name}: --out must name a file, such as records.backup")
+        if not path.parent.is_dir():
+            raise BadInput(f"cannot write {name}: there is no folder {path.parent}")
+    except OSError as error:
+        raise BadInput(f"cannot write {name}: {error.strerror}") from error
+    in_use = path.name.startswith((data_folder.DATABASE, data_folder.SECRET_KEY))
+    if in_use and path.parent == folder.resolve():
+        raise BadInput(f"cannot write {name}: Deftdeck keeps its own data under that name")
+    if path.exists() and not os.access(path, os.W_OK):
+        raise BadInput(f"cannot write {name}: the file is read-only")
+    return path
+
+
+@contextmanager
+def _even_on_a_full_disk() -> Iterator[None]:
+    from django.db import DatabaseError
+
+    from therapy.backup.storage import trouble_behind
+
+    try:
+        yield
+    except DatabaseError as error:
+        if not (trouble := trouble_behind(error)):
+            raise
+        print(f"Warning: the database could not note this: {trouble.value}.", file=sys.stderr)

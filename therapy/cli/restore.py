@@ -1,9 +1,102 @@
 import argparse
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-HELP = ""
+from therapy.backup import files
+from therapy.backup.errors import BackupError
+from therapy.cli import backing_up
+from therapy.cli.errors import BadInput
+from therapy.cli.startup import start_django
+from therapy.site import data_folder
+
+if TYPE_CHECKING:
+    from therapy.backup.container import Backup
+
+HELP = "Return a backup to an empty data folder, or to an empty database at DATABASE_URL."
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None: ...
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="a backup, encrypted or not")
 
 
-def run(args: argparse.Namespace) -> None: ...
+def run(args: argparse.Namespace) -> None:
+    import sqlite3
+
+    from django.db import DatabaseError
+
+    from therapy.backup.container import Backup
+    from therapy.backup.storage import explain
+
+    folder = data_folder.locate(args.data_dir)
+    try:
+        with ExitStack() as stack:
+            try:
+                file = stack.enter_context(Path(args.file).open("rb"))
+                backup = Backup(file, lambda: backing_up.passphrase(is_new=False))
+            except OSError as error:
+                raise BackupError(f"cannot read the file: {explain(error)}") from error
+            place = _restore(backup, Path(args.file), folder)
+    except (BackupError, OSError, DatabaseError, sqlite3.Error) as error:
+        raise BadInput(f"nothing was restored from {args.file}: {explain(error)}") from error
+    made = str(backup.header.get("made_at"))[:16].replace("T", " ")
+    print(f"Restored the backup of {made} UTC to {place}.")
+
+
+def _restore(backup: "Backup", source: Path, folder: Path) -> str:
+    """Django starts in a scratch folder, so that a refusal leaves nothing in the real one."""
+    progress = backing_up.progress("Restoring")
+    if os.environ.get("DATABASE_URL"):
+        with _django_in_scratch(None):
+            from therapy.backup.restoring import into_postgresql
+
+            into_postgresql(backup=backup, progress=progress)
+        return "the database at DATABASE_URL"
+
+    _refuse_other_files(folder, source)
+    with _kept_only_if_filled(folder), _django_in_scratch(folder):
+        from therapy.backup.restoring import into_sqlite
+
+        into_sqlite(backup=backup, target=folder / data_folder.DATABASE, progress=progress)
+    data_folder.create(folder)
+    return str(folder)
+
+
+def _refuse_other_files(folder: Path, source: Path) -> None:
+    """A folder that Deftdeck has used is judged by its records."""
+    if not folder.exists():
+        return
+    if not folder.is_dir():
+        raise BackupError(f"the data folder {folder} is a file, not a folder")
+    names = {path.name for path in folder.iterdir() if path.resolve() != source.resolve()}
+    others = sorted(name for name in names - {"backups", "lost+found"} if name[0] != ".")
+    if others and not names & {data_folder.DATABASE, data_folder.SECRET_KEY}:
+        raise BackupError(f"{folder} is not empty: it holds {others[0]}")
+
+
+@contextmanager
+def _kept_only_if_filled(folder: Path) -> Iterator[None]:
+    new = [each for each in (folder, *folder.parents) if not each.exists()]
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        yield
+    except BaseException:
+        for each in new:
+            with suppress(OSError):
+                each.rmdir()
+        raise
+
+
+@contextmanager
+def _django_in_scratch(parent: Path | None) -> Iterator[None]:
+    from django.db import connections
+
+    with tempfile.TemporaryDirectory(dir=parent, prefix=files.DRAFT) as scratch:
+        start_django(Path(scratch))
+        try:
+            yield
+        finally:
+            connections.close_all()

@@ -2,10 +2,12 @@
 
 import os
 import sqlite3
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import dj_database_url
+from django.core.exceptions import ImproperlyConfigured
 
 from therapy.site import data_folder
 
@@ -22,7 +24,7 @@ def journal_mode(version: tuple[int, int, int]) -> str:
 
 def configuration(folder: Path) -> dict[str, Any]:
     if url := os.environ.get("DATABASE_URL"):
-        return dict(dj_database_url.parse(url, conn_max_age=600, conn_health_checks=True))
+        return _postgresql(url)
     mode = journal_mode(sqlite3.sqlite_version_info)
     return {
         "ENGINE": "django.db.backends.sqlite3",
@@ -35,3 +37,13 @@ def configuration(folder: Path) -> dict[str, Any]:
             "init_command": f"PRAGMA journal_mode={mode}; PRAGMA synchronous=FULL",
         },
     }
+
+
+def _postgresql(url: str) -> dict[str, Any]:
+    if not url.startswith(("postgres://", "postgresql://")):
+        raise ImproperlyConfigured("DATABASE_URL must start with postgres://; unset it for SQLite")
+    if not find_spec("psycopg"):
+        raise ImproperlyConfigured("DATABASE_URL needs the driver: install deftdeck[postgres]")
+    parsed = dj_database_url.parse(url, conn_max_age=600, conn_health_checks=True)
+    options = {"connect_timeout": 10, **parsed.get("OPTIONS", {})}
+    return {**parsed, "ENGINE": "therapy.site.postgresql", "OPTIONS": options}

@@ -3,9 +3,15 @@ import os
 from importlib import import_module
 
 from django.core.wsgi import get_wsgi_application
+from django.db import connections
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "therapy.site.settings")
 application = get_wsgi_application()
+
+# These need the models, which exist only now.
+import_module("therapy.site.shared_key").adopt()
+import_module("therapy.backup.watch").start()
+connections.close_all()  # requests are answered on other threads
 
 # Loaded now, so that the first tap does not wait for it and the collector never rescans it.
 import_module("therapy.site.urls")

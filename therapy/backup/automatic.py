@@ -1,0 +1,74 @@
+"""The daily backup and the one before a migration, each with its own rotation."""
+
+import re
+from datetime import timedelta
+from pathlib import Path
+
+from django.conf import settings
+from django.db import connections, transaction
+from django.utils import timezone
+
+from therapy.accounts.models import Clinic
+from therapy.backup import files, policy, schema, services
+from therapy.backup.errors import BackupError
+from therapy.backup.models import RETRY_AFTER, BackupStatus
+
+
+def claim_daily() -> bool:
+    """True for the one worker, among all servers, that must make today's backup now."""
+    if not _is_due():  # nearly always, so it is asked before taking the write lock
+        return False
+    with transaction.atomic():
+        if not _is_due():
+            return False
+        services.update_status(daily_started_at=timezone.now(), daily_failure="")
+    return True
+
+
+def back_up_daily() -> None:
+    try:
+        # A demo's backups must never push real ones out of a shared folder.
+        folder = None if Clinic.load().is_demo else policy.chosen_folder()
+        path = _back_up("daily", folder, keep=policy.dailies_kept())
+    except BackupError as error:
+        services.update_status(daily_failure=str(error))
+        raise
+    with transaction.atomic():
+        services.note_file(path=path, passphrase=policy.passphrase())
+        services.update_status(daily_succeeded_at=timezone.now(), daily_failure="")
+
+
+def back_up_before_migration() -> Path:
+    """Touches no model: the tables are still an earlier release's."""
+    return _back_up("before-upgrade", policy.chosen_folder(), keep=policy.KEPT_BEFORE_UPGRADES)
+
+
+def _is_due() -> bool:
+    """By the clinic's date and not by the hour, so a machine that slept catches up on waking."""
+    if not policy.dailies_kept():
+        return False
+    status = BackupStatus.objects.first() or BackupStatus()
+    if started := status.daily_started_at:
+        if status.daily_is_unfinished:
+            return not timedelta(0) <= timezone.now() - started < RETRY_AFTER
+        clinic = Clinic.load()
+        if clinic.date_of(started) == clinic.today():
+            return False
+    # Backups of an empty database would push out the ones that could refill it.
+    return schema.holds_records(connections["default"])
+
+
+def _back_up(kind: str, folder: Path | None, *, keep: int) -> Path:
+    folder = folder or settings.DATA_DIR / "backups"
+    passphrase = policy.passphrase()
+    path = folder / f"{kind}-{timezone.now():%Y%m%dT%H%M%SZ}{policy.suffix(passphrase)}"
+    with services.explained(f"cannot use the folder {folder}"):
+        folder.mkdir(mode=0o700, exist_ok=True)  # no parents: they may be a drive that is absent
+        files.sweep_drafts(folder)
+        files.sweep_drafts(settings.DATA_DIR)
+        services.write_backup(path=path, passphrase=passphrase)
+        ours = re.compile(rf"{kind}-\d{{8}}T\d{{6}}Z\.backup(\.age)?")
+        older = (each for each in folder.iterdir() if ours.fullmatch(each.name) and each != path)
+        for surplus in sorted(older, reverse=True)[keep - 1 :]:
+            surplus.unlink(missing_ok=True)
+    return path

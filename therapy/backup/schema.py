@@ -1,0 +1,58 @@
+"""Which migrations a database has had, and which of its tables are records."""
+
+from collections.abc import Iterable
+
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.migrations.loader import MigrationLoader
+from django.db.models import Model
+
+from therapy.backup.errors import NewerRelease
+
+Migration = tuple[str, str]
+
+# Sign-ins and lockouts, and what Django remakes by itself.
+_APPS_LEFT_OUT = {"sessions", "axes", "auth", "contenttypes"}
+# These describe an installation, and would be untrue of the one that is restored.
+_TABLES_LEFT_OUT = {"therapy_backupstatus", "therapy_sharedkey"}
+_SEEDED_TABLES = {"therapy_skill", "therapy_activity", "therapy_activity_skills"}
+
+
+def applied(loader: MigrationLoader) -> list[Migration]:
+    """Those of installed apps. An app that a release has dropped leaves its rows behind."""
+    return sorted(key for key in loader.applied_migrations if key[0] in loader.migrated_apps)
+
+
+def behind_records(migrations: Iterable[Migration]) -> list[Migration]:
+    return [(app, name) for app, name in migrations if app not in _APPS_LEFT_OUT]
+
+
+def refuse_newer(loader: MigrationLoader, migrations: Iterable[Migration], what: str) -> None:
+    known = set(loader.disk_migrations)
+    known.update(key for each in loader.disk_migrations.values() for key in each.replaces)
+    if not known.issuperset(migrations):
+        raise NewerRelease(what)
+
+
+def models_at(loader: MigrationLoader, migrations: Iterable[Migration]) -> dict[str, type[Model]]:
+    """By table, the models that hold records, as those migrations left them."""
+    nodes = [key for key in migrations if key in loader.graph.nodes]
+    registry = loader.graph.make_state(nodes, real_apps=loader.unmigrated_apps).apps
+    return {
+        model._meta.db_table: model
+        for model in registry.get_models(include_auto_created=True)
+        if model._meta.app_label not in _APPS_LEFT_OUT
+        and model._meta.db_table not in _TABLES_LEFT_OUT
+        and model._meta.managed
+        and not model._meta.proxy
+    }
+
+
+def holds_records(database: BaseDatabaseWrapper) -> bool:
+    """Asks the tables, not the models, so it is right for a database of any release."""
+    ours = {name for name in database.introspection.table_names() if name.startswith("therapy_")}
+    with database.cursor() as cursor:
+        for table in sorted(ours - _SEEDED_TABLES - _TABLES_LEFT_OUT):
+            cursor.execute(f"SELECT 1 FROM {database.ops.quote_name(table)} LIMIT 1")
+            if cursor.fetchone():
+                return True
+    return False

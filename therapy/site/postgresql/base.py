@@ -1,0 +1,44 @@
+"""Transactions take turns, as they do on SQLite.
+
+Services read and then write: is there an admin yet, is this visit signed, what is the last link of
+the chain. PostgreSQL would let two such transactions read before either wrote. One lock, taken
+before a transaction's first statement, makes every service right on both databases, and leaves no
+order of locks to get wrong. Reads outside a transaction never wait, and neither does a transaction
+that opens with `SET TRANSACTION ... READ ONLY`.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.db.backends.postgresql import base
+
+_WRITE_LOCK = 0x0DEF7DEE
+_TAKE_TURN = f"SET LOCAL lock_timeout = '20s'; SELECT pg_advisory_xact_lock({_WRITE_LOCK})"
+# A server that loses power in its turn must not hold the lock for the default two hours.
+_NOTICE_LOSS = "SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 2"
+
+
+class DatabaseWrapper(base.DatabaseWrapper):
+    # SQLite stores text of any length, and whatever it has stored must restore here.
+    data_types = {**base.DatabaseWrapper.data_types, "CharField": "varchar", "SlugField": "varchar"}
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self._needs_turn = False
+        self.execute_wrappers.append(self._in_turn)
+
+    def init_connection_state(self) -> None:
+        super().init_connection_state()
+        self.connection.execute(_NOTICE_LOSS)
+
+    def set_autocommit(self, autocommit: bool, *args: Any, **options: Any) -> None:
+        super().set_autocommit(autocommit, *args, **options)
+        self._needs_turn = not autocommit
+
+    def _in_turn(self, execute: Callable[..., Any], sql: str, *details: Any) -> Any:
+        if self._needs_turn:
+            self._needs_turn = False
+            if not (sql.startswith("SET TRANSACTION") and "READ ONLY" in sql):
+                with self.wrap_database_errors:
+                    self.connection.execute(_TAKE_TURN)
+        return execute(sql, *details)
