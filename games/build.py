@@ -1,14 +1,16 @@
 """Build s'mores: graham, chocolate, toasted marshmallow, graham, on every plate."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from games.cards import DISTRACTORS, NAMES, face_up, read_deck
-from games.core import Action, BadSettings, Event, Game, IllegalAction, Json, Settings, option
+from games.core import Action, BadSettings, Event, Game, IllegalAction, Json, Rng, Settings, option
 from games.core.errors import quoted
 
 __all__ = ["ORDER", "Build", "BuildSettings"]
 
 ORDER = "GCMG"
+_NEXT = (*ORDER, None)  # by how many cards a plate holds
 _PLATES = [f"plate-{number}" for number in range(10)]
 
 
@@ -27,6 +29,11 @@ class BuildSettings(Settings):
                 f"{len(self.cards)} cards are too few for {self.players} players: "
                 "build more s'mores."
             )
+
+    @cached_property
+    def places(self) -> tuple[str, ...]:
+        extras = ["bin"] * self.distractors + ["pass"] * (self.source == "deck")
+        return (*_PLATES[: self.smores], *extras)
 
     @property
     def cards(self) -> str:
@@ -82,35 +89,32 @@ class Build(Game[BuildSettings, _Table]):
             return {table.turns: table.deck[0]}
         return {slot: face for slot, face in enumerate(table.tray) if face}
 
-    def _places(self) -> list[str]:
-        places = _PLATES[: self.settings.smores]
-        if self.settings.distractors:
-            places.append("bin")
-        if self.settings.source == "deck":
-            places.append("pass")
-        return places
-
     def _targets(self, face: str) -> list[str]:
         if face in DISTRACTORS:
             return ["bin"]
         plates = [
-            name
-            for name, plate in zip(_PLATES, self._table.plates, strict=False)
-            if len(plate) < len(ORDER) and ORDER[len(plate)] == face
+            _PLATES[number]
+            for number, plate in enumerate(self._table.plates)
+            if _NEXT[len(plate)] == face
         ]
         return plates or (["pass"] if self.settings.source == "deck" else [])
+
+    def _belongs(self, face: str, to: str) -> bool:
+        if to in _PLATES:
+            return _NEXT[len(self._table.plates[_PLATES.index(to)])] == face
+        return to in self._targets(face)
 
     def _apply(self, action: Action) -> list[Event]:
         card, to = action.args["card"], action.args["to"]
         face = self._movable().get(card)
         if face is None:
             raise IllegalAction(f"Card {card} is not there to be moved.")
-        if to not in self._places():
+        if to not in self.settings.places:
             raise IllegalAction(f"There is no place called {quoted(to)}.")
         tally = self._tallies[action.seat]
         if action.seat != self._turn:
             return [tally.mistake(action, "out_of_turn", card=card, face=face, to=to)]
-        correct = to in self._targets(face)
+        correct = self._belongs(face, to)
         tally.attempt("card", correct=correct, part=NAMES[face])
         if not correct:
             return [tally.mistake(action, _error(face, to), card=card, face=face, to=to)]
@@ -145,7 +149,7 @@ class Build(Game[BuildSettings, _Table]):
         return [
             Action("move", seat, args={"card": card, "to": to})
             for card in self._movable()
-            for to in self._places()
+            for to in self.settings.places
         ]
 
     def _correct_actions(self, seat: int) -> list[Action]:
@@ -157,6 +161,12 @@ class Build(Game[BuildSettings, _Table]):
             for to in self._targets(face)
         ]
 
+    def _choose(self, rng: Rng | None) -> Action | None:
+        for card, face in self._movable().items():
+            if targets := self._targets(face):
+                return Action("move", self._turn, 0, {"card": card, "to": targets[0]})
+        return None
+
     def _view(self, seat: int) -> Json:
         table, movable = self._table, self._movable()
         return {
@@ -165,7 +175,7 @@ class Build(Game[BuildSettings, _Table]):
             "order": list(ORDER) if self.settings.show_order else None,
             "cards": [{"id": card, "face": face} for card, face in movable.items()],
             "cards_left": len(table.deck) or len(movable),
-            "places": self._places(),
+            "places": list(self.settings.places),
             "plates": [
                 {"id": name, "cards": list(plate), "finished": len(plate) == len(ORDER)}
                 for name, plate in zip(_PLATES, table.plates, strict=False)

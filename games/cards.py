@@ -26,6 +26,7 @@ BOX = "G" * 20 + "C" * 10 + "M" * 10 + DISTRACTORS
 
 RANKS = "A23456789TJQK"
 SUITS = {"H": "hearts", "S": "spades", "D": "diamonds", "C": "clubs"}
+_STANDARD = [rank + suit for rank in RANKS for suit in SUITS]
 
 
 def read_deck(written: str, cards: str, *, part_will_do: bool = False) -> list[str]:
@@ -56,7 +57,7 @@ def _listed(counts: Counter[str]) -> str:
 
 
 def standard_deck(ranks: int = len(RANKS), decks: int = 1) -> list[str]:
-    return [rank + suit for rank in RANKS[:ranks] for suit in SUITS] * decks
+    return _STANDARD[: ranks * len(SUITS)] * decks
 
 
 def read_ranks(written: str) -> list[str]:

@@ -9,6 +9,7 @@ from games.core.errors import quoted
 
 __all__ = ["Sort", "SortSettings", "kind_of"]
 
+_PILES = [f"pile-{number}" for number in range(len(RANKS))]
 _RANK_NAMES = {"A": "ace", "T": "10", "J": "jack", "Q": "queen", "K": "king"}
 
 # Each way of sorting lists its kinds and their cards. Fewer kinds are the first few, so the
@@ -100,15 +101,16 @@ class Sort(Game[SortSettings, _Table]):
         return read_deck(deck, in_play, part_will_do=True)
 
     def _kind(self, face: str) -> str:
-        return kind_of(face, self.settings.by)
+        return _KIND_OF[self.settings.by][face]
 
     def _places(self) -> list[str]:
-        return [f"pile-{number}" for number in range(len(self._table.piles))]
+        return _PILES[: len(self._table.piles)]
 
     def _targets(self, face: str) -> list[str]:
         kind, pile_kinds = self._kind(face), self._table.pile_kinds
-        wanted = kind if kind in pile_kinds else None
-        return [f"pile-{number}" for number, has in enumerate(pile_kinds) if has == wanted]
+        if kind in pile_kinds:
+            return [_PILES[pile_kinds.index(kind)]]
+        return [_PILES[number] for number, has in enumerate(pile_kinds) if has is None]
 
     def _apply(self, action: Action) -> list[Event]:
         table, tally, places = self._table, self._tallies[action.seat], self._places()
@@ -135,7 +137,7 @@ class Sort(Game[SortSettings, _Table]):
         return not self._table.deck
 
     def _moves(self, seat: int, places: list[str]) -> list[Action]:
-        return [Action("move", seat, args={"card": self._table.placed, "to": to}) for to in places]
+        return [Action("move", seat, 0, {"card": self._table.placed, "to": to}) for to in places]
 
     def _legal_actions(self, seat: int) -> list[Action]:
         return self._moves(seat, self._places())

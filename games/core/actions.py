@@ -18,11 +18,12 @@ def _require(name: str, value: Any, wanted: type) -> None:
     # Not isinstance: true is no seat number.
     if type(value) is not wanted:
         raise MalformedAction(f"{name} must be {_TYPE_NAMES[wanted]}, not {quoted(value)}.")
-    if isinstance(value, int) and abs(value) > _LARGEST_EXACT_IN_JAVASCRIPT:
+    if wanted is int and abs(value) > _LARGEST_EXACT_IN_JAVASCRIPT:
         raise MalformedAction(f"{name} is too large.")
 
 
-@dataclass(frozen=True, slots=True)
+# Neither this nor Event is frozen: that would make each three times as slow to create.
+@dataclass(slots=True)
 class Action:
     """Something that a seat does, `at` a time in ms on the device's clock."""
 
@@ -59,15 +60,23 @@ class Action:
             raise MalformedAction(
                 f"There is no action {quoted(self.kind)}. The actions are: {', '.join(shapes)}."
             )
-        for name in self.args:
+        for name, value in self.args.items():
             if name not in shape:
                 raise MalformedAction(f"The action '{self.kind}' takes no {quoted(name)}.")
-        for name, wanted in shape.items():
-            if name not in self.args:
-                raise MalformedAction(f"The action '{self.kind}' needs '{name}'.")
-            _require(name, self.args[name], wanted)
+            if type(value) is not str or shape[name] is not str:
+                _require(name, value, shape[name])
+        if len(self.args) < len(shape):
+            missing = next(name for name in shape if name not in self.args)
+            raise MalformedAction(f"The action '{self.kind}' needs '{missing}'.")
 
     def _check_common_fields(self) -> None:
+        seat, at = self.seat, self.at
+        if (
+            type(self.kind) is str
+            and type(seat) is type(at) is int
+            and 0 <= seat | at <= _LARGEST_EXACT_IN_JAVASCRIPT
+        ):
+            return  # the usual case, without the calls that would name a fault
         _require("kind", self.kind, str)
         _require("seat", self.seat, int)
         _require("at", self.at, int)
@@ -79,7 +88,7 @@ class Action:
         return Event(kind, self.seat, self.at, details)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Event:
     """Something that happened, which every seat may see. A `mistake` names its `error`."""
 

@@ -17,8 +17,6 @@ __all__ = ["Game", "Outcome"]
 SettingsT = TypeVar("SettingsT", bound=Settings)
 TableT = TypeVar("TableT")
 
-_END: Mapping[str, Mapping[str, type]] = {"end": {}}
-
 
 @dataclass(frozen=True)
 class Outcome:
@@ -56,21 +54,16 @@ class Game(ABC, Generic[SettingsT, TableT]):
         self.deck = deck
         self.version = 0  # how many actions have been applied
         self.ended_early = False
+        self.seats = range(settings.players)
+        self._shapes = {**self.action_shapes, "end": {}}
         self._rng = Rng(seed)
         self._tallies = [Tally() for _ in self.seats]
         self._table: TableT = self._deal(deck)
-
-    @property
-    def seats(self) -> range:
-        return range(self.settings.players)
-
-    @property
-    def over(self) -> bool:
-        return self.ended_early or self._played_out()
+        self.over = self._played_out()
 
     def apply(self, action: Action) -> list[Event]:
         """Take one action and return what happened. The action `end` stops any game early."""
-        action.check({**self.action_shapes, **_END})
+        action.check(self._shapes)
         self._require_seat(action.seat)
         if self.over:
             raise IllegalAction("The game is over.")
@@ -80,7 +73,8 @@ class Game(ABC, Generic[SettingsT, TableT]):
         else:
             events = self._apply(action)
         self.version += 1
-        if self.over:
+        if self.ended_early or self._played_out():
+            self.over = True
             events.append(action.event("over", early=self.ended_early))
         return events
 
@@ -100,10 +94,9 @@ class Game(ABC, Generic[SettingsT, TableT]):
         Choices left to chance draw on `rng`, never on the game's own source: a log holds
         the actions chosen, and must replay without choosing them again.
         """
-        for candidate in self.seats if seat is None else [seat]:
-            if actions := self.correct_actions(candidate):
-                return actions[0]
-        return None
+        if seat is not None:
+            return next(iter(self.correct_actions(seat)), None)
+        return None if self.over else self._choose(rng)
 
     def view(self, seat: int) -> Json:
         """What this seat may see, and nothing else."""
@@ -161,6 +154,7 @@ class Game(ABC, Generic[SettingsT, TableT]):
             game._rng = Rng(snapshot["rng"])
             game._tallies = [Tally(**tally) for tally in deepcopy(snapshot["tallies"])]
             game._table = cls.table_type(**deepcopy(snapshot["table"]))
+            game.over = game.ended_early or game._played_out()
         except (KeyError, TypeError, BadSettings) as error:
             raise BadSnapshot(f"This saved game of {cls.title} is damaged: {error}") from error
         return game
@@ -168,6 +162,13 @@ class Game(ABC, Generic[SettingsT, TableT]):
     def _require_seat(self, seat: int) -> None:
         if not 0 <= seat < self.settings.players:
             raise IllegalAction(f"There is no seat {seat}.")
+
+    def _choose(self, rng: Rng | None) -> Action | None:
+        """The next faultless action of a game in play. An engine may know a quicker way."""
+        for seat in self.seats:
+            if actions := self._correct_actions(seat):
+                return actions[0]
+        return None
 
     def _winners(self, scores: list[int]) -> list[int]:
         return []

@@ -48,17 +48,15 @@ class Tally:
             if correct:
                 self.retrying.remove(task)
             return
-        _add_one(self.trials, part or task)
-        if correct:
-            _add_one(self.successes, part or task)
-        else:
+        self.trial(part or task, success=correct)
+        if not correct:
             self.retrying.append(task)
 
     def trial(self, part: str, *, success: bool) -> None:
         """Note a trial that allows no second try."""
-        _add_one(self.trials, part)
+        self.trials[part] = self.trials.get(part, 0) + 1
         if success:
-            _add_one(self.successes, part)
+            self.successes[part] = self.successes.get(part, 0) + 1
 
     def mistake(self, action: Action, error: str, **details: object) -> Event:
         """Count a mistake, and make the event that reports it."""
@@ -69,7 +67,7 @@ class Tally:
         _add_one(self.confusions.setdefault(actual, {}), taken_for)
 
     def count(self, name: str) -> None:
-        _add_one(self.counts, name)
+        self.counts[name] = self.counts.get(name, 0) + 1
 
     def measures(self) -> Measures:
         return Measures(

@@ -32,7 +32,8 @@ class Rng:
 
     def shuffled(self, items: Sequence[T]) -> list[T]:
         result = list(items)
+        draw = self.next
         for last in range(len(result) - 1, 0, -1):
-            other = self.below(last + 1)
+            other = draw() * (last + 1) >> 64
             result[last], result[other] = result[other], result[last]
         return result

@@ -24,10 +24,8 @@ class Snap(Game[SnapSettings, Table]):
         table = self._table
         return [card for pile in [*table.down, *table.up, table.pool] for card in pile]
 
-    def choose(self, seat: int | None = None, rng: Rng | None = None) -> Action | None:
+    def _choose(self, rng: Rng | None) -> Action:
         table = self._table
-        if seat is not None or self.over:
-            return super().choose(seat, rng)
         if not table.matches:
             return Action("flip", table.turn(), table.clock)
         seats, caller = table.seats_in(), self.settings.caller

@@ -133,10 +133,10 @@ class Table:
     def _match_can_occur(self) -> bool:
         seen = {self.pool[-1][0]} if self.pool else set()
         for down, up in zip(self.down, self.up, strict=True):
-            ranks = {card[0] for card in down + up}
+            ranks = "".join(down + up)[::2]
             if not seen.isdisjoint(ranks):
                 return True
-            seen |= ranks
+            seen.update(ranks)
         return False
 
     def _lift(self, rank: str) -> list[str]:
@@ -147,7 +147,11 @@ class Table:
         return cards
 
     def _matches(self, rank: str) -> bool:
-        return len(self.showing(rank)) + self.pool_shows(rank) > 1
+        showing = 1 if self.pool and self.pool[-1][0] == rank else 0
+        for pile in self.up:
+            if pile and pile[-1][0] == rank:
+                showing += 1
+        return showing > 1
 
     def _drop_covered(self) -> None:
         self.matches = [match for match in self.matches if self._matches(match["rank"])]

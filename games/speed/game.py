@@ -32,9 +32,14 @@ class Speed(Game[SpeedSettings, Table]):
         if seat is not None:
             actions = self.correct_actions(seat)
             return rng.choice(actions) if actions else None
-        able = [(each, fits) for each in self.seats if (fits := self._fits(each))]
-        seat, fits = rng.choice(able)
-        return self._play_action(seat, *rng.choice(fits))
+        # One draw picks who tries first, with its lowest bit, and then which card.
+        draw = rng.next()
+        seat = draw & 1
+        if not (fits := self._fits(seat)):
+            seat = 1 - seat
+            fits = self._fits(seat)
+        card, pile = fits[draw * len(fits) >> 64]
+        return self._play_action(seat, card, pile)
 
     def _deal(self, deck: str | None) -> Table:
         return Table.deal(self.settings.deck(deck, self._rng), self.settings)

@@ -48,13 +48,13 @@ class Table:
 
     def fits(self, seat: int, neighbors: Mapping[str, str]) -> list[tuple[str, int]]:
         """The (card, pile) pairs that this seat could play."""
-        return [
-            (card, pile)
-            for pile, center in enumerate(self.centers)
-            for ranks in [neighbors[center[-1][0]]]
-            for card in self.hands[seat]
-            if card and card[0] in ranks
-        ]
+        found, hand = [], self.hands[seat]
+        for pile in (0, 1):
+            ranks = neighbors[self.centers[pile][-1][0]]
+            for card in hand:
+                if card and card[0] in ranks:
+                    found.append((card, pile))
+        return found
 
     def play(self, seat: int, slot: int, pile: int) -> None:
         hand, stock = self.hands[seat], self.stocks[seat]
@@ -87,9 +87,14 @@ class Table:
 
     def take_stock(self, neighbors: Mapping[str, str]) -> None:
         """After cards have moved, find whether a restart is due or the deal is dead."""
-        self.stuck = self.winner is None and not (
-            self.fits(0, neighbors) or self.fits(1, neighbors)
-        )
-        if self.stuck:
-            wanted = "".join(neighbors[card[0]] for hand in self.hands for card in hand if card)
-            self.dead = not any(card[0] in wanted for card in self.middle())
+        self.stuck = False
+        if self.winner is not None:
+            return
+        held, (left, right) = self.hands[0] + self.hands[1], self.centers
+        ranks = neighbors[left[-1][0]] + neighbors[right[-1][0]]
+        for card in held:
+            if card and card[0] in ranks:
+                return
+        self.stuck = True
+        wanted = {rank for card in held if card for rank in neighbors[card[0]]}
+        self.dead = wanted.isdisjoint("".join(self.middle())[::2])
