@@ -3,10 +3,16 @@
 import errno
 import os
 import socket
+import threading
+import time
 
 from granian import Granian
 from granian.constants import Interfaces
 from granian.log import LogLevels
+
+from therapy.tablets.renewal import Renewal
+
+RENEWAL_CHECK_SECONDS = 10.0
 
 
 class CannotListen(Exception):
@@ -35,8 +41,9 @@ def resolve(host: str, port: int) -> str:
     return str(address[0])
 
 
-def run(address: str, port: int, workers: int) -> None:
-    Granian(
+def run(address: str, port: int, workers: int, renewal: Renewal | None = None) -> None:
+    """With `renewal`, it speaks HTTPS."""
+    server = Granian(
         "therapy.site.wsgi:application",
         address=address,
         port=port,
@@ -49,4 +56,17 @@ def run(address: str, port: int, workers: int) -> None:
         respawn_failed_workers=True,
         workers_kill_timeout=5,
         log_level=LogLevels.error,
-    ).serve()
+        ssl_cert=renewal.certificate.certificate_file if renewal else None,
+        ssl_key=renewal.certificate.key_file if renewal else None,
+    )
+    if renewal:
+        threading.Thread(target=_keep_renewing, args=(server, renewal), daemon=True).start()
+    server.serve()
+
+
+def _keep_renewing(server: Granian, renewal: Renewal) -> None:
+    while True:
+        time.sleep(RENEWAL_CHECK_SECONDS)
+        if renewal.check():
+            # A worker reads the files as it starts; the old one stays until the new one listens.
+            server.signal_handler_reload()  # type: ignore[no-untyped-call]

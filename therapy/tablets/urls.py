@@ -1,3 +1,8 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from therapy.tablets import views
+
+urlpatterns = [
+    path("tablet/", views.set_up, name="tablet"),
+    path("tablet/deftdeck-authority.crt", views.authority_file, name="tablet-authority"),
+]

@@ -1,0 +1,16 @@
+/** Shows each element whose data-when is among the facts, and hides each whose data-until is. */
+export function showFacts(facts) {
+  for (const each of document.querySelectorAll("[data-when]")) each.hidden = !facts[each.dataset.when];
+  for (const each of document.querySelectorAll("[data-until]")) each.hidden = Boolean(facts[each.dataset.until]);
+}
+
+/** Runs `check` now, and again when she comes back from Settings. */
+export function whenInView(check) {
+  check();
+  document.addEventListener("visibilitychange", () => document.hidden || check());
+}
+
+// Only this device's steps. An iPad calls itself a Mac, but no Mac has a touch screen.
+const apple = /iPad|iPhone|Macintosh/.test(navigator.userAgent) && navigator.maxTouchPoints > 1;
+const system = apple ? "ipad" : /Android/.test(navigator.userAgent) && "android";
+for (const each of document.querySelectorAll("[data-system]")) each.hidden = Boolean(system) && each.dataset.system !== system;
