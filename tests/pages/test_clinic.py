@@ -12,6 +12,8 @@ def test_an_admin_adds_an_assistant_and_assigns_her_a_child(signed_in, admin, ow
     added = User.objects.get(username="new", supervisor=owner)
 
     meanwhile = build.child([added], "Joined after the page was opened")
+    added.must_change_password = False
+    added.save()
     for posted, status in (({"clients": [waiting.pk]}, 200), ({"had": [waiting.pk]}, 404)):
         browser.post(teams, posted)
         assert signed_in(added).get(waiting.get_absolute_url()).status_code == status

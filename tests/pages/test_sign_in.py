@@ -30,6 +30,8 @@ def test_the_first_run_on_this_machine_needs_no_code_and_happens_once(client, db
         {"REMOTE_ADDR": "192.0.2.7", "HTTP_HOST": "localhost"},
         {"HTTP_HOST": "rebound.example"},
         {"HTTP_HOST": "localhost", "HTTP_X_FORWARDED_FOR": "192.0.2.7"},
+        {"HTTP_HOST": "localhost", "HTTP_X_REAL_IP": "192.0.2.7"},
+        {"HTTP_HOST": "localhost", "SERVER_PROTOCOL": "HTTP/1.0"},
     ],
 )
 def test_the_first_run_from_anywhere_else_needs_the_code(client, db, arrival):
@@ -50,24 +52,48 @@ def test_signing_in_ignores_case_and_is_audited_without_what_was_typed(client, o
     for username, password in (("my secret", "x"), ("owner", "x"), ("Owner", build.PASSWORD)):
         client.post("/accounts/login/", {"username": username, "password": password})
     assert client.get("/clients/").status_code == 200
-    assert list(AuditEvent.objects.values_list("action", "detail")[:3]) == [
-        ("user.sign_in_failed", {"tried": None}),
-        ("user.sign_in_failed", {"tried": str(owner.pk)}),
-        ("user.sign_in", {}),
+    events = AuditEvent.objects.values_list("action", "detail")[:3]
+    failed = {"address": "127.0.0.1", "locked_out": False}
+    assert list(events) == [
+        ("user.sign_in_failed", {"tried": None, **failed}),
+        ("user.sign_in_failed", {"tried": str(owner.pk), **failed}),
+        ("user.sign_in", {"by": "password", "address": "127.0.0.1"}),
     ]
+
+
+@pytest.mark.parametrize(
+    ("wanted", "reached"),
+    [("/clients/", "/clients/"), ("//evil.example/", "/"), ("https://evil.example/", "/"),
+     ("/\\evil.example", "/"), ("logout", "/"), ("/a\nb", "/")],
+)  # fmt: skip
+def test_signing_in_leads_only_to_our_own_pages(client, owner, wanted, reached):
+    form = {"username": "owner", "password": build.PASSWORD, "next": wanted}
+    assert client.post("/accounts/login/", form).url == reached
 
 
 def test_she_changes_her_name_pin_and_password(signed_in, owner):
     browser = signed_in(owner)
-    assert "4 to 8 digits" in browser.post("/accounts/me/", {"save": "pin", "pin": "12"}).text
-    browser.post("/accounts/me/", {"save": "pin", "pin": "9753"})
+    hers = {"old_password": build.PASSWORD}
+    refused = browser.post("/accounts/me/", {"save": "pin", "pin": "12", **hers})
+    assert "A PIN is 4 to 8 digits" in refused.text
+    refused = browser.post("/accounts/me/", {"save": "pin", "pin": "9753", "old_password": "x"})
+    assert "not your password" in refused.text
+    browser.post("/accounts/me/", {"save": "pin", "pin": "9753", **hers})
     browser.post(
         "/accounts/me/", {"save": "profile", "full_name": "New Name", "credentials": "OTD"}
     )
-    new = {"new_password1": "another long one", "new_password2": "another long one"}
+    new = {"new_password": "another long one", "again": "another long one"}
+    elsewhere = signed_in(owner)
     browser.post("/accounts/me/", {"save": "password", "old_password": build.PASSWORD, **new})
     owner.refresh_from_db()
     assert owner.signature == "New Name, OTD"
     assert owner.check_pin("9753")
     assert owner.check_password("another long one")
     assert browser.get("/clients/").status_code == 200
+    assert elsewhere.get("/clients/").status_code == 302
+
+
+def test_she_ends_her_other_sign_ins(signed_in, owner):
+    here, elsewhere = signed_in(owner), signed_in(owner)
+    here.post("/accounts/me/", {"save": "sign_out_elsewhere"})
+    assert [each.get("/clients/").status_code for each in (here, elsewhere)] == [200, 302]

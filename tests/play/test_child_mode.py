@@ -1,25 +1,15 @@
-import re
 import time
 import uuid
+from datetime import timedelta
 
 import pytest
-from django.urls import URLResolver, get_resolver, resolve, reverse
+from django.urls import reverse
+from django.utils import timezone
 
 from tests import build
 from tests.play.tables import play, post_json, stamped
 from therapy.audit.models import AuditEvent
-from therapy.play import child_mode
 from therapy.sessions.models import Result
-
-STILL_OPEN = {"health", "sync", "play-lock", "play-leave", "play-sign-out"}
-
-
-def routes(patterns, prefix="/"):
-    for each in patterns:
-        if isinstance(each, URLResolver):
-            yield from routes(each.url_patterns, prefix + str(each.pattern))
-        else:
-            yield each.name, prefix + str(each.pattern)
 
 
 def try_pin(browser, pin):
@@ -31,23 +21,12 @@ def audited():
     return [event.action.removeprefix("child_mode.") for event in events]
 
 
-def test_every_other_route_leads_back_to_the_board(child, visit, locked):
-    ids = {"client_id": child.pk, "participant_id": visit.pk, "session_id": visit.session_id}
-
-    def fill(match):
-        samples = {"uuid:": ids.get(match[2], uuid.uuid4()), "day:": "2026-01-05"}
-        return str(samples.get(match[1], 1))
-
-    shut = [each for each in routes(get_resolver().url_patterns) if each[0] not in STILL_OPEN]
-    assert {"client", "session", "login", "play-setup", "play-board"} <= dict(shut).keys()
-    board = locked.game.get_absolute_url()
-    for _name, route in shut:
-        url = re.sub(r"<(\w+:)?(\w+)>", fill, route)
-        resolve(url)
-        assert locked.get(url).url == locked.post(url).url == board, url
-        assert locked.get(url, headers={"Accept": "application/json"}).status_code == 423, url
-        assert locked.get(url, headers={"HX-Request": "true"})["HX-Redirect"] == board, url
-    assert locked.get("/no/such/page/").url == board
+def test_any_other_address_leads_back_to_the_board(locked):
+    """Route by route, this is in tests/site/test_access.py."""
+    board, url = locked.game.get_absolute_url(), reverse("caseload")
+    assert locked.get(url).url == locked.get("/no/such/page/").url == board
+    assert locked.get(url, headers={"Accept": "application/json"}).status_code == 423
+    assert locked.get(url, headers={"HX-Request": "true"})["HX-Redirect"] == board
 
 
 def test_her_other_device_is_not_locked_and_cannot_move_the_cards(owner, locked, signed_in):
@@ -78,12 +57,23 @@ def test_what_is_not_a_pin_is_a_wrong_pin(locked, pin):
 
 
 def test_three_wrong_pins_make_even_the_right_one_wait(locked, monkeypatch):
-    now = time.time()
-    monkeypatch.setattr(child_mode.time, "time", lambda: now)
+    now = timezone.now()
+    monkeypatch.setattr(timezone, "now", lambda: now)
     assert [try_pin(locked, "0000").json()["wait"] for _try in range(3)] == [0, 0, 15]
     assert try_pin(locked, build.PIN).json()["wait"] == 15
-    now += 15
+    now += timedelta(seconds=15)
     assert try_pin(locked, build.PIN).status_code == 200
+
+
+def test_a_pin_that_a_child_wore_out_points_to_her_password(locked, monkeypatch):
+    now = timezone.now()
+    monkeypatch.setattr(timezone, "now", lambda: now)
+    for _try in range(15):
+        now += timedelta(minutes=1)
+        try_pin(locked, "0000")
+    refusal = try_pin(locked, build.PIN).json()
+    assert (refusal["wait"], "Forgot the PIN" in refusal["message"]) == (0, True)
+    assert post_json(locked, reverse("play-sign-out"), {}).status_code == 200
 
 
 def test_a_forgotten_pin_signs_out_and_keeps_the_results(locked):

@@ -3,12 +3,11 @@ from zoneinfo import available_timezones
 
 from django import forms
 from django.contrib.auth.forms import UsernameField
-from django.contrib.auth.password_validation import validate_password
 from django.utils.translation import gettext_lazy as _
 
 from therapy.accounts import setup_code
 from therapy.accounts.models import Clinic, Role, User
-from therapy.accounts.services import validate_pin
+from therapy.accounts.services import LONGEST_PASSWORD, validate_new_password, validate_pin
 
 
 def _time_zones() -> list[tuple[str, str]]:
@@ -16,14 +15,35 @@ def _time_zones() -> list[tuple[str, str]]:
     return [(name, name.replace("_", " ")) for name in names]
 
 
-def _new_password() -> forms.CharField:
-    return forms.CharField(
-        label=_("Password"),
+def _password(label: Any, autocomplete: str, **options: Any) -> forms.CharField:
+    field = forms.CharField(
+        label=label,
         strip=False,
-        validators=[validate_password],
-        help_text=_("At least 8 characters, and not a common one."),
-        widget=forms.PasswordInput(attrs={"autocomplete": "new-password"}),
+        max_length=LONGEST_PASSWORD,
+        widget=forms.PasswordInput(attrs={"autocomplete": autocomplete}),
+        **options,
     )
+    del field.widget.attrs["maxlength"]  # a browser would cut a pasted one short, unseen
+    return field
+
+
+def _new_password(label: Any) -> forms.CharField:
+    advice = _("At least 8 characters, and not a common one.")
+    return _password(label, "new-password", validators=[validate_new_password], help_text=advice)
+
+
+def _code(help_text: Any = "") -> forms.CharField:
+    attributes = {"autocomplete": "one-time-code", "autocapitalize": "characters"}
+    return forms.CharField(
+        label=_("Code"), max_length=40, help_text=help_text, widget=forms.TextInput(attributes)
+    )
+
+
+def _typed_twice(form: forms.BaseForm) -> str:
+    again: str = form.cleaned_data["again"]
+    if again != form.cleaned_data.get("new_password", again):
+        raise forms.ValidationError(_("The two passwords differ."))
+    return again
 
 
 class ClinicForm(forms.ModelForm):
@@ -35,10 +55,8 @@ class ClinicForm(forms.ModelForm):
         help_texts = {"name": _("Printed at the top of reports.")}
 
 
-class NewUserForm(forms.ModelForm):
-    """Only validates: `create_user` stores the user, and hashes the password."""
-
-    new_password = _new_password()
+class UserForm(forms.ModelForm):
+    """Only validates: a service stores the user."""
 
     class Meta:
         model = User
@@ -47,38 +65,56 @@ class NewUserForm(forms.ModelForm):
 
     def clean_username(self) -> str:
         username: str = self.cleaned_data["username"]
-        if User.objects.filter(username__iexact=username).exists():
+        if User.objects.filter(username__iexact=username).exclude(pk=self.instance.pk).exists():
             raise forms.ValidationError(_("That user name is taken."))
         return username
 
     def user_fields(self) -> dict[str, Any]:
         names = ("full_name", "credentials", "username", "role", "supervisor")
         given = {name: self.cleaned_data[name] for name in names if name in self.cleaned_data}
-        return {**given, "password": self.cleaned_data["new_password"]}
+        if "new_password" in self.cleaned_data:
+            given["password"] = self.cleaned_data["new_password"]
+        return given
 
 
-class ColleagueForm(NewUserForm):
-    class Meta(NewUserForm.Meta):
-        fields = [*NewUserForm.Meta.fields, "new_password", "role", "supervisor"]
-        help_texts = {"supervisor": _("For an assistant.")}
+class ColleagueForm(UserForm):
+    class Meta(UserForm.Meta):
+        fields = [*UserForm.Meta.fields, "role", "supervisor"]
+        help_texts = {"supervisor": _("For an assistant: who co-signs her notes.")}
 
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
         supervisor = self.fields["supervisor"]
         assert isinstance(supervisor, forms.ModelChoiceField)
-        supervisor.queryset = User.objects.filter(is_active=True).exclude(role=Role.ASSISTANT)
+        able = User.objects.filter(is_active=True).exclude(role=Role.ASSISTANT)
+        present = User.objects.filter(pk=self.instance.supervisor_id)
+        supervisor.queryset = (able | present).exclude(pk=self.instance.pk)
+        supervisor.empty_label = _("Nobody")
+        supervisor.label_from_instance = listed_name  # type: ignore[method-assign,assignment]
+
+    def clean(self) -> None:
+        super().clean()
+        # An assistant who becomes a therapist leaves her supervisor behind.
+        if "supervisor" not in self.changed_data and self.cleaned_data.get("role") != "assistant":
+            self.cleaned_data["supervisor"] = None
 
 
-class FirstUserForm(NewUserForm):
-    """Nobody can reset the first password, so it is typed twice."""
+class NewColleagueForm(ColleagueForm):
+    new_password = _new_password(_("First password"))
+    field_order = ["full_name", "credentials", "username", "new_password"]
 
-    again = forms.CharField(
-        label=_("Password again"),
-        strip=False,
-        widget=forms.PasswordInput(attrs={"autocomplete": "new-password"}),
-    )
+
+def listed_name(user: User) -> str:
+    """Two people in a district can share a name."""
+    return f"{user.full_name} ({user.username})" if user.full_name else user.username
+
+
+class FirstUserForm(UserForm):
+    new_password = _new_password(_("Password"))
+    again = _password(_("Password again"), "new-password")
     code = forms.CharField(
         label=_("Set-up code"),
+        max_length=40,
         help_text=_("Shown in the terminal where Deftdeck is running."),
         widget=forms.TextInput(attrs={"autocomplete": "off", "autocapitalize": "characters"}),
     )
@@ -89,10 +125,7 @@ class FirstUserForm(NewUserForm):
             del self.fields["code"]
 
     def clean_again(self) -> str:
-        again: str = self.cleaned_data["again"]
-        if again != self.cleaned_data.get("new_password", again):
-            raise forms.ValidationError(_("The two passwords differ."))
-        return again
+        return _typed_twice(self)
 
     def clean_code(self) -> str:
         if not setup_code.matches(self.cleaned_data["code"]):
@@ -106,10 +139,58 @@ class ProfileForm(forms.ModelForm):
         fields = ["full_name", "credentials"]
 
 
-class PinForm(forms.Form):
+class SignInForm(forms.Form):
+    username = UsernameField(
+        label=_("User name"), max_length=150, widget=forms.TextInput(attrs={"autofocus": True})
+    )
+    password = _password(_("Password"), "current-password")
+
+
+class CodeForm(forms.Form):
+    code = _code(_("The six digits in your authenticator app, or one of your recovery codes."))
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.fields["code"].widget.attrs["autofocus"] = True
+
+
+class UnlockForm(forms.Form):
+    """The idle lock's. It signs her in again if her sign-in has ended."""
+
+    username = UsernameField(max_length=150, required=False)
+    password = _password(_("PIN or password"), "current-password")
+    code = forms.CharField(max_length=40, required=False)
+
+
+class ConfirmedForm(forms.Form):
+    """For a change that somebody passing an unlocked tablet must not make."""
+
+    old_password = _password(_("Your password"), "current-password")
+
+
+class PinForm(ConfirmedForm):
     pin = forms.CharField(
         label=_("New PIN"),
+        max_length=8,
         validators=[validate_pin],
-        help_text=_("4 to 8 digits. You type it to leave child mode."),
+        help_text=_("4 to 8 digits."),
         widget=forms.PasswordInput(attrs={"inputmode": "numeric", "autocomplete": "off"}),
     )
+    field_order = ["pin"]
+
+
+class NewPasswordForm(forms.Form):
+    new_password = _new_password(_("New password"))
+    again = _password(_("New password again"), "new-password")
+
+    def clean_again(self) -> str:
+        return _typed_twice(self)
+
+
+class PasswordForm(ConfirmedForm, NewPasswordForm):
+    field_order = ["old_password"]
+
+
+class AuthenticatorForm(ConfirmedForm):
+    code = _code(_("The six digits that the app now shows."))
+    field_order = ["code"]

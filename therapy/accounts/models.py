@@ -10,6 +10,7 @@ from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.db import models
 from django.db.models.functions import Lower
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext_lazy as _
 
 
@@ -44,6 +45,13 @@ class User(AbstractBaseUser):
     )
     pin_hash = models.CharField(max_length=128, blank=True, editable=False)
     is_active = models.BooleanField(default=True)
+    # Set while an admin knows the password.
+    must_change_password = models.BooleanField(default=False, editable=False)
+    # Raising it ends every open sign-in, for good.
+    sign_in_epoch = models.PositiveIntegerField(default=0, editable=False)
+    authenticator_key = models.CharField(max_length=32, blank=True, default="", editable=False)
+    # The time step of the last code taken, so that no code works twice.
+    authenticator_step = models.PositiveIntegerField(default=0, editable=False)
 
     USERNAME_FIELD = "username"
     objects: ClassVar[UserManager] = UserManager()
@@ -80,6 +88,34 @@ class User(AbstractBaseUser):
     def check_pin(self, pin: str) -> bool:
         return bool(self.pin_hash) and check_password(pin, self.pin_hash)
 
+    def get_session_auth_hash(self) -> str:
+        signed = f"{self.sign_in_epoch}:{self.password}"
+        return salted_hmac("deftdeck.sign_in", signed, algorithm="sha256").hexdigest()
+
+
+class RecoveryCode(models.Model):
+    """Stands in for the authenticator app, once."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    user = models.ForeignKey(User, models.CASCADE, related_name="recovery_codes")
+    digest = models.CharField(max_length=64)
+
+    def __str__(self) -> str:
+        return f"Recovery code {self.pk}"
+
+
+class WrongTries(models.Model):
+    """A run of wrong guesses at one secret. See `lockout`."""
+
+    # A keyed hash, never a name: people type passwords where the name goes.
+    key = models.CharField(primary_key=True, max_length=64)
+    count = models.PositiveIntegerField(default=0)
+    wait_until = models.DateTimeField(null=True)
+    forget_at = models.DateTimeField(null=True, db_index=True)
+
+    def __str__(self) -> str:
+        return f"{self.count} wrong"
+
 
 def machine_time_zone() -> str:
     try:
@@ -93,6 +129,15 @@ class Paper(models.TextChoices):
     A4 = "a4", _("A4")
 
 
+class IdleMinutes(models.IntegerChoices):
+    FIVE = 5, _("5 minutes")
+    TEN = 10, _("10 minutes")
+    FIFTEEN = 15, _("15 minutes")
+    THIRTY = 30, _("30 minutes")
+    HOUR = 60, _("1 hour")
+    TWO_HOURS = 120, _("2 hours")
+
+
 class Clinic(models.Model):
     """The installation's settings: one row."""
 
@@ -104,6 +149,12 @@ class Clinic(models.Model):
     bills_units = models.BooleanField(_("count units by the 8-minute rule"), default=False)
     assistants_need_cosign = models.BooleanField(
         _("an assistant’s notes wait for her supervisor’s signature"), default=True
+    )
+    idle_minutes = models.PositiveSmallIntegerField(
+        _("lock an unused screen after"), choices=IdleMinutes, default=IdleMinutes.FIFTEEN
+    )
+    requires_authenticator = models.BooleanField(
+        _("everyone must use an authenticator app"), default=False
     )
     is_demo = models.BooleanField(default=False, editable=False)
 

@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    password = _password()
+    password = ask_for_password()
     open_database(args.data_dir)
 
     from django.core.exceptions import ValidationError
@@ -41,7 +41,7 @@ def run(args: argparse.Namespace) -> None:
     print(f"Added {user.username} as {user.role}.")
 
 
-def _password() -> str:
+def ask_for_password() -> str:
     if password := os.environ.get("DEFTDECK_PASSWORD"):
         return password
     if not sys.stdin.isatty():

@@ -1,17 +1,25 @@
-"""A user's own name, password and PIN."""
+"""A user's own name, password, PIN and sign-ins."""
 
 from django.contrib import messages
 from django.contrib.auth import update_session_auth_hash
-from django.contrib.auth.forms import PasswordChangeForm
+from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
 from therapy.accounts.access import SignedInRequest
-from therapy.accounts.forms import PinForm, ProfileForm
-from therapy.accounts.services import set_pin
+from therapy.accounts.forms import (
+    ConfirmedForm,
+    NewPasswordForm,
+    PasswordForm,
+    PinForm,
+    ProfileForm,
+)
+from therapy.accounts.models import User
+from therapy.accounts.services import end_sign_ins, set_password, set_pin
 from therapy.audit import services as audit
+from therapy.pages import credentials
 
 
 def account(request: SignedInRequest) -> HttpResponse:
@@ -21,21 +29,55 @@ def account(request: SignedInRequest) -> HttpResponse:
         return request.POST if saving == name else None
 
     profile = ProfileForm(posted("profile"), instance=user)
-    pin = PinForm(posted("pin"))
-    password = PasswordChangeForm(user, posted("password"))
-    password.fields["old_password"].widget.attrs.pop("autofocus")
-    password.fields["new_password1"].help_text = _("At least 8 characters, and not a common one.")
-    password.fields["new_password2"].help_text = ""
-    if not (profile.is_valid() or pin.is_valid() or password.is_valid()):
+    pin = PinForm(posted("pin"), auto_id="pin_%s")
+    password = PasswordForm(posted("password"))
+    ends_others = saving == "sign_out_elsewhere"
+    if not (
+        ends_others
+        or profile.is_valid()
+        or is_confirmed(request, pin)
+        or is_confirmed(request, password)
+    ):
         context = {"profile": profile, "pin": pin, "password": password}
         return render(request, "pages/account.html", context)
     with transaction.atomic():
         if saving == "profile":
-            profile.save()
+            user.save(update_fields=profile.fields)
         elif saving == "pin":
             set_pin(user=user, pin=pin.cleaned_data["pin"])
+        elif ends_others:
+            end_sign_ins(user=user)
         else:
-            update_session_auth_hash(request, password.save())
+            set_password(user=user, password=password.cleaned_data["new_password"])
         audit.record(user, f"user.{saving}")
-    messages.success(request, _("Saved."))
+    if saving not in ("profile", "pin"):
+        update_session_auth_hash(request, user)
+    messages.success(request, _("Signed out everywhere else.") if ends_others else _("Saved."))
     return redirect("account")
+
+
+def choose_password(request: SignedInRequest) -> HttpResponse:
+    """Replaces a password that an admin knows, so that a signature can only be her own."""
+    user: User = request.user
+    if not user.must_change_password:
+        return redirect("account")
+    form = NewPasswordForm(request.POST if request.method == "POST" else None)
+    if form.is_valid() and user.check_password(form.cleaned_data["new_password"]):
+        form.add_error("new_password", _("Choose one that your admin does not know."))
+    if not form.is_valid():
+        return render(request, "accounts/choose_password.html", {"form": form})
+    with transaction.atomic():
+        set_password(user=user, password=form.cleaned_data["new_password"])
+        audit.record(user, "user.password")
+    update_session_auth_hash(request, user)
+    return redirect("today")
+
+
+def is_confirmed(request: SignedInRequest, form: ConfirmedForm) -> bool:
+    """Whether the form is valid and holds her password."""
+    if form.is_valid():
+        try:
+            credentials.confirm_password(request, form.cleaned_data["old_password"])
+        except ValidationError as error:
+            form.add_error("old_password", error)
+    return form.is_valid()

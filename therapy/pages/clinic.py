@@ -1,33 +1,36 @@
-"""The admin's pages: settings, users and care teams. They show names, and no other record."""
-
-from uuid import UUID
+"""The admin's front page, and the clinic's settings."""
 
 from django.contrib import messages
 from django.db import transaction
-from django.db.models import Count
-from django.http import Http404, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.db.models import Count, Q
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_safe
 
+from therapy.accounts import lockout
 from therapy.accounts.access import SignedInRequest, require_admin
-from therapy.accounts.forms import ColleagueForm
 from therapy.accounts.models import Clinic, Logo, User
-from therapy.accounts.services import create_user
 from therapy.audit import services as audit
 from therapy.clients.models import Client
-from therapy.clients.services import change_caseload
-from therapy.pages.forms import CaseloadForm, ClinicSettingsForm, LogoForm
+from therapy.pages.forms import ClinicSettingsForm, LogoForm
+from therapy.pages.staff.forms import UserSearch
 from therapy.reports.web import logo_uri
 
+USERS_ON_A_PAGE = 15
 
-@require_safe
+
 def overview(request: SignedInRequest) -> HttpResponse:
     require_admin(request.user)
-    users = User.objects.select_related("supervisor").annotate(children=Count("clients"))
+    search = UserSearch(request.POST if request.method == "POST" else None)
+    users = User.objects.select_related("supervisor").annotate(
+        children=Count("clients", filter=Q(clients__archived_at=None))
+    )
+    page = search.page_of(search.narrow(users), USERS_ON_A_PAGE)
     context = {
-        "users": users.order_by("username"),
-        "unassigned": Client.objects.current().filter(care_team=None).count(),
+        "search": search,
+        "page": page,
+        "locked_out": lockout.locked_out(page),
+        "unassigned": Client.objects.current().exclude(care_team__is_active=True).count(),
     }
     return render(request, "pages/clinic.html", context)
 
@@ -36,7 +39,7 @@ def settings(request: SignedInRequest) -> HttpResponse:
     require_admin(request.user)
     logo_action = request.POST.get("logo_action")
     posted = request.POST if request.method == "POST" and not logo_action else None
-    form = ClinicSettingsForm(posted, instance=Clinic.load())
+    form = ClinicSettingsForm(posted, instance=Clinic.load(), admin=request.user)
     logo_form = LogoForm(request.POST, request.FILES) if logo_action == "upload" else LogoForm()
     if logo_action == "remove" or logo_form.is_valid():
         return _change_logo(request, logo_form.cleaned_data["logo"] if logo_form.is_bound else None)
@@ -58,28 +61,3 @@ def _change_logo(request: SignedInRequest, logo: Logo | None) -> HttpResponse:
         audit.record(request.user, "clinic.edit", fields=["logo"])
     messages.success(request, _("Logo saved.") if logo else _("Logo removed."))
     return redirect("clinic-settings")
-
-
-def add_user(request: SignedInRequest) -> HttpResponse:
-    require_admin(request.user)
-    form = ColleagueForm(request.POST if request.method == "POST" else None)
-    if not form.is_valid():
-        return render(request, "pages/add_user.html", {"form": form})
-    with transaction.atomic():
-        user = create_user(**form.user_fields())
-        audit.record(request.user, "user.add", added=user.pk, role=user.role)
-    return redirect("user-caseload", user.pk)
-
-
-def user_caseload(request: SignedInRequest, user_id: UUID) -> HttpResponse:
-    if not request.user.is_admin:
-        raise Http404
-    member = get_object_or_404(User, pk=user_id)
-    form = CaseloadForm(request.POST if request.method == "POST" else None, member=member)
-    if not form.is_valid():
-        audit.record(request.user, "care_teams.view", member=member.pk)
-        return render(request, "pages/user_caseload.html", {"form": form, "member": member})
-    wanted, had = set(form.cleaned_data["clients"]), set(form.cleaned_data["had"])
-    change_caseload(user=request.user, member=member, joins=wanted - had, leaves=had - wanted)
-    messages.success(request, _("Saved."))
-    return redirect("clinic")

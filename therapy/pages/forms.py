@@ -7,7 +7,7 @@ from therapy.accounts.forms import ClinicForm
 from therapy.accounts.logos import logo_from
 from therapy.accounts.models import Logo, User
 from therapy.catalog.scales import Assistance
-from therapy.clients.models import Client, ClientQuerySet
+from therapy.clients.models import ClientQuerySet
 
 
 class ClinicSettingsForm(ClinicForm):
@@ -26,7 +26,30 @@ class ClinicSettingsForm(ClinicForm):
             "hidden_assistance",
             "assistants_need_cosign",
             "bills_units",
+            "idle_minutes",
+            "requires_authenticator",
         ]
+        help_texts = {
+            **ClinicForm.Meta.help_texts,
+            "idle_minutes": _("A running session or a game is never locked."),
+            "requires_authenticator": _("Each user sets one up at her next sign-in."),
+        }
+
+    def __init__(self, *args: Any, admin: User, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self._admin = admin
+        self.fields["idle_minutes"].required = False
+
+    def clean_idle_minutes(self) -> int:
+        minutes: int = self.cleaned_data["idle_minutes"] or self.instance.idle_minutes
+        return minutes
+
+    def clean_requires_authenticator(self) -> bool:
+        is_required: bool = self.cleaned_data["requires_authenticator"]
+        is_new = is_required and not self.instance.requires_authenticator
+        if is_new and not self._admin.authenticator_key:
+            raise forms.ValidationError(_("Set up your own first, under Account."))
+        return is_required
 
 
 class LogoForm(forms.Form):
@@ -41,38 +64,11 @@ class LogoForm(forms.Form):
         return logo_from(self.cleaned_data["logo"])
 
 
-class _ChildrenField(forms.ModelMultipleChoiceField):
-    def label_from_instance(self, obj: Any) -> str:
-        notes = [
-            obj.external_id,
-            _("archived") if obj.archived_at else "",
-            "" if obj.care_team.all() else _("no care team"),
-        ]
-        detail = ", ".join(str(note) for note in notes if note)
-        return f"{obj} ({detail})" if detail else str(obj)
-
-
-class CaseloadForm(forms.Form):
-    clients = _ChildrenField(
-        Client.objects.prefetch_related("care_team"),
-        label=_("Children"),
-        required=False,
-        widget=forms.CheckboxSelectMultiple,
-    )
-    # What the page showed as checked: a child who joined her since then must not be taken away.
-    had = forms.ModelMultipleChoiceField(
-        Client.objects.all(), required=False, widget=forms.MultipleHiddenInput
-    )
-
-    def __init__(self, *args: Any, member: User, **options: Any) -> None:
-        super().__init__(*args, **options)
-        self.initial = dict.fromkeys(("clients", "had"), member.clients.all())
-
-
 class CaseloadFilter(forms.Form):
     words = forms.CharField(
         label=_("Search by name or ID"),
         required=False,
+        max_length=200,
         widget=forms.SearchInput(attrs={"autocomplete": "off", "autocorrect": "off"}),
     )
     school = forms.ChoiceField(label=_("School"), required=False)

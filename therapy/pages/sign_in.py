@@ -1,49 +1,98 @@
 """Signing in and out, and the first run."""
 
-from typing import Any
+from datetime import timedelta
 
-from django.contrib import auth
+from django.contrib import auth, messages
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.forms import AuthenticationForm
-from django.contrib.auth.views import LoginView
+from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.db import connection, transaction
+from django.forms import Form
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
-from therapy.accounts import demo, setup_code
+from therapy.accounts import authenticator, demo, setup_code, sign_ins
 from therapy.accounts.access import SignedInRequest
-from therapy.accounts.forms import ClinicForm, FirstUserForm
+from therapy.accounts.forms import ClinicForm, CodeForm, FirstUserForm, SignInForm
 from therapy.accounts.models import Role, User
 from therapy.accounts.services import create_user
 from therapy.audit import services as audit
+from therapy.pages import credentials
+
+_AWAITS_CODE = "awaits_code"
+_TIME_FOR_THE_CODE = timedelta(minutes=10)
 
 
-class SignIn(LoginView):
-    template_name = "pages/sign_in.html"
-    extra_context = {"demo": demo}
+@login_not_required
+def sign_in(request: HttpRequest) -> HttpResponse:
+    if request.method != "POST" and not User.objects.exists():
+        return redirect("first-run")
+    form = SignInForm(request.POST if request.method == "POST" else None)
+    wanted = request.POST.get("next", request.GET.get("next", ""))
+    is_ours = wanted.isprintable() and url_has_allowed_host_and_scheme(wanted, allowed_hosts=None)
+    next_url = wanted if is_ours and wanted.startswith("/") else reverse("today")
+    if form.is_valid():
+        try:
+            user = credentials.check_password(request, **form.cleaned_data)
+        except ValidationError as error:
+            form.add_error(None, error)
+        else:
+            return _after_password(request, user, next_url)
+    context = {"form": form, "next": next_url, "demo": demo}
+    return render(request, "pages/sign_in.html", context, status=_status(form))
 
-    def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        if not User.objects.exists():
-            return redirect("first-run")
-        return super().get(request, *args, **kwargs)
 
-    def form_valid(self, form: AuthenticationForm) -> HttpResponse:
-        audit.record(form.get_user(), "user.sign_in")
-        return super().form_valid(form)
+def _after_password(request: HttpRequest, user: User, next_url: str) -> HttpResponse:
+    if not user.authenticator_key:
+        credentials.sign_in(request, user)
+        return redirect(next_url)
+    request.session[_AWAITS_CODE] = {
+        "user": str(user.pk),
+        "proof": user.get_session_auth_hash(),
+        "until": (timezone.now() + _TIME_FOR_THE_CODE).timestamp(),
+        "next": next_url,
+    }
+    return redirect("login-code")
 
-    def form_invalid(self, form: AuthenticationForm) -> HttpResponse:
-        # Only a known user's id is kept: people type passwords into the name field.
-        named = User.objects.filter(username__iexact=form.cleaned_data.get("username", "")).first()
-        audit.record(None, "user.sign_in_failed", tried=named and named.pk)
-        return super().form_invalid(form)
+
+@login_not_required
+def code(request: HttpRequest) -> HttpResponse:
+    waiting = request.session.get(_AWAITS_CODE)
+    user = waiting and User.objects.filter(pk=waiting["user"], is_active=True).first()
+    is_current = user and waiting["until"] > timezone.now().timestamp()
+    if not (is_current and waiting["proof"] == user.get_session_auth_hash()):
+        return redirect("login")
+    form = CodeForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        try:
+            credentials.check_code(request, user, form.cleaned_data["code"])
+        except ValidationError as error:
+            form.add_error(None, error)
+    if not form.is_valid():
+        return render(request, "accounts/code.html", {"form": form}, status=_status(form))
+    del request.session[_AWAITS_CODE]
+    credentials.sign_in(request, user, code=form.cleaned_data["code"])
+    if authenticator.is_recovery_code(form.cleaned_data["code"]):
+        left = _("That recovery code is used up. Codes left: %(count)s. Make more under Account.")
+        messages.warning(request, left % {"count": user.recovery_codes.count()})
+    return redirect(waiting["next"])
+
+
+def _status(form: Form) -> int:
+    return 429 if form.has_error(NON_FIELD_ERRORS, "locked_out") else 200
 
 
 @require_POST
 def sign_out(request: SignedInRequest) -> HttpResponse:
     audit.record(request.user, "user.sign_out")
     auth.logout(request)
-    return redirect("login")
+    response = redirect("login")
+    sign_ins.cover_pages(response)
+    return response
 
 
 @login_not_required
@@ -62,7 +111,7 @@ def first_run(request: SignedInRequest) -> HttpResponse:
         clinic_form.save()
         user = create_user(role=Role.ADMIN, **user_form.user_fields())
         audit.record(user, "clinic.set_up")
-    auth.login(request, user)
+    sign_ins.begin(request, user)
     return redirect("today")
 
 

@@ -3,8 +3,6 @@
 It lives in the login session, so it holds for every tab. `middleware` enforces it.
 """
 
-import math
-import time
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
@@ -14,6 +12,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from therapy.accounts import pins, sign_ins
 from therapy.accounts.access import SignedInRequest
 from therapy.audit import services as audit
 from therapy.play import services
@@ -22,9 +21,6 @@ from therapy.sessions.models import Participant
 
 __all__ = ["Lock", "current", "enter", "leave", "move_to", "try_pin", "visits_in_play"]
 
-TRIES_BEFORE_A_WAIT = 3
-WAIT_SECONDS = 15
-LONGEST_WAIT_SECONDS = 60
 _KEY = "child_mode"
 
 
@@ -32,16 +28,10 @@ _KEY = "child_mode"
 class Lock:
     game: str
     visits: list[str]
-    wrong_pins: int = 0
-    wait_until: float = 0
 
     @property
     def board_url(self) -> str:
         return reverse("play-board", args=[self.game])
-
-    @property
-    def seconds_to_wait(self) -> int:
-        return max(0, math.ceil(self.wait_until - time.time()))
 
 
 def current(request: HttpRequest) -> Lock | None:
@@ -59,6 +49,7 @@ def enter(request: SignedInRequest, saved: SavedGame) -> None:
     visits = saved.seats.exclude(participant=None).values_list("participant", flat=True)
     lock = Lock(str(saved.pk), [str(visit) for visit in visits])
     request.session[_KEY] = asdict(lock)
+    sign_ins.outlast_a_game(request)
     _audit(request, lock, "child_mode.enter")
 
 
@@ -69,17 +60,16 @@ def move_to(request: SignedInRequest, lock: Lock, saved: SavedGame) -> None:
 
 def try_pin(request: SignedInRequest, lock: Lock, pin: str) -> None:
     """Raises ValidationError, with the seconds to wait in its params, unless the PIN is hers."""
-    if not lock.seconds_to_wait:
-        if pin.isascii() and pin.isdigit() and request.user.check_pin(pin):
-            return
-        lock = replace(lock, wrong_pins=lock.wrong_pins + 1)
-        rounds, rest = divmod(lock.wrong_pins, TRIES_BEFORE_A_WAIT)
-        if not rest:
-            wait = min(rounds * WAIT_SECONDS, LONGEST_WAIT_SECONDS)
-            lock = replace(lock, wait_until=time.time() + wait)
-        request.session[_KEY] = asdict(lock)
-        _audit(request, lock, "child_mode.wrong_pin", tries=lock.wrong_pins)
-    raise ValidationError(_("That is not the PIN."), params={"wait": lock.seconds_to_wait})
+    outcome = pins.try_pin(request.user, pin)
+    if outcome.is_right:
+        sign_ins.note_use(request)
+        return
+    detail = {"tries": outcome.wrong_tries, "locked_out": not outcome.was_checked}
+    _audit(request, lock, "child_mode.wrong_pin", **detail)
+    message = _("That is not the PIN.")
+    if not request.user.pin_hash:
+        message = _("Too many wrong tries have turned the PIN off. Choose “Forgot the PIN”.")
+    raise ValidationError(message, params={"wait": outcome.seconds_to_wait})
 
 
 def leave(request: SignedInRequest, lock: Lock, *, by: str, touch: Any = None) -> None:

@@ -22,6 +22,7 @@ from therapy.sessions.services import MOST_CHILDREN
 __all__ = [
     "add_slot",
     "change_slot",
+    "cut",
     "end_slot",
     "first_open_day",
     "record_change",
@@ -55,7 +56,7 @@ def change_slot(
             change.slot = new
             change.save(update_fields=["slot"])
     record_change(user, "slot.change", new, replaces=slot.pk)
-    _cut(slot, starts_on)
+    cut(slot, starts_on)
     return new
 
 
@@ -66,7 +67,7 @@ def end_slot(*, user: User, slot: Slot, stops_on: date) -> None:
         _refuse_the_past(each, stops_on, "stops_on")
         if not each.ends_on or each.ends_on >= stops_on:
             record_change(user, "slot.end", each, stops_on=stops_on)
-            _cut(each, stops_on)
+            cut(each, stops_on)
 
 
 def first_open_day(slot: Slot) -> date:
@@ -118,7 +119,7 @@ def _refuse_the_past(slot: Slot, day: date, field: str) -> None:
         raise ValidationError({field: message % {"day": date_format(earliest)}})
 
 
-def _cut(slot: Slot, day: date) -> None:
+def cut(slot: Slot, day: date) -> None:
     if day <= slot.starts_on:
         slot.delete()
     else:

@@ -51,11 +51,13 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "therapy.site.limits.Limits",
     "therapy.play.middleware.child_mode_lock",
-    "therapy.site.middleware.SignInRequired",
+    "therapy.site.gates.SignInRequired",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "therapy.site.middleware.clinic_time",
+    "therapy.site.gates.IdleLock",
+    "therapy.site.gates.FirstSteps",
 ]
 
 ROOT_URLCONF = "therapy.site.urls"

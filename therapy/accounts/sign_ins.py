@@ -1,0 +1,83 @@
+"""How long a sign-in lasts, and when it locks for want of use.
+
+The time of the last use travels in a signed cookie, so keeping it costs no query and no write.
+The cookie expires as the lock falls, which is how a page's script knows to cover the page.
+"""
+
+from datetime import UTC, datetime, timedelta
+
+from django.conf import settings
+from django.contrib import auth
+from django.contrib.sessions.backends.db import SessionStore
+from django.core import signing
+from django.http import HttpRequest
+from django.http.response import HttpResponseBase
+from django.utils import timezone
+
+from therapy.accounts.access import SignedInRequest
+from therapy.accounts.models import User
+
+COOKIE = "deftdeck_active"
+LIFETIME = timedelta(hours=12)
+_LIFETIME_WITH_A_GAME = timedelta(hours=14)
+_BEGAN = "signed_in_at"
+_USED = "_deftdeck_used"
+
+
+def begin(request: HttpRequest, user: User) -> None:
+    SessionStore.clear_expired()  # their unread messages can name children
+    auth.login(request, user)
+    now = timezone.now()
+    request.session[_BEGAN] = int(now.timestamp())
+    # A date, because a length would start again whenever the session is saved.
+    request.session.set_expiry(now + LIFETIME)
+    note_use(request)
+
+
+def outlast_a_game(request: HttpRequest) -> None:
+    """A sign-in that is nearly over must not end under a child's hands."""
+    began = request.session.get(_BEGAN)
+    if began and request.session.get_expiry_age() < 2 * 60 * 60:
+        request.session.set_expiry(datetime.fromtimestamp(began, UTC) + _LIFETIME_WITH_A_GAME)
+
+
+def note_use(request: HttpRequest) -> None:
+    setattr(request, _USED, True)
+
+
+def seconds_until_locked(request: SignedInRequest) -> int:
+    unused_for = int(timezone.now().timestamp()) - _last_use(request)
+    return max(0, request.clinic.idle_minutes * 60 - unused_for)
+
+
+def remember_use(request: SignedInRequest, response: HttpResponseBase) -> None:
+    if not (hasattr(request, _USED) and request.user.is_authenticated):
+        return
+    response.set_cookie(
+        COOKIE,
+        _signer(request).sign(f"{request.user.pk}.{_last_use(request)}"),
+        max_age=min(seconds_until_locked(request), request.session.get_expiry_age()),
+        secure=settings.SESSION_COOKIE_SECURE,
+        samesite="Lax",
+    )
+
+
+def cover_pages(response: HttpResponseBase) -> None:
+    """Every open page of this browser then asks whether it is locked."""
+    response.delete_cookie(COOKIE, samesite="Lax")
+
+
+def _last_use(request: HttpRequest) -> int:
+    now = int(timezone.now().timestamp())
+    if hasattr(request, _USED):
+        return now
+    try:
+        used = int(_signer(request).unsign(request.COOKIES.get(COOKIE, "")).rpartition(".")[2])
+    except signing.BadSignature:
+        used = 0
+    began: int = request.session.setdefault(_BEGAN, now)
+    return max(used, began)
+
+
+def _signer(request: HttpRequest) -> signing.Signer:
+    return signing.Signer(salt=f"deftdeck.active.{request.session.session_key}")

@@ -1,0 +1,66 @@
+"""Setting up an authenticator app, and its recovery codes."""
+
+from django.contrib import messages
+from django.contrib.auth import update_session_auth_hash
+from django.db import transaction
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+
+from therapy.accounts import authenticator
+from therapy.accounts.access import SignedInRequest
+from therapy.accounts.forms import AuthenticatorForm, ConfirmedForm
+from therapy.accounts.services import end_sign_ins
+from therapy.audit import services as audit
+from therapy.pages import credentials
+from therapy.pages.account import is_confirmed
+
+_OFFERED = "offered_authenticator_key"
+
+
+def set_up(request: SignedInRequest) -> HttpResponse:
+    """Also moves it to a new phone: the old one works until the new one has."""
+    user = request.user
+    key = request.session.setdefault(_OFFERED, authenticator.new_key())
+    form = AuthenticatorForm(request.POST if request.method == "POST" else None)
+    step = authenticator.step_of(key, form.cleaned_data["code"]) if form.is_valid() else None
+    if form.is_valid() and not step:
+        form.add_error("code", _("That is not the code. Check that the phone’s clock is right."))
+    if not (step and is_confirmed(request, form)):
+        context = {
+            "form": form,
+            "qr_code": authenticator.qr_code(user, key),
+            "key": authenticator.in_fours(key, " "),
+            "is_owed": credentials.owes_authenticator(request),
+        }
+        return render(request, "accounts/authenticator_set_up.html", context)
+    with transaction.atomic():
+        authenticator.turn_on(user=user, key=key, step=step)
+        codes = authenticator.renew_recovery_codes(user=user)
+        end_sign_ins(user=user)
+        audit.record(user, "user.authenticator_on")
+    del request.session[_OFFERED]
+    update_session_auth_hash(request, user)
+    return render(request, "accounts/recovery_codes.html", {"codes": codes})
+
+
+def manage(request: SignedInRequest) -> HttpResponse:
+    user = request.user
+    if not user.authenticator_key:
+        return redirect("authenticator-set-up")
+    form = ConfirmedForm(request.POST if request.method == "POST" else None)
+    turning_off = request.POST.get("do") == "turn_off"
+    if turning_off and request.clinic.requires_authenticator:
+        form.add_error(None, _("Your clinic requires an authenticator app."))
+    if not is_confirmed(request, form):
+        context = {"form": form, "codes_left": user.recovery_codes.count()}
+        return render(request, "accounts/authenticator.html", context)
+    with transaction.atomic():
+        if turning_off:
+            authenticator.turn_off(user=user)
+            audit.record(user, "user.authenticator_off")
+            messages.success(request, _("The authenticator app is off."))
+            return redirect("account")
+        codes = authenticator.renew_recovery_codes(user=user)
+        audit.record(user, "user.recovery_codes")
+    return render(request, "accounts/recovery_codes.html", {"codes": codes})

@@ -1,0 +1,66 @@
+"""Which children a user works with, and handing them to somebody else."""
+
+from uuid import UUID
+
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from therapy.accounts.access import SignedInRequest
+from therapy.audit import services as audit
+from therapy.clients.services import change_caseload
+from therapy.pages.staff.forms import CaseloadForm, ChildSearch, HandoverForm
+from therapy.pages.staff.handover import children_with_open_work, hand_over
+from therapy.pages.staff.users import member_or_404
+
+CHILDREN_ON_A_PAGE = 50
+
+
+def caseload(request: SignedInRequest, user_id: UUID) -> HttpResponse:
+    """Every button saves the boxes, so searching or turning the page loses no tick."""
+    member = member_or_404(request, user_id)
+    posted = request.POST if request.method == "POST" else None
+    form, search = CaseloadForm(posted), ChildSearch(posted)
+    if form.is_valid():
+        wanted, had = set(form.cleaned_data["clients"]), set(form.cleaned_data["had"])
+        joins, leaves = wanted - had, had - wanted
+        change_caseload(user=request.user, member=member, joins=joins, leaves=leaves)
+        if joins or leaves:
+            done = _("Saved: %(joins)s added, %(leaves)s removed.")
+            messages.success(request, done % {"joins": len(joins), "leaves": len(leaves)})
+        if "page" not in request.POST:
+            return redirect("user", member.pk)
+    audit.record(request.user, "care_teams.view", member=member.pk)
+    found = search.narrow(member).prefetch_related("care_team")
+    context = {
+        "member": member,
+        "form": form,
+        "search": search,
+        "page": search.page_of(found, CHILDREN_ON_A_PAGE),
+    }
+    return render(request, "pages/user_caseload.html", context)
+
+
+def handover(request: SignedInRequest, user_id: UUID) -> HttpResponse:
+    member = member_or_404(request, user_id)
+    form = HandoverForm(request.POST if request.method == "POST" else None, member=member)
+    if form.is_valid():
+        try:
+            hand_over(user=request.user, member=member, **form.cleaned_data)
+        except ValidationError as error:
+            form.add_error(None, error)
+        else:
+            count = len(form.cleaned_data["clients"])
+            done = ngettext(
+                "%(count)s child handed over to %(successor)s.",
+                "%(count)s children handed over to %(successor)s.",
+                count,
+            )
+            messages.success(request, done % {"count": count, **form.cleaned_data})
+            return redirect("user", member.pk)
+    audit.record(request.user, "care_teams.view", member=member.pk)
+    context = {"member": member, "form": form, "open_work": len(children_with_open_work(member))}
+    return render(request, "staff/handover.html", context)

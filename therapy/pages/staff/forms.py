@@ -1,0 +1,120 @@
+from typing import Any
+
+from django import forms
+from django.core.paginator import Page, Paginator
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils.translation import gettext_lazy as _
+
+from therapy.accounts.forms import listed_name
+from therapy.accounts.models import User
+from therapy.clients.models import Client, ClientQuerySet
+from therapy.clients.names import fold
+
+
+class _Search(forms.Form):
+    """Sent by POST, since a name must not go into an address."""
+
+    words = forms.CharField(
+        required=False,
+        max_length=200,
+        widget=forms.SearchInput(attrs={"autocomplete": "off", "autocorrect": "off"}),
+    )
+
+    def wanted(self, name: str) -> str:
+        self.is_valid()  # a field that is not valid narrows nothing
+        return self.cleaned_data.get(name, "") if self.is_bound else ""
+
+    def page_of(self, found: Any, size: int) -> Page:
+        return Paginator(found, size).get_page(self.data.get("page"))
+
+
+class UserSearch(_Search):
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.fields["words"].label = _("Search by name or role")
+
+    def narrow(self, users: QuerySet[User]) -> list[User]:
+        def text(user: User) -> str:
+            return fold(f"{user.full_name} {user.username} {user.get_role_display()}")
+
+        words = fold(self.wanted("words")).split()
+        found = [user for user in users if all(word in text(user) for word in words)]
+        return sorted(found, key=lambda user: (not user.is_active, fold(str(user))))
+
+
+class ChildSearch(_Search):
+    school = forms.ChoiceField(label=_("School"), required=False)
+    show = forms.ChoiceField(
+        label=_("Show"),
+        required=False,
+        choices=[
+            ("", _("All children")),
+            ("hers", _("This user’s")),
+            ("waiting", _("With no care team")),
+        ],
+    )
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.fields["words"].label = _("Name or ID")
+        named = Client.objects.current().exclude(school="").order_by("school")
+        schools = [(school, school) for school in named.values_list("school", flat=True).distinct()]
+        self.fields["school"].choices = [("", _("All schools")), *schools]  # type: ignore[attr-defined]
+
+    def narrow(self, member: User) -> QuerySet[Client]:
+        """Hers come first, then those who wait for a team. The archived appear when searched for."""
+        seats = Client.care_team.through.objects.filter(client=OuterRef("pk"))
+        found: ClientQuerySet = Client.objects.matching(self.wanted("words"))
+        if self.wanted("school"):
+            found = found.filter(school=self.wanted("school"))
+        marked = found.annotate(
+            is_hers=Exists(seats.filter(user=member)),
+            has_team=Exists(seats.filter(user__is_active=True)),
+        )
+        if not self.wanted("words"):
+            marked = marked.filter(Q(archived_at=None) | Q(is_hers=True))
+        shown = {"hers": Q(is_hers=True), "waiting": Q(has_team=False)}
+        marked = marked.filter(shown.get(self.wanted("show"), Q()))
+        return marked.order_by("-is_hers", "has_team", "search_text", "pk")
+
+
+class CaseloadForm(forms.Form):
+    clients = forms.ModelMultipleChoiceField(Client.objects.all(), required=False)
+    # What the page showed as checked: a child who joined her since then must not be taken away.
+    had = forms.ModelMultipleChoiceField(Client.objects.all(), required=False)
+
+
+class _ChildrenField(forms.ModelMultipleChoiceField):
+    def label_from_instance(self, obj: Any) -> str:
+        notes = [obj.external_id, obj.school, _("archived") if obj.archived_at else ""]
+        detail = ", ".join(str(note) for note in notes if note)
+        return f"{obj} ({detail})" if detail else str(obj)
+
+
+class _UserField(forms.ModelChoiceField):
+    def label_from_instance(self, obj: Any) -> str:
+        return listed_name(obj)
+
+
+class HandoverForm(forms.Form):
+    successor = _UserField(User.objects.none(), label=_("Hand over to"), empty_label=_("Choose…"))
+    clients = _ChildrenField(
+        Client.objects.none(),
+        label=_("Children"),
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+    )
+
+    def __init__(self, *args: Any, member: User, **options: Any) -> None:
+        super().__init__(*args, **options)
+        assistants = member.assistants.filter(is_active=True)
+        others = User.objects.filter(is_active=True).exclude(pk=member.pk)
+        self.fields["successor"].queryset = others  # type: ignore[attr-defined]
+        self.fields["clients"].queryset = member.clients.all()  # type: ignore[attr-defined]
+        self.fields["assistants"] = forms.ModelMultipleChoiceField(
+            assistants,
+            label=_("Assistants to supervise"),
+            required=False,
+            widget=forms.CheckboxSelectMultiple if assistants else forms.MultipleHiddenInput,
+        )
+        self.initial = {"clients": member.clients.all(), "assistants": assistants}

@@ -1,0 +1,110 @@
+"""Adding a user, and what an admin can do to an account."""
+
+from uuid import UUID
+
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from therapy.accounts import administration, lockout
+from therapy.accounts.access import SignedInRequest, require_admin
+from therapy.accounts.authenticator import readable_secret
+from therapy.accounts.forms import ColleagueForm, NewColleagueForm
+from therapy.accounts.models import User
+from therapy.accounts.services import create_user
+from therapy.audit import services as audit
+from therapy.notes.queries import visits_to_sign
+
+
+def member_or_404(request: SignedInRequest, user_id: UUID) -> User:
+    if not request.user.is_admin:
+        raise Http404
+    return get_object_or_404(User, pk=user_id)
+
+
+def add(request: SignedInRequest) -> HttpResponse:
+    require_admin(request.user)
+    form = NewColleagueForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        try:
+            with transaction.atomic():
+                user = create_user(must_change_password=True, **form.user_fields())
+                audit.record(request.user, "user.add", added=user.pk, role=user.role)
+            return redirect("user-caseload", user.pk)
+        except ValidationError as error:
+            form.add_error(None, error)
+    return render(request, "pages/add_user.html", {"form": form})
+
+
+def edit(request: SignedInRequest, user_id: UUID) -> HttpResponse:
+    member = member_or_404(request, user_id)
+    posted = request.POST if request.method == "POST" else None
+    # A form writes what was typed into its instance, and the page must show what is stored.
+    form = ColleagueForm(posted, instance=User.objects.get(pk=user_id))
+    if form.is_valid():
+        try:
+            return _save(request, member, form)
+        except ValidationError as error:
+            form.add_error(None, error)
+    context = {
+        "member": member,
+        "form": form,
+        "children": member.clients.current().count(),
+        "unsigned": visits_to_sign(member).count(),
+        "assistants": member.assistants.filter(is_active=True),
+        "is_locked_out": bool(lockout.locked_out([member])),
+    }
+    return render(request, "staff/user.html", context)
+
+
+@transaction.atomic
+def _save(request: SignedInRequest, member: User, form: ColleagueForm) -> HttpResponse:
+    changed = administration.edit(member=member, **form.user_fields())
+    member.refresh_from_db()
+    if changed:
+        detail = {"role": member.role, "supervisor": member.supervisor_id}
+        audit.record(request.user, "user.edit", member=member.pk, fields=changed, **detail)
+    messages.success(request, _("Saved."))
+    if member == request.user and not member.is_admin:
+        return redirect("account")
+    return redirect("user", member.pk)
+
+
+@require_POST
+def act(request: SignedInRequest, user_id: UUID, action: str) -> HttpResponse:
+    member = member_or_404(request, user_id)
+    try:
+        if member == request.user and action != "unlock":
+            raise ValidationError(_("Change your own account under Account, or ask another admin."))
+        with transaction.atomic():
+            response = _do(request, member, action)
+            audit.record(request.user, f"user.{action}", member=member.pk)
+        return response
+    except ValidationError as error:
+        messages.error(request, error.messages[0])
+        return redirect("user", member.pk)
+
+
+def _do(request: SignedInRequest, member: User, action: str) -> HttpResponse:
+    if action == "reset_password":
+        password = readable_secret(16).lower()
+        administration.reset_password(member=member, password=password, is_temporary=True)
+        return render(request, "staff/password.html", {"member": member, "password": password})
+    if action == "disable":
+        administration.disable(member=member)
+        done = _("Disabled, and signed out everywhere.")
+    elif action == "enable":
+        administration.enable(member=member)
+        done = _("This user can sign in again.")
+    elif action == "reset_authenticator":
+        administration.remove_authenticator(member=member)
+        done = _("The authenticator app and its recovery codes are removed.")
+    else:
+        lockout.clear(member.username)
+        done = _("Unlocked.")
+    messages.success(request, done)
+    return redirect("user", member.pk)

@@ -1,0 +1,54 @@
+"""Moves children's planned sessions to another therapist's week, from today on."""
+
+import uuid
+from collections import defaultdict
+from collections.abc import Collection
+from copy import copy
+from datetime import date
+
+from django.db import transaction
+
+from therapy.accounts.models import User
+from therapy.clients.models import Client
+from therapy.schedule.models import Repeat, Slot
+from therapy.schedule.periods import DAY
+from therapy.schedule.planning import cut, first_open_day, record_change
+
+
+@transaction.atomic
+def hand_over_slots(
+    *, user: User, member: User, successor: User, clients: Collection[Client]
+) -> None:
+    """A group of which only some children move is split between the two."""
+    moving = set(clients)
+    new_series: dict[uuid.UUID, uuid.UUID] = defaultdict(uuid.uuid4)
+    for slot in member.slots.select_for_update().prefetch_related("clients"):
+        children = set(slot.clients.all())
+        if not (children & moving and (starts_on := _next_open_day(slot))):
+            continue
+        new = _continue(slot, starts_on, successor, new_series[slot.series], children & moving)
+        record_change(user, "slot.change", new, replaces=slot.pk)
+        if staying := children - moving:
+            rest = _continue(slot, starts_on, member, slot.series, staying)
+            record_change(user, "slot.change", rest, replaces=slot.pk)
+        cut(slot, starts_on)
+
+
+def _next_open_day(slot: Slot) -> date | None:
+    day = max(first_open_day(slot), slot.starts_on)
+    return next(iter(slot.dates(day, day + 7 * Repeat.EVERY_OTHER * DAY)), None)
+
+
+def _continue(
+    slot: Slot, starts_on: date, therapist: User, series: uuid.UUID, clients: set[Client]
+) -> Slot:
+    same = ("ends_on", "repeat", "time", "minutes", "place", "service")
+    new = therapist.slots.create(
+        series=series, starts_on=starts_on, **{name: getattr(slot, name) for name in same}
+    )
+    new.clients.set(clients)
+    for change in slot.changes.filter(planned_on__gte=starts_on):
+        carried = copy(change)
+        carried.pk, carried.slot = uuid.uuid4(), new
+        carried.save(force_insert=True)
+    return new
