@@ -1,3 +1,12 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from therapy.oversight.views import check, children, trail
+
+urlpatterns = [
+    path("clinic/audit/", trail.trail, name="audit"),
+    path("clinic/audit/trail.csv", trail.export, name="audit-export"),
+    path("clinic/audit/check/", check.check, name="audit-check"),
+    path("clinic/audit/children/", children.find, name="audit-children"),
+    path("clinic/audit/children/<uuid:child_id>/", children.viewers, name="audit-child"),
+    path("clinic/audit/children/<uuid:child_id>/erase/", children.erase, name="child-erase"),
+]

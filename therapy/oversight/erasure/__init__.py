@@ -1,0 +1,1 @@
+"""Erases one child, and leaves every other record whole."""

@@ -1,0 +1,48 @@
+"""Places that are no part of a record, where a child's name may linger."""
+
+from django.contrib.sessions.backends.db import SessionStore
+from django.contrib.sessions.models import Session as SignIn
+from django.db import DatabaseError, connection
+
+from therapy.clients.models import Client
+from therapy.notes.models import Phrase
+
+__all__ = ["clear_free_pages", "drop_messages", "drop_phrases", "overwrite_what_is_deleted"]
+
+_MESSAGES = "_messages"
+
+
+def drop_messages() -> None:
+    """Notices waiting for someone's next page. All go: one may quote a goal, and no name."""
+    store = SessionStore()
+    for key, stored in SignIn.objects.values_list("pk", "session_data").iterator():
+        content = store.decode(stored)
+        if content.pop(_MESSAGES, None) is not None:
+            unchanged = SignIn.objects.filter(pk=key, session_data=stored)
+            unchanged.update(session_data=store.encode(content))
+
+
+def drop_phrases(client: Client) -> None:
+    """Only those with the whole name: a first name alone may be another child's."""
+    if client.given_name and client.family_name:
+        Phrase.objects.filter(text__icontains=str(client)).delete()
+
+
+def overwrite_what_is_deleted() -> None:
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA secure_delete = ON")
+
+
+def clear_free_pages() -> bool:
+    """Rewrites SQLite's file, whose unused parts hold earlier wordings. False if it could not."""
+    if connection.vendor != "sqlite":
+        return True
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("VACUUM")
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            is_blocked = cursor.fetchone()[0]
+    except DatabaseError:
+        return False
+    return not is_blocked

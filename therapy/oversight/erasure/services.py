@@ -1,0 +1,62 @@
+from uuid import UUID
+
+from django.core.exceptions import ValidationError
+from django.db import connection, transaction
+from django.utils.translation import gettext as _
+
+from therapy.accounts.access import require_admin
+from therapy.accounts.models import User
+from therapy.audit import services as audit
+from therapy.clients.models import Client
+from therapy.clients.names import fold
+from therapy.oversight.erasure import leftovers
+from therapy.oversight.erasure.group import Group, vacate
+from therapy.oversight.erasure.reach import Rows, in_batches, links_to, rows_about
+from therapy.play.models import SavedGame, Seat
+
+__all__ = ["erase_child"]
+
+
+def erase_child(*, user: User, client_id: UUID, typed_name: str) -> bool:
+    """False if the child is erased but SQLite's file could not be rewritten afterwards."""
+    require_admin(user)
+    leftovers.overwrite_what_is_deleted()
+    with transaction.atomic():
+        # A second tap on the button finds nobody.
+        if client := Client.objects.select_for_update().filter(pk=client_id).first():
+            _check(client, typed_name)
+            _erase(user, client)
+    return leftovers.clear_free_pages()
+
+
+def _check(client: Client, typed_name: str) -> None:
+    if not client.archived_at:
+        raise ValidationError(_("Only an archived child can be erased."))
+    if fold(typed_name) != fold(str(client)):
+        raise ValidationError(
+            {"typed_name": _("That is not this child’s name. Nothing was erased.")}
+        )
+
+
+def _erase(user: User, client: Client) -> None:
+    Group(client).hide_name(user)
+    rows = rows_about(client)
+    for seat in Seat.objects.filter(participant__client=client):
+        if seat.game_id not in rows[SavedGame]:
+            vacate(seat)
+            rows[Seat].remove(seat.pk)
+    _delete(rows)
+    leftovers.drop_phrases(client)
+    leftovers.drop_messages()
+    audit.record(user, "client.erase", client.pk, rows=sum(map(len, rows.values())))
+
+
+def _delete(rows: Rows) -> None:
+    """In any order: both databases check the links between rows when the transaction ends."""
+    for model, keys in rows.items():
+        for link in links_to(model, optional=True):
+            for batch in in_batches(link.model, keys, link.attname):
+                batch.update(**{link.attname: None})
+        for batch in in_batches(model, keys):
+            # Django's `delete` would load every row, and stop at the protected links.
+            batch._raw_delete(connection.alias)

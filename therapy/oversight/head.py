@@ -1,0 +1,27 @@
+"""The trail's last entry. Noted outside the machine, it vouches for all that came before."""
+
+import re
+from dataclasses import dataclass
+
+__all__ = ["Head"]
+
+# 128 bits: enough, and short enough to write down.
+_DIGITS = 32
+_WRITTEN = re.compile(rf"([1-9][0-9]{{0,17}}):([0-9a-f]{{{_DIGITS},64}})")
+
+
+@dataclass(frozen=True)
+class Head:
+    entry: int
+    digest: str
+
+    def __str__(self) -> str:
+        digits = self.digest[:_DIGITS]
+        return f"{self.entry}:{'-'.join(re.findall('.{1,8}', digits))}"
+
+    @classmethod
+    def parse(cls, text: str) -> "Head":
+        """Spaces, dashes and capitals make no difference. Raises ValueError."""
+        if not (found := _WRITTEN.fullmatch(re.sub(r"[\s-]", "", text.lower()))):
+            raise ValueError(text)
+        return cls(int(found[1]), found[2])

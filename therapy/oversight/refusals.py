@@ -1,0 +1,54 @@
+"""Puts refused attempts in the trail: a page that her role forbids, or a child who is not hers."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.db import models
+from django.http import Http404, HttpRequest, HttpResponse
+
+from therapy.accounts.models import User
+from therapy.audit import services as audit
+from therapy.clients.models import Client
+
+__all__ = ["RecordRefusals"]
+
+# From a child to each thing that an address can name.
+_PATHS = {
+    "client_id": "pk",
+    "child_id": "pk",
+    "participant_id": "visits",
+    "session_id": "visits__session",
+    "game_id": "visits__seats__game",
+    "version_id": "reports__versions",
+    "mandate_id": "mandates",
+    "slot_id": "slots",
+}
+
+
+class RecordRefusals:
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        return self.get_response(request)
+
+    def process_exception(self, request: HttpRequest, exception: Exception) -> None:
+        user, match = request.user, request.resolver_match
+        if not (
+            isinstance(exception, Http404 | PermissionDenied) and isinstance(user, User) and match
+        ):
+            return
+        children = _named_by(match.kwargs)
+        if isinstance(exception, PermissionDenied):
+            audit.record_list(user, "access.forbidden", children or (), page=match.url_name)
+        elif children is not None and not children.filter(care_team=user).exists():
+            # Also when there is no such child, so that the two answers take equally long.
+            audit.record_list(user, "access.refused", children, page=match.url_name)
+
+
+def _named_by(arguments: dict[str, Any]) -> models.QuerySet[Client] | None:
+    for name, path in _PATHS.items():
+        if name in arguments:
+            return Client.objects.filter(**{path: arguments[name]}).only("pk")
+    return None
