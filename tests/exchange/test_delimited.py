@@ -3,8 +3,8 @@ import zipfile
 
 import pytest
 
-from therapy.exchange import decoding, delimited
-from therapy.exchange.delimited import read_table
+from therapy.exchange.reading import limits
+from therapy.exchange.reading import read_table
 from therapy.exchange.problems import BadFile
 
 CLEAN = "id,name\n004512,Zoë\n7,Sam\n"
@@ -80,8 +80,6 @@ def test_a_broken_row_is_named(text, words):
         (b'"id,name\n1,Al\n', "row 1: A quote"),
         (b"%PDF-1.7\n", "PDF"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1", r"\(\.xls\)"),
-        (zipped("xl/workbook.xml"), r"\(\.xlsx\)"),
-        (zipped("users.csv"), "zip archive"),
         (b"<html><table>", "web page"),
         (b"\x7fELF\x02\x01\x01", "not a text file"),
         (b"\xef\xbb\xbfid,name\n1,Zo\xeb\n", "damaged"),
@@ -95,8 +93,8 @@ def test_a_file_that_is_no_table_is_called_what_it_is(data, words):
 
 def test_limits(monkeypatch):
     with pytest.raises(BadFile, match="larger than 50 MB"):
-        read(b"x" * (decoding.MAX_BYTES + 1))
-    monkeypatch.setattr(delimited, "MAX_ROWS", 2)
+        read(b"x" * (limits.MAX_BYTES + 1))
+    monkeypatch.setattr(limits, "MAX_ROWS", 2)
     assert len(read(CLEAN).rows) == 2
     with pytest.raises(BadFile, match="more than 2 rows"):
         read(CLEAN + "8,Al\n")

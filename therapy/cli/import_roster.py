@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from therapy.accounts.models import User
     from therapy.exchange.roster.plan import Plan
 
-HELP = "Add or update children from a CSV roster."
+HELP = "Add or update children from a roster."
 
 _CLIENT_KEYS = ("external_id", "given_name", "family_name", "birth_date")
 
@@ -37,13 +37,7 @@ def run(args: argparse.Namespace) -> None:
         if args.dry_run:
             plan = plan_import(sheet, user=None, order=args.date_order)
         else:
-            plan = import_roster(
-                user=None,
-                sheet=sheet,
-                therapist=therapist,
-                order=args.date_order,
-                progress=_progress,
-            )
+            plan = import_roster(user=None, sheet=sheet, therapist=therapist, order=args.date_order)
     for warning in plan.warnings:
         print(f"warning: {args.file}: {warning}", file=sys.stderr)
     if args.json:
@@ -64,11 +58,6 @@ def _therapist(name: str) -> "User":
     return user
 
 
-def _progress(done: int, total: int) -> None:
-    if total >= 500 and (done % 100 == 0 or done == total) and sys.stderr.isatty():
-        print(f"\r{done:,} of {total:,}", end="\n" if done == total else "", file=sys.stderr)
-
-
 def _document(plan: "Plan") -> dict[str, Any]:
     return {
         "clients": [{key: entry.values.get(key) for key in _CLIENT_KEYS} for entry in plan.entries],
@@ -77,6 +66,7 @@ def _document(plan: "Plan") -> dict[str, Any]:
         "unchanged": len(plan.unchanged),
         "skipped": [{"row": row, "reason": reason} for row, reason in plan.skipped],
         "warnings": plan.warnings,
+        "import_id": plan.source and plan.source.pk,
     }
 
 
@@ -93,3 +83,5 @@ def _summarize(plan: "Plan", *, dry_run: bool, assigned: bool) -> None:
         print("This was a dry run: nothing was stored.")
     elif plan.added and not assigned:
         print("No one sees the new children until an admin assigns them, or you add --therapist.")
+    if plan.source:
+        print(f"To undo it: deftdeck undo-import {plan.source.pk}")

@@ -1,15 +1,19 @@
 """What the two import commands share."""
 
 import argparse
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NoReturn
 
 from therapy.cli.errors import BadInput
 
+_SLOW_SECONDS = 0.5
+
 
 def add_import_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="CSV or other delimited text, with a header")
+    parser.add_argument("file", metavar="FILE", help="CSV or other delimited text, .xlsx, or a zip")
     parser.add_argument(
         "--date-order", choices=["mdy", "dmy"], help="whether 3/4/2017 has the month or day first"
     )
@@ -20,7 +24,7 @@ def add_import_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def read_file(name: str) -> bytes:
-    from therapy.exchange.decoding import MAX_BYTES
+    from therapy.exchange.reading.limits import MAX_BYTES
 
     try:
         with Path(name).open("rb") as file:
@@ -31,7 +35,7 @@ def read_file(name: str) -> bytes:
 
 @contextmanager
 def refusing(name: str) -> Iterator[None]:
-    """Turns whatever stops an import of the file into BadInput."""
+    """Shows the progress of the file's import, and turns whatever stops it into BadInput."""
     from django.core.exceptions import ValidationError
     from django.db import DatabaseError
 
@@ -39,7 +43,8 @@ def refusing(name: str) -> Iterator[None]:
     from therapy.exchange.problems import BadFile, Problem, quoted
 
     try:
-        yield
+        with terminal_progress():
+            yield
     except BadFile as error:
         lines = (f"{name}: {problem}" for problem in error.problems)
         raise BadInput("\n".join(["nothing was imported.", *lines])) from error
@@ -51,3 +56,32 @@ def refusing(name: str) -> Iterator[None]:
         raise BadInput(f"{name}: {Problem(text, error.row, error.column)}") from error
     except (DatabaseError, ValidationError) as error:  # someone else is writing at the same time
         raise BadInput(f"nothing was imported from {name}; try again. {error}") from error
+
+
+@contextmanager
+def terminal_progress() -> Iterator[None]:
+    """Draws the loops that `exchange.progress.counted` wraps, on a terminal, once work is slow."""
+    from tqdm import tqdm
+
+    from therapy.exchange.progress import shown_by
+
+    bar: tqdm[NoReturn] | None = None
+    slow_from = time.monotonic() + _SLOW_SECONDS
+
+    def draw(stage: str, done: int, total: int) -> None:
+        nonlocal bar
+        if time.monotonic() < slow_from:
+            return
+        if bar is None or bar.desc != stage or done < bar.n:
+            if bar is not None:
+                bar.close()
+            layout = "{l_bar}{bar}| {n:,} of {total:,}" if total else "{desc}…"
+            bar = tqdm(desc=stage, total=total, bar_format=layout, leave=False, disable=None)
+        bar.update(done - bar.n)
+
+    try:
+        with shown_by(draw):
+            yield
+    finally:
+        if bar is not None:
+            bar.close()

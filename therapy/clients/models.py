@@ -79,12 +79,15 @@ class Client(models.Model):
         return f"{self.given_name} {self.family_name}".strip()
 
     def save(self, *args: Any, **options: Any) -> None:
-        names = (self.family_name, self.given_name, self.preferred_name, self.external_id)
-        self.search_text = fold(" ".join(names))
+        self.set_search_text()
         super().save(*args, **options)
 
     def get_absolute_url(self) -> str:
         return reverse("client", args=[self.pk])
+
+    def set_search_text(self) -> None:
+        names = (self.family_name, self.given_name, self.preferred_name, self.external_id)
+        self.search_text = fold(" ".join(names))
 
     @property
     def details(self) -> list[tuple[str, object]]:

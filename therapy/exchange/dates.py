@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from datetime import date
+from functools import cache
 from typing import Literal
 
 from django.utils.translation import gettext as _
@@ -41,7 +42,8 @@ def read_dates(
     A two-digit year is the last one up to `latest_year`. Raises OrderUnknown only for a column
     with no other fault.
     """
-    read = [(row, cell, _readings(cell, latest_year)) for row, cell in cells]
+    readings = cache(lambda cell: _readings(cell, latest_year))  # long files repeat their dates
+    read = [(row, cell, readings(cell)) for row, cell in cells]
     settled_by = None
     if not order:
         # The majority settles it, so that the odd one out is the row that gets reported.

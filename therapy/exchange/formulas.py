@@ -7,8 +7,11 @@ neither: its cells are typed, so write text there with the data type of a string
 
 import re
 
-# Apostrophes already in front are guarded too, or reading could not tell them from ours.
-_NEEDS_A_GUARD = re.compile(r"'*[=+\-@\t\r]")
+__all__ = ["guard", "unguard"]
+
+# Apostrophes already in front are guarded too, or reading could not tell them from ours. So is
+# text that the readers would take for another program's notation: '004512 and \N.
+_NEEDS_A_GUARD = re.compile(r"'*[=+\-@\t\r]|'+[0-9]+\Z|'*\\N\Z")
 
 
 def guard(text: str) -> str:
@@ -18,4 +21,4 @@ def guard(text: str) -> str:
 
 def unguard(text: str) -> str:
     """The text that a CSV cell stands for."""
-    return text[1:] if text.startswith("'") and _NEEDS_A_GUARD.match(text) else text
+    return text[1:] if text.startswith("'") and _NEEDS_A_GUARD.match(text, 1) else text

@@ -1,11 +1,11 @@
 """What is wrong with a file, and where."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.utils.translation import gettext as _
 
-__all__ = ["BadFile", "Problem", "quoted"]
+__all__ = ["BadFile", "PlanChanged", "Problem", "quoted"]
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,15 @@ class BadFile(Exception):
         found = [Problem(problems)] if isinstance(problems, str) else problems
         self.problems = sorted(found, key=lambda problem: problem.row or 0)
         super().__init__("\n".join(map(str, self.problems)))
+
+    def within(self, name: str) -> "BadFile":
+        """The same problems, of one of the files in a zip."""
+        place = _("In the zip archive’s %s:") % quoted(name)
+        return type(self)(replace(each, text=f"{place} {each.text}") for each in self.problems)
+
+
+class PlanChanged(Exception):
+    """The records changed after the preview, so the import would do something else."""
 
 
 def quoted(cell: str) -> str:

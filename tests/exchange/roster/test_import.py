@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from tests import build
+from therapy.audit import services as audit
 from therapy.audit.models import AuditEvent
 from therapy.clients.models import Client
 from therapy.clients.services import set_archived
@@ -78,13 +79,14 @@ def test_a_name_tells_nothing_of_someone_elses_caseload(child, outsider):
     assert outsider.clients.get() != child
 
 
-def test_a_failure_part_way_stores_nothing(clinic):
-    def interrupt(done, total):
-        if done == total:
-            raise KeyboardInterrupt
+def test_a_failure_part_way_stores_nothing(clinic, monkeypatch):
+    def interrupt(*arguments, **detail):
+        assert Client.objects.count() == 2
+        raise KeyboardInterrupt
 
+    monkeypatch.setattr(audit, "record", interrupt)
     with pytest.raises(KeyboardInterrupt):
-        run("1,Al,Ray,,\n2,Bo,Day,,", progress=interrupt)
+        run("1,Al,Ray,,\n2,Bo,Day,,")
     assert not Client.objects.exists()
 
 

@@ -16,7 +16,10 @@ from therapy.clients.names import fold
 __all__ = [
     "NAME_FIELDS",
     "header_score",
+    "is_child_role",
+    "is_our_export",
     "label",
+    "labels",
     "lists_users",
     "puts_family_name_first",
     "rank_columns",
@@ -42,18 +45,22 @@ _SYNONYMS = {
     "preferred_name": "preferredname preferredfirstname preferredgivenname nickname goesby knownas",
     "pronouns": "pronouns preferredpronouns pronoun",
     "school": "school schoolname currentschool campus building",
-    "grade": "grade gradelevel currentgrade grades yeargroup",
+    "grade": "grade gradelevel currentgrade grades yeargroup gr",
     "teacher": "teacher teachername classroomteacher homeroomteacher classteacher",
     "diagnosis": "diagnosis primarydiagnosis medicaldiagnosis diagnoses dx",
     "precautions": "precautions precaution medicalalerts medicalalert",
     "dominant_hand": "dominanthand handdominance handedness",
     "review_on": "nextplanreview reviewon nextreview nextreviewdate reviewdue annualreviewdue",
     "reevaluation_on": "nextreevaluation reevaluationon nextreeval reevaluationdue reevaldue",
+    "reports_every_ten_days": "reportseverytendays",
+    "archived_at": "archivedat archivedon",
+    "uuid": "uuid",
 }
 _MEANINGS = {
     key: (field, rank) for field, keys in _SYNONYMS.items() for rank, key in enumerate(keys.split())
 }
 _THE_CHILD = re.compile(r"(?:of)?(?:student|child(?:ren)?|client|patient|pupil|learner)")
+_CHILD_ROLE = re.compile(r"\b(student|pupil|learner|child|client|patient)s? *($|[,;|])", re.I)
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\b(mm?|dd?|yyyy)[/.-](mm?|dd?)[/.-](y+|dd)\b")
 _SOMEONE_ELSE = re.compile(
     r"parent|guardian|mother|father|mom|dad|carer|caregiver|contact|emergency|sibling|teacher"
@@ -82,13 +89,32 @@ def lists_users(headers: Sequence[str]) -> bool:
     return bool(accounts) and not any("*" in key for key in keys)
 
 
+def is_our_export(headers: Sequence[str]) -> bool:
+    """Another program's "uuid" is not Deftdeck's."""
+    return {"externalid", "givenname", "uuid"} <= {_key(header) for header in headers}
+
+
+def is_child_role(role: str) -> bool:
+    return bool(_CHILD_ROLE.search(role))
+
+
 def puts_family_name_first(header: str) -> bool:
     return bool(re.search(r"(last|family|surname).*(first|given)", header, re.IGNORECASE))
 
 
 def label(field: str) -> str:
-    own = {"full_name": _("full name"), "role": _("role")}
+    own = {
+        "full_name": _("full name"),
+        "role": _("role"),
+        "reports_every_ten_days": _("report every ten treatment days"),
+        "archived_at": _("archived on"),
+        "uuid": _("Deftdeck’s own ID"),
+    }
     return str(capfirst(own.get(field) or getattr(Client, field).field.verbose_name))
+
+
+def labels() -> dict[str, str]:
+    return {field: label(field) for field in _SYNONYMS}
 
 
 def _meaning(header: str) -> tuple[str, float] | None:

@@ -1,51 +1,130 @@
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Container
+from copy import copy
+from uuid import UUID, uuid4
 
 from django.db import transaction
+from django.utils.translation import gettext as _
 
 from therapy.accounts.models import User
 from therapy.audit import services as audit
-from therapy.clients.services import add_client, edit_client, join_care_team
+from therapy.clients.models import Client
+from therapy.exchange.bulk import Insert, Update
 from therapy.exchange.dates import DateOrder
-from therapy.exchange.roster.plan import Plan, plan_import
-from therapy.exchange.roster.sheet import Sheet
+from therapy.exchange.history.recording import ImportRecord, one_import_at_a_time
+from therapy.exchange.models import Import, ImportKind
+from therapy.exchange.problems import PlanChanged
+from therapy.exchange.progress import counted, report
+from therapy.exchange.roster import undoing
+from therapy.exchange.roster.entry import Entry
+from therapy.exchange.roster.plan import Match, Plan, plan_import
+from therapy.exchange.roster.stored import Stored
+from therapy.exchange.sheet import Sheet
 
 __all__ = ["PlanChanged", "import_roster"]
 
+_Membership = Client.care_team.through
+# An event for each child lets `verify` notice if one vanishes, but holds the write lock longer.
+_MOST_SINGLE_EVENTS = 10_000
 
-class PlanChanged(Exception):
-    """The records changed after the preview, so the import would do something else."""
 
-
-@transaction.atomic
 def import_roster(
     *,
     user: User | None,
     sheet: Sheet,
     therapist: User | None,
     order: DateOrder | None = None,
+    chosen: Container[int] | None = None,
     previewed: str | None = None,
-    progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Plan:
     """Stores all of the sheet or none, and puts `therapist` on each child's care team.
 
     `previewed` is the fingerprint of the plan that the user agreed to.
     """
-    plan = plan_import(sheet, user=user, order=order)
-    if previewed is not None and plan.writes and previewed != plan.fingerprint:
-        raise PlanChanged
-    known = plan.changed + plan.unchanged
-    total = len(plan.added) + len(known)
-    care_team = [therapist] if therapist else []
-    for done, entry in enumerate(plan.added, 1):
-        add_client(user=user, care_team=care_team, **entry.values)
-        progress(done, total)
-    already_hers = set(therapist.clients.values_list("pk", flat=True)) if therapist else set()
-    for done, found in enumerate(known, len(plan.added) + 1):
-        if found.changes:
-            edit_client(user=user, client_id=found.client.pk, **found.changes)
-        if therapist and found.client.pk not in already_hers:
-            join_care_team(user=user, client=found.client, member=therapist)
-        progress(done, total)
-    if plan.writes:
-        audit.record(user, "roster.import", added=len(plan.added), changed=len(plan.changed))
+
+    def prepare() -> tuple[Plan, _Writes]:
+        plan = plan_import(sheet, user=user, order=order, chosen=chosen)
+        if previewed is not None and plan.writes and previewed != plan.fingerprint:
+            raise PlanChanged
+        return plan, _Writes(plan, user, therapist)
+
+    # The slow part comes before the transaction, since everyone's taps wait for that.
+    plan, writes = prepare()
+    if not any(writes.counts.values()):
+        return plan
+    report(_("Saving"))
+    with transaction.atomic():
+        one_import_at_a_time()
+        if Stored.load(user) != plan.stored or _caseload(therapist) != writes.caseload:
+            plan, writes = prepare()
+        plan.source = writes.run() if any(writes.counts.values()) else None
     return plan
+
+
+def _caseload(therapist: User | None) -> set[UUID]:
+    return set(therapist.clients.order_by().values_list("pk", flat=True)) if therapist else set()
+
+
+class _Writes:
+    """All that a plan stores, ready for the database."""
+
+    def __init__(self, plan: Plan, user: User | None, therapist: User | None) -> None:
+        self._user, self._therapist, self.caseload = user, therapist, _caseload(therapist)
+        self._record = ImportRecord(user=user, kind=ImportKind.ROSTER)
+        self._clients, self._memberships = Insert(Client), Insert(_Membership)
+        self._updates: dict[tuple[str, ...], Update] = {}
+        self._added: list[UUID] = []
+        self._joined: list[UUID] = []
+        self._changed: dict[tuple[str, ...], list[UUID]] = defaultdict(list)
+        for each in counted([*plan.added, *plan.changed, *plan.unchanged], _("Preparing")):
+            if isinstance(each, Entry):
+                self._add(each)
+            elif isinstance(each, Match):
+                self._change(each)
+        self.counts = {
+            "added": len(self._added),
+            "changed": len(plan.changed),
+            "joined": len(self._joined),
+        }
+
+    def run(self) -> Import:
+        for statement in (self._clients, *self._updates.values(), self._memberships):
+            statement.run()
+        source = self._record.save(self.counts)
+        user, team = self._user, [self._therapist.pk] if self._therapist else []
+        if len(self._added) > _MOST_SINGLE_EVENTS:
+            audit.record_list(user, "client.add", self._added, care_team=team)
+        else:
+            audit.record_each(user, "client.add", ((pk, {"care_team": team}) for pk in self._added))
+        for fields, children in self._changed.items():
+            audit.record_list(user, "client.edit", children, fields=fields)
+        if self._joined:
+            audit.record_list(user, "care_team.join", self._joined, member=team[0])
+        audit.record(user, "roster.import", None, source=source.pk, **self.counts)
+        return source
+
+    def _add(self, entry: Entry) -> None:
+        client = Client(id=entry.uuid or uuid4(), **entry.values)
+        client.set_search_text()
+        self._clients.add(client)
+        self._added.append(client.pk)
+        self._record.add(client.pk, undoing.of_added(client))
+        if self._therapist:
+            self._memberships.add(_Membership(client_id=client.pk, user_id=self._therapist.pk))
+
+    def _change(self, found: Match) -> None:
+        client, joins = copy(found.client), None
+        if self._therapist and client.pk not in self.caseload:
+            joins = self._therapist
+            self._memberships.add(_Membership(client_id=client.pk, user_id=joins.pk))
+            self._joined.append(client.pk)
+        if fields := tuple(sorted(found.changes)):
+            for name, value in found.changes.items():
+                setattr(client, name, value)
+            client.set_search_text()
+            if fields not in self._updates:
+                self._updates[fields] = Update(Client, [*fields, "search_text"])
+            self._updates[fields].add(client)
+            self._changed[fields].append(client.pk)
+        if fields or joins:
+            self._record.add(client.pk, undoing.of_changed(found.client, found.changes, joins))

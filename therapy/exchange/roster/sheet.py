@@ -1,39 +1,22 @@
 """A roster file cut down to what an import uses. Passwords, SSNs and staff rows end here."""
 
-import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 
 from django.utils.translation import gettext as _
 
-from therapy.exchange.delimited import NoHeader, Row, Table, read_table
-from therapy.exchange.problems import BadFile, Problem, quoted
+from therapy.exchange.problems import BadFile, quoted
+from therapy.exchange.reading import NoHeader, Table, read_table
 from therapy.exchange.roster import columns
+from therapy.exchange.roster.bundles import read_bundle
+from therapy.exchange.sheet import Columns, Sheet, cut, is_footer
 
-__all__ = ["Sheet", "is_footer", "read_sheet"]
-
-_CHILD_ROLE = re.compile(r"\b(student|pupil|learner|child|client|patient)s? *($|[,;|])", re.I)
-_FOOTER = re.compile(
-    r"[#*]|page \d|((grand )?totals?|count)\b\W*(\d|$|students|children|rows|records)"
-    r"|(printed|generated|exported|end of|confidential)\b|(source|notes?):"
-    r"|\(?\d+ (rows?|records?|students|children)\b",
-    re.IGNORECASE,
-)
-
-
-@dataclass
-class Sheet:
-    headers: dict[str, str]  # by field, in the order of each row's cells
-    unused_headers: list[str]
-    rows: list[Row] = field(default_factory=list)
-    skipped: list[tuple[int, str]] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
-    problems: list[Problem] = field(default_factory=list)
+__all__ = ["Sheet", "guess_columns", "is_footer", "make_sheet", "read_roster", "read_sheet"]
 
 
 def read_sheet(data: bytes) -> Sheet:
+    """With the columns as their headers suggest."""
     try:
-        table = read_table(data, columns.header_score)
+        table = read_roster(data)
     except NoHeader:
         raise BadFile(
             _(
@@ -41,44 +24,50 @@ def read_sheet(data: bytes) -> Sheet:
                 "with “First name” and “Last name”, or with “Name”."
             )
         ) from None
-    positions = _choose_columns(table)
-    sheet = Sheet(
-        headers={name: table.headers[at] for name, at in positions.items()},
-        unused_headers=[
-            h for at, h in enumerate(table.headers) if h and at not in positions.values()
-        ],
-        warnings=[*table.warnings, *_doubts(table.headers, positions)],
-        problems=table.problems,
-    )
-    for number, cells in table.rows:
-        role = cells[positions["role"]] if "role" in positions else ""
-        if role and not _CHILD_ROLE.search(role):
-            sheet.skipped.append((number, _("role is %s") % " ".join(role.lower().split())[:40]))
-        elif is_footer(cells):
-            sheet.skipped.append((number, _("a total or a note, not a child")))
-        else:
-            sheet.rows.append(Row(number, [cells[at] for at in positions.values()]))
-    return sheet
+    return make_sheet(table, guess_columns(table))
 
 
-def _choose_columns(table: Table) -> dict[str, int]:
-    """The best column for each field, in file order. An empty column gives way to a filled one."""
+def read_roster(data: bytes) -> Table:
+    return read_bundle(data) or read_table(data, columns.header_score, in_zip=["roster.csv"])
 
-    def is_filled(position: int) -> bool:
-        return any(row.cells[position] for row in table.rows)
 
+def guess_columns(table: Table) -> Columns:
+    """The best column for each field. An empty column gives way to a filled one."""
     chosen = {
-        name: next(filter(is_filled, ranked), ranked[0])
+        name: next(filter(table.is_filled, ranked), ranked[0])
         for name, ranked in columns.rank_columns(table.headers).items()
     }
-    if all(name in chosen and is_filled(chosen[name]) for name in ("given_name", "family_name")):
+    halves = ("given_name", "family_name")
+    if all(name in chosen and table.is_filled(chosen[name]) for name in halves):
         chosen.pop("full_name", None)
-    return dict(sorted(chosen.items(), key=lambda pair: pair[1]))
+    if not columns.is_our_export(table.headers):
+        chosen.pop("uuid", None)
+    return chosen
+
+
+def make_sheet(table: Table, positions: Columns) -> Sheet:
+    if positions.keys().isdisjoint(columns.NAME_FIELDS):
+        raise BadFile(
+            _("Choose the column with the children’s names, or their first and last names.")
+        )
+
+    def why_skip(cells: list[str]) -> str | None:
+        role = cells[positions["role"]] if "role" in positions else ""
+        if role and not columns.is_child_role(role):
+            return _("role is %s") % " ".join(role.lower().split())[:40]
+        was_exported = "uuid" in positions and cells[positions["uuid"]]
+        if is_footer(cells) and not was_exported:
+            return _("a total or a note, not a child")
+        return None
+
+    sheet = cut(table, positions, why_skip)
+    sheet.warnings += _doubts(table.headers, positions)
+    return sheet
 
 
 def _doubts(headers: list[str], positions: dict[str, int]) -> Iterator[str]:
     for at in positions.values():
-        if headers.count(headers[at]) > 1:
+        if headers[at] and headers.count(headers[at]) > 1:
             text = _("Several columns are headed %(header)s. Column %(number)d is the one used.")
             yield text % {"header": quoted(headers[at]), "number": at + 1}
     if "role" not in positions and columns.lists_users(headers):
@@ -90,9 +79,3 @@ def _doubts(headers: list[str], positions: dict[str, int]) -> Iterator[str]:
         for half in {"given_name", "family_name"} - set(positions):
             text = _("No column was read as %s. If the file has one, give it that header.")
             yield text % quoted(columns.label(half))
-
-
-def is_footer(cells: list[str]) -> bool:
-    first, *others = filter(None, cells)
-    only_figures = all(re.fullmatch(r"[\d.,]+", cell) for cell in others)
-    return only_figures and bool(_FOOTER.match(first))

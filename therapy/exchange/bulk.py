@@ -1,0 +1,53 @@
+"""Writes many rows while holding the database's write lock only briefly.
+
+Most of `bulk_create`'s time goes on turning objects into parameters. Here that is done first,
+before the transaction: make an `Insert`, `add` the objects, and `run` it inside.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any, TypeVar
+
+from django.db import connections, models
+
+__all__ = ["Insert", "Update", "batches"]
+
+_Item = TypeVar("_Item")
+
+
+def batches(items: Sequence[_Item], size: int = 900) -> Iterator[Sequence[_Item]]:
+    """Pieces short enough for one query's `pk__in`."""
+    return (items[start : start + size] for start in range(0, len(items), size))
+
+
+class _Statement:
+    def __init__(self, sql: str, fields: Sequence["models.Field[Any, Any]"]) -> None:
+        self._database = connections["default"]
+        self._sql, self._fields = sql, fields
+        self._rows: list[tuple[Any, ...]] = []
+
+    def add(self, row: models.Model) -> None:
+        """Its `save` is not called, and an automatic primary key is not filled in."""
+        database = self._database
+        values = [f.get_db_prep_save(getattr(row, f.attname), database) for f in self._fields]
+        self._rows.append(tuple(values))
+
+    def run(self) -> None:
+        if self._rows:
+            with self._database.cursor() as cursor:
+                cursor.executemany(self._sql, self._rows)
+
+
+class Insert(_Statement):
+    def __init__(self, model: type[models.Model]) -> None:
+        fields = [f for f in model._meta.fields if not isinstance(f, models.AutoField)]
+        names = ", ".join(f'"{field.column}"' for field in fields)
+        marks = ", ".join(["%s"] * len(fields))
+        super().__init__(f'INSERT INTO "{model._meta.db_table}" ({names}) VALUES ({marks})', fields)
+
+
+class Update(_Statement):
+    def __init__(self, model: type[models.Model], names: Collection[str]) -> None:
+        fields, key = [f for f in model._meta.fields if f.name in names], model._meta.pk
+        settings = ", ".join(f'"{field.column}" = %s' for field in fields)
+        sql = f'UPDATE "{model._meta.db_table}" SET {settings} WHERE "{key.column}" = %s'
+        super().__init__(sql, [*fields, key])

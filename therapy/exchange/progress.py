@@ -1,0 +1,43 @@
+"""How far long work has come.
+
+Wrap a long loop in `counted`. Whoever started the work (a command, or the import page) shows it
+with `shown_by`; with nobody looking, `counted` costs nothing.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TypeVar
+
+__all__ = ["Watcher", "counted", "report", "shown_by"]
+
+# The stage in words, the work done, and the total (0 if it is unknown).
+Watcher = Callable[[str, int, int], None]
+
+_Item = TypeVar("_Item")
+_EVERY = 250
+_watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
+
+
+@contextmanager
+def shown_by(watcher: Watcher) -> Iterator[None]:
+    token = _watcher.set(watcher)
+    try:
+        yield
+    finally:
+        _watcher.reset(token)
+
+
+def report(stage: str, done: int = 0, total: int = 0) -> None:
+    if watcher := _watcher.get():
+        watcher(stage, done, total)
+
+
+def counted(items: Iterable[_Item], stage: str, total: int = 0) -> Iterator[_Item]:
+    """Yields the items. `stage` is a few words, such as "Checking rows"."""
+    if isinstance(items, Collection):
+        total = len(items)
+    for done, item in enumerate(items):
+        if done % _EVERY == 0:
+            report(stage, done, total and max(done, total))
+        yield item
