@@ -18,15 +18,20 @@ class CatalogQuerySet(models.QuerySet[_Entry]):
 class CatalogEntry(models.Model):
     """Built in, or added by someone in the clinic. Retired, never deleted: results point at it."""
 
-    # Empty for the built-in entries.
+    slug: "models.SlugField[str, str]"
+    # Empty for the built-in entries, and for those imported on the command line.
     author = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="+")
     retired_at = models.DateTimeField(null=True, editable=False)
 
     class Meta:
         abstract = True
 
+    @property
+    def is_own(self) -> bool:
+        return self.slug.startswith("own-")
+
     def can_be_changed_by(self, user: User) -> bool:
-        return self.author_id is not None and (self.author_id == user.pk or user.is_admin)
+        return self.is_own and (self.author_id == user.pk or user.is_admin)
 
 
 class Skill(CatalogEntry):

@@ -21,7 +21,7 @@ _FIRST_POSITION = 1000
 
 
 def require_author(user: User, entry: Skill | Activity) -> None:
-    if entry.author_id is None:
+    if not entry.is_own:
         raise PermissionDenied(_("The built-in skills and activities cannot be changed."))
     if not entry.can_be_changed_by(user):
         raise PermissionDenied(_("Only the person who added this, or an admin, can change it."))

@@ -88,6 +88,8 @@ class TapKind(models.TextChoices):
     MEASURED = "measured"
     CORRECTION = "correction"
     UNDO = "undo"
+    # A whole result from another installation's export. No device can send one.
+    COPIED = "copied"
 
 
 class Tap(AppendOnly):
