@@ -24,6 +24,7 @@ def dump(
     tables: dict[str, QuerySet[Model]] = {
         table: QuerySet(model, using=database.alias)
         for table, model in sorted(schema.models_at(loader, migrations).items())
+        if schema.is_record(model)
     }
     counts = {table: rows.count() for table, rows in tables.items()}
     header = {
@@ -50,8 +51,8 @@ def _records(rows: QuerySet[Model]) -> Iterator[Any]:
     yield {"table": rows.model._meta.db_table, "columns": [field.column for field in fields]}
     writers = [(at, write) for at, field in enumerate(fields) if (write := values.writer(field))]
     holds_files = any(isinstance(field, BinaryField) for field in fields)
-    in_order = rows.order_by(rows.model._meta.pk.attname)
-    tuples = in_order.values_list(*(field.attname for field in fields))
+    # As stored: no sort to wait for, and rows that tie in a list keep their order once restored.
+    tuples = rows.order_by().values_list(*(field.attname for field in fields))
     for row in map(list, tuples.iterator(chunk_size=1 if holds_files else 500)):
         for at, write in writers:
             if row[at] is not None:

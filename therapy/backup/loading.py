@@ -11,6 +11,7 @@ from django.core.management.color import no_style
 from django.db import DataError, IntegrityError, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
 from django.db.models import BinaryField, Model
 
 from therapy.backup import schema, values
@@ -34,10 +35,12 @@ def load(backup: Backup, database: BaseDatabaseWrapper, progress: Progress | Non
         raise NewerRelease("the backup")
     schema.refuse_newer(executor.loader, migrations, "the backup")
 
+    _undo_later_squashes(executor.loader, migrations)
     executor.migrate(_latest(executor, migrations))
-    models = schema.models_at(executor.loader, migrations)
-    if models.keys() != expected.keys():
+    built = schema.models_at(executor.loader, migrations)
+    if not expected.keys() <= built.keys():
         raise Damaged
+    models = {table: built[table] for table in expected}
     with transaction.atomic(using=database.alias):
         _empty(database, models)  # of rows that a migration made: the backup has them too
         if _fill(database, models, reporting(backup.records(), total, progress)) != expected:
@@ -55,6 +58,15 @@ def load(backup: Backup, database: BaseDatabaseWrapper, progress: Progress | Non
 
 def _numbers(release: str) -> list[int]:
     return [int(part) for part in re.findall(r"\d+", release)[:3]]
+
+
+def _undo_later_squashes(loader: MigrationLoader, migrations: list[schema.Migration]) -> None:
+    """A later release may have squashed the backup's migrations with ones that it has not had."""
+    squashes = (loader.replacements[key] for key in migrations if key in loader.replacements)
+    covered = {key for squash in squashes for key in squash.replaces}
+    if not set(migrations) - covered <= loader.graph.nodes.keys():
+        loader.replace_migrations = False
+        loader.build_graph()
 
 
 def _latest(executor: MigrationExecutor, migrations: list[schema.Migration]) -> list[Any]:
@@ -104,7 +116,9 @@ def _fill(
 class _Table:
     """Plain inserts: the ORM would stamp new times on rows, and is several times slower."""
 
-    def __init__(self, database: BaseDatabaseWrapper, model: type[Model], columns: list[str]):
+    def __init__(
+        self, database: BaseDatabaseWrapper, model: type[Model], columns: list[str]
+    ) -> None:
         by_column = {field.column: field for field in model._meta.local_concrete_fields}
         fields = [by_column[column] for column in columns]
         quote = database.ops.quote_name

@@ -10,10 +10,18 @@ from therapy.backup.errors import NewerRelease
 
 Migration = tuple[str, str]
 
-# Sign-ins and lockouts, and what Django remakes by itself.
-_APPS_LEFT_OUT = {"sessions", "axes", "auth", "contenttypes"}
-# These describe an installation, and would be untrue of the one that is restored.
-_TABLES_LEFT_OUT = {"therapy_backupstatus", "therapy_sharedkey"}
+# Sign-ins, and what Django remakes by itself.
+_APPS_LEFT_OUT = {"sessions", "auth", "contenttypes"}
+_TABLES_LEFT_OUT = {
+    # These describe one installation, and would be untrue of the one that is restored.
+    "therapy_backupstatus",
+    "therapy_sharedkey",
+    "therapy_wrongtries",
+    # These only carry work from one request to the next.
+    "therapy_importprogress",
+    "therapy_proof",
+    "therapy_upload",
+}
 _SEEDED_TABLES = {"therapy_skill", "therapy_activity", "therapy_activity_skills"}
 
 
@@ -34,17 +42,19 @@ def refuse_newer(loader: MigrationLoader, migrations: Iterable[Migration], what:
 
 
 def models_at(loader: MigrationLoader, migrations: Iterable[Migration]) -> dict[str, type[Model]]:
-    """By table, the models that hold records, as those migrations left them."""
+    """By table, the models as those migrations left them."""
     nodes = [key for key in migrations if key in loader.graph.nodes]
     registry = loader.graph.make_state(nodes, real_apps=loader.unmigrated_apps).apps
     return {
         model._meta.db_table: model
         for model in registry.get_models(include_auto_created=True)
-        if model._meta.app_label not in _APPS_LEFT_OUT
-        and model._meta.db_table not in _TABLES_LEFT_OUT
-        and model._meta.managed
-        and not model._meta.proxy
+        if model._meta.managed and not model._meta.proxy
     }
+
+
+def is_record(model: type[Model]) -> bool:
+    options = model._meta
+    return options.app_label not in _APPS_LEFT_OUT and options.db_table not in _TABLES_LEFT_OUT
 
 
 def holds_records(database: BaseDatabaseWrapper) -> bool:

@@ -27,7 +27,7 @@ def write_backup(*, path: Path, passphrase: str = "", progress: Progress | None 
 
 
 def download_backup(*, user: User, file: IO[bytes], passphrase: str = "") -> None:
-    with explained("cannot make the backup"), snapshot() as database:
+    with snapshot() as database:
         file.writelines(dump(database, passphrase))
         file.flush()
     with transaction.atomic():

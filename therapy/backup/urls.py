@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from therapy.backup import views
+
+urlpatterns = [path("clinic/backup/", views.download, name="backup-download")]

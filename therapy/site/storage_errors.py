@@ -32,7 +32,7 @@ class StorageErrors:
         self.get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
-        # What fails in other middleware, such as saving a sign-in, arrives as a finished 400 or 500.
+        # What fails in other middleware, such as saving a sign-in, arrives as a 400 or a 500.
         database = connections["default"]
         usual, witness = database.wrap_database_errors, _Witness(database)
         database.wrap_database_errors = witness

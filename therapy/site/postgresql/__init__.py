@@ -1,1 +1,1 @@
-"""Django’s PostgreSQL backend, made to keep the promises that SQLite keeps."""
+"""Django's PostgreSQL backend, made to keep the promises that SQLite keeps."""

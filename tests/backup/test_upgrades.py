@@ -1,0 +1,94 @@
+"""A later release, played by this one's migrations and one more."""
+
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+from django.core.management import CommandError, call_command
+from django.db import connection
+from django.db.migrations.loader import MigrationLoader
+from django.db.migrations.recorder import MigrationRecorder
+
+from tests.backup.contents import empty_sqlite, opened, tables_in, take
+from therapy import migrations
+from therapy.backup import loading
+from therapy.backup.models import BackupStatus
+
+LATER = """
+from django.db import migrations, models
+
+class Migration(migrations.Migration):
+    dependencies = [("therapy", "{last}")]
+    operations = [
+        migrations.RenameField("logo", "width", "across"),
+        migrations.RunSQL("UPDATE therapy_logo SET across = across + 41", migrations.RunSQL.noop),
+    ]
+"""
+SQUASH = """
+from importlib import import_module
+from django.db import migrations
+
+NAMES = {names}
+PARTS = [import_module(f"later_release.{{name}}").Migration for name in NAMES]
+
+class Migration(migrations.Migration):
+    replaces = [("therapy", name) for name in NAMES]
+    dependencies = PARTS[0].dependencies
+    operations = [operation for part in PARTS for operation in part.operations]
+"""
+
+
+@pytest.fixture
+def upgrade(records, settings, tmp_path, monkeypatch):
+    package = tmp_path / "later_release"
+    [(_app, last)] = MigrationLoader(None).graph.leaf_nodes("therapy")
+
+    def install(*, squashed=False):
+        shutil.copytree(Path(migrations.__file__).parent, package)
+        (package / "9000_later.py").write_text(LATER.format(last=last))
+        if squashed:
+            names = sorted(path.stem for path in package.glob("[0-9]*.py"))
+            (package / "9001_squashed.py").write_text(SQUASH.format(names=names))
+        monkeypatch.syspath_prepend(tmp_path)
+        settings.MIGRATION_MODULES = {"therapy": "later_release"}
+
+    yield install
+    if MigrationRecorder.Migration.objects.filter(name="9000_later").exists():
+        call_command("migrate", "therapy", last, verbosity=0)
+    for name in [name for name in sys.modules if name.startswith("later_release")]:
+        del sys.modules[name]
+
+
+def across(database):
+    with database.cursor() as cursor:
+        cursor.execute("SELECT across FROM therapy_logo")
+        return cursor.fetchone()[0]
+
+
+@pytest.mark.parametrize("squashed", [False, True])
+def test_a_later_release_loads_the_backup_as_it_was_and_migrates_it(upgrade, squashed):
+    content = take()
+    upgrade(squashed=squashed)
+    with empty_sqlite() as database:
+        loading.load(opened(content), database)
+        assert across(database) == 42
+
+
+def test_a_migration_waits_for_its_backup(upgrade, own_folder, monkeypatch, capsys):
+    before = tables_in(take())
+    upgrade()
+    monkeypatch.setenv("DEFTDECK_BACKUP_DIR", str(own_folder / "unplugged" / "drive"))
+    with pytest.raises(CommandError, match=r"not upgraded.*unplugged"):
+        call_command("migrate", verbosity=0)
+    assert tables_in(take()) == before
+
+    monkeypatch.delenv("DEFTDECK_BACKUP_DIR")
+    for _twice in range(2):
+        call_command("migrate", verbosity=0)
+    [saved] = (own_folder / "backups").iterdir()
+    assert saved.name.startswith("before-upgrade-")
+    assert tables_in(saved.read_bytes()) == before
+    assert across(connection) == 42
+    assert str(saved) in capsys.readouterr().err
+    assert str(saved) in BackupStatus.objects.get().place
