@@ -18,7 +18,6 @@ from therapy.audit.models import AuditEvent, ListedChild, TrailLength
 
 __all__ = ["record", "record_each", "record_list", "record_unless_recent"]
 
-_CHAIN_LOCK = 0x0DEF7DEC
 _RECENT = timedelta(minutes=5)
 _EVENTS = AuditEvent._meta.db_table
 # Every page pays for this, so it counts and reads in one statement.
@@ -77,6 +76,7 @@ def _event(
 
 def _append(events: Sequence[AuditEvent], listed: Iterable[UUID] = ()) -> None:
     listing = events[0].listing
+    # On both databases transactions take turns, which keeps the chain from forking.
     with transaction.atomic(savepoint=False):
         length, digest, is_listed = _claim(len(events), listing)
         now = timezone.now()
@@ -92,9 +92,6 @@ def _append(events: Sequence[AuditEvent], listed: Iterable[UUID] = ()) -> None:
 def _claim(count: int, listing: str) -> tuple[int, str, bool]:
     """The trail's new length, its last digest, and whether that list is stored already."""
     with connection.cursor() as cursor:
-        if connection.vendor == "postgresql":
-            # SQLite's write lock already lines writers up.
-            cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_CHAIN_LOCK])
         if connection.features.can_return_columns_from_insert:
             cursor.execute(_CLAIM, [count, listing])
             for length, digest, is_listed in cursor.fetchall():

@@ -79,5 +79,5 @@ class Names:
         if event.action == "audit.verify":
             parts.append(_("damage found") if detail.get("found") else _("no damage found"))
         if detail.get("afresh"):
-            parts.append(_("an erased child’s name was taken out of a remark"))
+            parts.append(_("sealed again after an erasure or an undone import"))
         return " · ".join(filter(None, parts))

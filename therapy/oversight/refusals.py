@@ -40,7 +40,9 @@ class RecordRefusals:
         ):
             return
         children = _named_by(match.kwargs)
-        if isinstance(exception, PermissionDenied):
+        # The admin's pages about a child answer 404 to everyone else.
+        for_admins = "child_id" in match.kwargs and not user.is_admin
+        if for_admins or isinstance(exception, PermissionDenied):
             audit.record_list(user, "access.forbidden", children or (), page=match.url_name)
         elif children is not None and not children.filter(care_team=user).exists():
             # Also when there is no such child, so that the two answers take equally long.

@@ -38,6 +38,8 @@ def clear_free_pages() -> bool:
     """Rewrites SQLite's file, whose unused parts hold earlier wordings. False if it could not."""
     if connection.vendor != "sqlite":
         return True
+    if connection.in_atomic_block:
+        return False
     try:
         with connection.cursor() as cursor:
             cursor.execute("VACUUM")

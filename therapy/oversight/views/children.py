@@ -42,11 +42,8 @@ def find(request: SignedInRequest) -> HttpResponse:
 
 @require_safe
 def viewers(request: SignedInRequest, child_id: UUID) -> HttpResponse:
-    require_admin(request.user)
-    child = Client.objects.filter(pk=child_id).first()
+    child = _child_unless_erased(request, child_id)
     events = AuditEvent.objects.filter(client_id=child_id)
-    if not (child or events.exists()):
-        raise Http404
     names, team = Names(), set(child.care_team.values_list("pk", flat=True)) if child else set()
     rows = [
         {"name": names.user(each.user_id), "is_on_team": each.user_id in team, "did": each}
@@ -60,8 +57,7 @@ def viewers(request: SignedInRequest, child_id: UUID) -> HttpResponse:
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def erase(request: SignedInRequest, child_id: UUID) -> HttpResponse:
-    require_admin(request.user)
-    child = Client.objects.filter(pk=child_id).first()
+    child = _child_unless_erased(request, child_id)
     if not (child and child.archived_at):
         return redirect("audit-child", child_id)
     form = EraseForm(request.POST if request.method == "POST" else None)
@@ -84,6 +80,15 @@ def erase(request: SignedInRequest, child_id: UUID) -> HttpResponse:
         "is_hers": Client.objects.visible_to(request.user).filter(pk=child_id).exists(),
     }
     return render(request, "oversight/erase.html", context)
+
+
+def _child_unless_erased(request: SignedInRequest, child_id: UUID) -> Client | None:
+    if not request.user.is_admin:
+        raise Http404
+    child = Client.objects.filter(pk=child_id).first()
+    if not (child or AuditEvent.objects.filter(client_id=child_id).exists()):
+        raise Http404
+    return child
 
 
 def _erased(request: SignedInRequest, child_id: UUID, is_cleared: bool) -> HttpResponse:
