@@ -94,7 +94,7 @@ def test_hundreds_of_users_and_children_are_searched_and_paged(
     for number in range(60):
         build.child([], f"Child{number:02}", school="North" if number else "South")
     with django_assert_max_num_queries(14):
-        assert "16 to 30 of 302" in manage.browser.post("/clinic/", {"page": 2}).text
+        assert "11 to 20 of 302" in manage.browser.post("/clinic/", {"page": 2}).text
     found = manage.browser.post("/clinic/", {"words": "nee 299"}).context["page"]
     assert [user.username for user in found] == ["ot299"]
     with django_assert_max_num_queries(14):

@@ -1,95 +1,165 @@
-"""Walks every route, so that a new one cannot forget who may use it."""
+"""Tries every route, by every method, as everybody, against the rules in access_rules.py."""
 
 import re
-import uuid
+import socket
+from contextlib import contextmanager
+from copy import deepcopy
+from urllib.parse import unquote, urlsplit
 
 import pytest
+from django.db import connection, transaction
 from django.test import Client as Browser
-from django.urls import URLResolver, get_resolver
 
 from tests import build
-from tests.reports.week import making as week
-from tests.schedule import plans
-from therapy.play.services import start_game
+from tests.site.access_rules import OK, OPEN_IN_CHILD_MODE, OPEN_WHEN_IDLE, RULES
+from tests.site.routes import records_of, routes
 
-PUBLIC = {"healthz", "setup/", "accounts/login/", "play/lock/"}
-# Ids that say nothing about a child.
-CATALOG = {"activity_id", "skill_id", "entry_id"}
-
-
-def routes(patterns=None, prefix=""):
-    for each in get_resolver().url_patterns if patterns is None else patterns:
-        if isinstance(each, URLResolver):
-            yield from routes(each.url_patterns, prefix + str(each.pattern))
-        else:
-            yield prefix + str(each.pattern)
-
-
-def fill(route, values):
-    invented = {"uuid": uuid.uuid4(), "day": plans.TODAY}
-    return "/" + re.sub(
-        r"<(\w+):(\w+)>", lambda found: str(values.get(found[2], invented.get(found[1], 1))), route
-    )
+METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
+PRIVATE = re.compile(r"Wilhelmina|Quarrington|ID778899|Deals.ten.cards", re.IGNORECASE)
+ADDRESSES = re.compile(r"\b(?:href|src|action|formaction|hx-\w+|data-\w*url)=\"([^\"]*)\"")
+WRITE = re.compile(r'(?:INSERT INTO|UPDATE|DELETE FROM) "(?!therapy_auditevent|django_session)')
 
 
 @pytest.fixture
-def hers(owner, child, goal, visit):
-    """The id of one of the owner's records for each name that a route uses."""
-    sort = build.activity("sort")
-    return {
-        "client_id": child.pk,
-        "goal_id": goal.pk,
-        "session_id": visit.session_id,
-        "participant_id": visit.pk,
-        "activity_id": sort.pk,
-        "slot_id": plans.slot(owner, [child]).pk,
-        "period_id": week.period(owner).pk,
-        "version_id": week.finalized(owner, child).pk,
-        "mandate_id": plans.mandate(owner, child).pk,
-        "game_id": start_game(
-            user=owner, activity=sort, players=[visit], settings={}, at=visit.started_at
-        ).pk,
-    }
+def child(owner, assistant):
+    return build.child([owner, assistant], "Wilhelmina", "Quarrington", external_id="ID778899")
 
 
-def test_everything_but_signing_in_needs_a_sign_in(hers):
-    for route in set(routes()) - PUBLIC:
-        for method in ("get", "post"):
-            response = getattr(Browser(), method)(fill(route, hers))
-            assert response.status_code == 302, route
-            assert response.url.startswith("/accounts/login/?next="), route
+@pytest.fixture
+def records(owner, child, goal, visit):
+    return records_of(owner, child, goal, visit)
 
 
-@pytest.mark.parametrize("stranger", ["outsider", "admin"])
-def test_a_child_outside_her_care_looks_like_one_who_does_not_exist(
-    stranger, request, signed_in, hers
-):
-    browser = signed_in(request.getfixturevalue(stranger))
-    of_a_child = [
-        route for route in routes() if any(name in route for name in hers.keys() - CATALOG)
+@pytest.fixture(autouse=True)
+def _nothing_is_sent_to_another_host(monkeypatch):
+    def refuse(*arguments, **_options):
+        pytest.fail(f"the server reached for the network: {arguments}")
+
+    for name in ("connect", "connect_ex", "sendto"):
+        monkeypatch.setattr(socket.socket, name, refuse)
+    for name in ("getaddrinfo", "gethostbyname"):
+        monkeypatch.setattr(socket, name, refuse)
+
+
+@contextmanager
+def undone(browser):
+    cookies = deepcopy(browser.cookies)
+    with transaction.atomic():
+        yield
+        transaction.set_rollback(True)
+    browser.cookies = cookies
+
+
+def ask(browser, method, url):
+    """The answer, with `body` and `wrote` added. It leaves no trace for the next one."""
+    writes = []
+
+    def watch(execute, sql, *rest):
+        writes.append(bool(WRITE.match(sql)))
+        return execute(sql, *rest)
+
+    with undone(browser), connection.execute_wrapper(watch):
+        answer = browser.generic(method, url)
+        answer.body = answer.getvalue().decode(errors="replace")
+    answer.wrote = any(writes)
+    return answer
+
+
+def faults_of_any(answer):
+    if "no-store" not in answer.get("Cache-Control", ""):
+        yield "may be cached"
+    policy = answer.get("Content-Security-Policy", "")
+    if "default-src 'none'" not in policy or re.search(r"unsafe|\*|//", policy):
+        yield "has a loose policy"
+    html = answer.body if "html" in answer.get("Content-Type", "") else ""
+    for address in {answer.get("Location", ""), *ADDRESSES.findall(html)}:
+        if not address.startswith("data:") and PRIVATE.search(unquote(address)):
+            yield f"puts a record into {address}"
+        if urlsplit(address).netloc not in ("", "testserver"):
+            yield f"points to {address}"
+    if PRIVATE.search("".join(re.findall(r"<title>(.*?)</title>", html[:2000]))):
+        yield "puts a record into its title, and so into the browser's history"
+
+
+def expectation(who, route, method, board):
+    """OK, a status, or where a redirect leads."""
+    rule = RULES.get((route.name, method))
+    needs_sign_in = (rule or rule_of(route)).needs_sign_in
+    if method in METHODS[:3]:
+        if who == "child" and route.name not in OPEN_IN_CHILD_MODE:
+            return board
+        if who == "visitor" and needs_sign_in:
+            return "/accounts/login/"
+        if who == "idle" and needs_sign_in and route.name not in OPEN_WHEN_IDLE:
+            return 423
+    if not rule:
+        return 404 if route.has_an_id else 405
+    return getattr(rule, who, rule.owner)
+
+
+def rule_of(route):
+    return RULES.get((route.name, "GET")) or RULES.get((route.name, "POST"))
+
+
+def faults(who, browser, route, method, records):
+    board = records["game_id"].get_absolute_url()
+    expected = expectation(who, route, method, board)
+    if method == "HEAD" and expected is OK:
+        return  # it would only do GET's work again
+    answer = ask(browser, method, route.url(records))
+    yield from faults_of_any(answer)
+    status, place = answer.status_code, urlsplit(answer.get("Location", "")).path
+    if expected is OK:
+        is_turned_away = "?next=" in answer.get("Location", "")
+        if status in (401, 403, 404, 405, 423) or status >= 500 or is_turned_away:
+            yield f"is refused with {status}"
+    elif expected not in (status, place):
+        yield f"gets {status} {place}, not {expected}"
+    if answer.wrote and (expected is not OK or method != "POST"):
+        yield "changes the database"
+    may_read = expected is OK and (who not in ("outsider", "admin", "visitor") or is_admins(route))
+    if not may_read and PRIVATE.search(answer.body):
+        yield "is shown the child"
+    if route.has_an_id and expected == 404 and who == "outsider" and method in ("GET", "POST"):
+        invented = ask(browser, method, route.url(records, invented=True))
+        if (invented.status_code, invented.body) != (status, answer.body):
+            yield "can tell that the record exists"
+
+
+def is_admins(route):
+    """Her pages name children, so that she can assign them."""
+    return rule_of(route).owner is not OK
+
+
+def browser_of(who, request, records):
+    browser = Browser(raise_request_exception=False)
+    if who != "visitor":
+        browser.force_login(request.getfixturevalue("owner" if who in ("child", "idle") else who))
+    session = browser.session
+    if who == "child":
+        visits = [str(records["participant_id"].pk)]
+        session["child_mode"] = {"game": str(records["game_id"].pk), "visits": visits}
+    if who == "idle":
+        session["signed_in_at"] = 1
+    session.save()
+    return browser
+
+
+def test_every_route_has_a_stated_rule():
+    assert {route.name for route in routes()} == {name for name, _method in RULES}
+    assert len({route.name for route in routes()}) == len(list(routes()))
+
+
+@pytest.mark.parametrize(
+    "who", ["owner", "assistant", "outsider", "admin", "visitor", "child", "idle"]
+)
+def test_every_route_keeps_its_rule(who, request, records):
+    browser = browser_of(who, request, records)
+    found = [
+        f"{method} {route.name} {fault}"
+        for route in routes()
+        if rule_of(route)
+        for method in METHODS
+        for fault in faults(who, browser, route, method, records)
     ]
-    assert len(of_a_child) > 30
-    for route in of_a_child:
-        statuses = set()
-        for method in ("get", "post"):
-            real, invented = (getattr(browser, method)(fill(route, ids)) for ids in (hers, {}))
-            assert (real.status_code, real.text) == (invented.status_code, invented.text), route
-            statuses.add(real.status_code)
-        assert statuses - {405} == {404}, route
-
-
-def test_no_list_shows_her_another_users_child(signed_in, outsider, hers):
-    build.child([outsider], "Own")
-    browser = signed_in(outsider)
-    for route in (route for route in routes() if "<" not in route):
-        assert "Zoë".encode() not in browser.get(f"/{route}").content, route
-
-
-def test_every_answer_is_no_store_under_a_strict_policy(signed_in, owner, hers):
-    browser = signed_in(owner)
-    for route in routes():
-        response = browser.get(fill(route, hers))
-        assert "no-store" in response["Cache-Control"], route
-        policy = response["Content-Security-Policy"]
-        assert "default-src 'none'" in policy, route
-        assert "unsafe" not in policy, route
+    assert not found, "\n".join(found)

@@ -68,7 +68,8 @@ def test_the_smallest_demo_has_a_running_session():
 def history(seed):
     with transaction.atomic():
         demo.fill(clients=2, years=0.04, seed=seed)
-        rows = Result.objects.order_by("participant__started_at", "participant__seat", "first_tap")
+        child = "participant__client__external_id"
+        rows = Result.objects.order_by("participant__started_at", child, "first_tap")
         found = (
             list(Client.objects.values_list("given_name", "birth_date")),
             list(rows.values_list("participant__started_at", "successes", "trials", "count")),

@@ -16,7 +16,7 @@ from therapy.pages.forms import ClinicSettingsForm, LogoForm
 from therapy.pages.staff.forms import UserSearch
 from therapy.reports.web import logo_uri
 
-USERS_ON_A_PAGE = 15
+USERS_ON_A_PAGE = 10
 
 
 def overview(request: SignedInRequest) -> HttpResponse:

@@ -27,12 +27,9 @@ class Hosting:
         has_public_tls = public.scheme == "https"
         is_secure = self.is_always_tls or has_public_tls
         public_name = f"[{public.hostname}]" if "[" in public.netloc else public.hostname
-        if has_public_tls:
-            # Joining the browsers' preload list is for the domain's owner to decide.
-            silenced = ["security.W021"]
-        else:
-            # HSTS would take away "continue anyway" from a tablet that lacks our certificate.
-            silenced = ["security.W004"] if is_secure else []
+        # With our own certificate, HSTS (W004) would take "continue anyway" from a tablet that
+        # does not trust it. Behind a proxy, the preload list (W021) is the domain owner's choice.
+        on_purpose = "security.W021" if has_public_tls else "security.W004"
         return {
             "ALLOWED_HOSTS": [*self.names, *filter(None, [public_name])],
             "CSRF_TRUSTED_ORIGINS": [self.public_url] if self.public_url else [],
@@ -44,7 +41,7 @@ class Hosting:
             "SECURE_HSTS_INCLUDE_SUBDOMAINS": has_public_tls,
             # Browsers complain of this header over plain http.
             "SECURE_CROSS_ORIGIN_OPENER_POLICY": "same-origin" if is_secure else None,
-            "SILENCED_SYSTEM_CHECKS": silenced,
+            "SILENCED_SYSTEM_CHECKS": [on_purpose] if is_secure else [],
         }
 
 

@@ -16,7 +16,10 @@ def forwarded(get_response: Handler) -> Handler:
 
     def middleware(request: HttpRequest) -> HttpResponse:
         hosting: Hosting = settings.HOSTING
-        if _is_proxy(request.META.get("REMOTE_ADDR", ""), hosting):
+        if hosting.public_url and request.path == "/healthz":
+            # A load balancer asks each server by its bare address.
+            request.META["HTTP_HOST"] = hosting.public_url.partition("://")[2]
+        elif _is_proxy(request.META.get("REMOTE_ADDR", ""), hosting):
             _believe(request, hosting)
         elif hosting.proxies and "X-Forwarded-Proto" in request.headers:
             # Sending it on to the public address would only bring it back here, for ever.

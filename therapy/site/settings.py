@@ -44,6 +44,7 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "therapy.site.middleware.no_store",
+    "therapy.site.methods.known_methods",
     "therapy.site.storage_errors.storage_errors",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -58,6 +59,7 @@ MIDDLEWARE = [
     "therapy.site.middleware.clinic_time",
     "therapy.site.gates.IdleLock",
     "therapy.site.gates.FirstSteps",
+    "therapy.oversight.refusals.RecordRefusals",
 ]
 
 ROOT_URLCONF = "therapy.site.urls"

@@ -1,1 +1,1 @@
-"""The admin’s pages about users. They show children’s names, and no other record."""
+"""The admin's pages about users. They show children's names, and no other record."""

@@ -62,7 +62,7 @@ class ChildSearch(_Search):
         self.fields["school"].choices = [("", _("All schools")), *schools]  # type: ignore[attr-defined]
 
     def narrow(self, member: User) -> QuerySet[Client]:
-        """Hers come first, then those who wait for a team. The archived appear when searched for."""
+        """Hers come first, then those with no team. The archived appear when searched for."""
         seats = Client.care_team.through.objects.filter(client=OuterRef("pk"))
         found: ClientQuerySet = Client.objects.matching(self.wanted("words"))
         if self.wanted("school"):

@@ -91,7 +91,7 @@ def act(request: SignedInRequest, user_id: UUID, action: str) -> HttpResponse:
 
 def _do(request: SignedInRequest, member: User, action: str) -> HttpResponse:
     if action == "reset_password":
-        password = readable_secret(16).lower()
+        password = readable_secret(16)
         administration.reset_password(member=member, password=password, is_temporary=True)
         return render(request, "staff/password.html", {"member": member, "password": password})
     if action == "disable":

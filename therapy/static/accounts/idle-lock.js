@@ -9,12 +9,16 @@ import { cookie, recall, remember } from "./memory.js";
 
 const TELL_EVERY_MS = 30_000;
 const ASK_EVERY_MS = 10_000;
+const FILLING_MS = 1500;
 const LEADS_TO_A_GAME = ["play-setup", "play-access"];
 
 const held = document.getElementById("held");
 const screen = document.getElementById("screen");
 let toldAt = Date.now();
 let askedAt = 0;
+/** Until then, the session screen may not yet know that its session is running. */
+let filledBy = Infinity;
+addEventListener("load", () => (filledBy = Date.now() + FILLING_MS));
 let why = held && !document.body.dataset.user ? "signed_out" : "idle";
 
 if (!isShell) remember("minutes", settings.minutes);
@@ -26,7 +30,7 @@ function isInSession() {
   if (!screen) return LEADS_TO_A_GAME.includes(settings.route) && !held;
   const isRunning = Boolean(screen.querySelector('[data-part="running"]:not([hidden])'));
   if (isRunning) remember("session", location.pathname);
-  else if (performance.now() < 1500) return true; // it is still being filled in
+  else if (Date.now() < filledBy) return true;
   else if (recall("session") === location.pathname) remember("session", "");
   return isRunning;
 }

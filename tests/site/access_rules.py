@@ -1,0 +1,91 @@
+"""Who may use each route, and by which methods. A route that is not here fails test_access.py.
+
+A rule gives what owner, assistant, outsider and admin get: OK, or the status of the refusal.
+The owner and her assistant are the child's care team. A route that takes GET takes HEAD.
+"""
+
+from typing import NamedTuple
+
+OK = None
+
+
+class Rule(NamedTuple):
+    owner: int | None
+    assistant: int | None
+    outsider: int | None
+    admin: int | None
+    needs_sign_in: bool = True
+
+
+PUBLIC = Rule(OK, OK, OK, OK, needs_sign_in=False)
+ONLY_WITH_LAN = Rule(404, 404, 404, 404, needs_sign_in=False)
+ANY_USER = Rule(OK, OK, OK, OK)
+PLANNERS = Rule(OK, 403, OK, OK)
+CARE_TEAM = Rule(OK, OK, 404, 404)
+TEAM_PLANNERS = Rule(OK, 403, 404, 404)
+HER_OWN = Rule(OK, 404, 404, 404)
+AUTHOR_OR_ADMIN = Rule(OK, 403, 403, OK)
+ADMINS = Rule(403, 403, 403, OK)
+ADMINS_UNSEEN = Rule(404, 404, 404, OK)
+
+_TABLE = {
+    (PUBLIC, "GET"): "health service-worker offline-today offline-session tablet",
+    (ONLY_WITH_LAN, "GET"): "tablet-authority",
+    (PUBLIC, "GET POST"): "first-run login login-code",
+    (PUBLIC, "POST"): "unlock",
+    (
+        ANY_USER,
+        "GET",
+    ): """today session-new offline-day offline-children play-lock schedule schedule-week
+        minutes catalog activity skill printables deck-pdf deck-with-backs-pdf mat-pdf
+        rule-sheet-pdf every-rule-sheet-pdf""",
+    (ANY_USER, "GET POST"): """in-use account choose-password authenticator authenticator-set-up
+        caseload session-earlier phrases slot-add slot-add-once closures""",
+    (ANY_USER, "POST"): "logout sync play-leave play-sign-out",
+    (PLANNERS, "GET"): "reports roster-template results-template",
+    (PLANNERS, "GET POST"): """client-add activity-add skill-add report-period-add roster-import
+        results-import""",
+    (CARE_TEAM, "GET"): """client client-visits session session-state data-sheet-pdf report
+        report-pdf report-page report-sessions report-version report-version-pdf play-measures
+        mandates goal session-imported play-board""",
+    (CARE_TEAM, "GET POST"): "absence-add note play-setup play-access",
+    (CARE_TEAM, "POST"): "absence-remove play-actions play-again",
+    (TEAM_PLANNERS, "GET"): "goal-bank report-preview report-preview-pdf",
+    (TEAM_PLANNERS, "GET POST"): """client-edit goal-add goal-edit report-write mandate-add
+        mandate-edit mandate-end""",
+    (TEAM_PLANNERS, "POST"): """client-archive client-restore goal-baseline goal-state
+        goal-phase-remove goal-bank-save goal-bank-remove mandate-remove goal session-imported""",
+    (HER_OWN, "GET"): """report-period report-period-pdf report-period-zip
+        report-proofs-pdf report-proof-all report-finalize-all""",
+    (HER_OWN, "GET POST"): "slot-change slot-end occurrence report-period-edit",
+    (HER_OWN, "POST"): """absence-undo phrase-remove closure-remove occurrence-cancel
+        occurrence-undo occurrence-missed report-period-remove report-proof-one
+        report-finalize-one""",
+    (AUTHOR_OR_ADMIN, "GET POST"): "activity-edit skill-edit",
+    (AUTHOR_OR_ADMIN, "POST"): "activity-retire activity-restore skill-retire skill-restore",
+    (ADMINS, "GET"): "audit audit-export",
+    (ADMINS, "GET POST"): """clinic clinic-settings user-add audit-check audit-children
+        backup-download""",
+    (ADMINS_UNSEEN, "GET"): "audit-child",
+    (ADMINS_UNSEEN, "GET POST"): "user user-caseload user-handover child-erase",
+    (ADMINS_UNSEEN, "POST"): """user-disable user-enable user-unlock user-reset-password
+        user-reset-authenticator""",
+}
+# By route and method.
+RULES = {
+    (name, method): rule
+    for (rule, methods), names in _TABLE.items()
+    for name in names.split()
+    for method in methods.replace("GET", "GET HEAD").split()
+}
+
+# Everything else leads back to the board.
+OPEN_IN_CHILD_MODE = {
+    *("health", "service-worker", "offline-today", "offline-session", "sync"),
+    *("play-board", "play-actions", "play-again", "play-lock", "play-leave", "play-sign-out"),
+}
+# With a session running. Everything else that needs a sign-in answers 423.
+OPEN_WHEN_IDLE = {
+    *("sync", "logout", "session", "session-state", "play-setup", "play-access"),
+    *("play-lock", "play-leave", "play-sign-out"),
+}
