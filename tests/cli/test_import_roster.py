@@ -27,7 +27,9 @@ def test_import_before_any_user_exists_then_assign(run, tmp_path):
     flags = ("--json", "--date-order", "mdy")
     dry = run(text, *flags, "--dry-run")
     assert count(tmp_path, "therapy_client") == 0
-    assert run(text, *flags).stdout == dry.stdout
+    stored = json.loads(run(text, *flags).stdout)
+    assert stored["import_id"]
+    assert stored | {"import_id": None} == json.loads(dry.stdout)
     assert json.loads(dry.stdout) == {
         "clients": [
             {
@@ -43,6 +45,7 @@ def test_import_before_any_user_exists_then_assign(run, tmp_path):
         "unchanged": 0,
         "skipped": [{"row": 4, "reason": "role is teacher"}],
         "warnings": [],
+        "import_id": None,
     }
     password = {"DEFTDECK_PASSWORD": build.PASSWORD}
     deftdeck("add-user", "kim", "--role", "therapist", data_dir=tmp_path, **password)

@@ -3,35 +3,38 @@ import json
 import sys
 from typing import TYPE_CHECKING
 
+from therapy.cli.errors import BadInput
 from therapy.cli.importing import add_import_arguments, read_file, refusing
 from therapy.cli.startup import open_database
 
 if TYPE_CHECKING:
-    from therapy.exchange.results.plan import Plan
+    from therapy.exchange.results.parts import Plan
+    from therapy.exchange.sheet import Sheet
 
-HELP = "Bring in past results from a spreadsheet saved as CSV."
+HELP = "Bring in past results from a spreadsheet, or from an export's data.csv."
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_import_arguments(parser)
+    parser.add_argument(
+        "--skip-unknown",
+        action="store_true",
+        help="skip the rows of children who are not here, instead of refusing the file",
+    )
 
 
 def run(args: argparse.Namespace) -> None:
     data = read_file(args.file)
     open_database(args.data_dir)
 
-    from therapy.exchange.results.plan import plan_import
-    from therapy.exchange.results.services import import_results
-    from therapy.exchange.results.sheet import read_sheet
+    from therapy.exchange.results.sheet import is_export, read_sheet
 
     with refusing(args.file):
         sheet = read_sheet(data)
-        if args.dry_run:
-            plan = plan_import(sheet, user=None, order=args.date_order)
-        else:
-            plan = import_results(user=None, sheet=sheet, order=args.date_order, progress=_progress)
+        del data
+        plan = _bring_in(sheet, args)
     warnings = plan.warnings
-    if sheet.unused_headers:
+    if sheet.unused_headers and not is_export(sheet.headers):
         warnings = [f"Columns ignored: {', '.join(sheet.unused_headers)}.", *warnings]
     for warning in warnings:
         print(f"warning: {args.file}: {warning}", file=sys.stderr)
@@ -42,15 +45,31 @@ def run(args: argparse.Namespace) -> None:
         _summarize(plan, dry_run=args.dry_run)
 
 
-def _progress(done: int, total: int) -> None:
-    if total >= 500 and sys.stderr.isatty():
-        end = "\n" if done == total else ""
-        print(f"\r{done:,} of {total:,} sessions", end=end, file=sys.stderr)
+def _bring_in(sheet: "Sheet", args: argparse.Namespace) -> "Plan":
+    from therapy.exchange.problems import BadFile, PlanChanged, Problem
+    from therapy.exchange.results.children import Choice
+    from therapy.exchange.results.plan import HasStrangers, plan_import
+    from therapy.exchange.results.services import import_results
+
+    choice = Choice(skip_strangers=args.skip_unknown)
+    try:
+        if args.dry_run:
+            return plan_import(sheet, user=None, order=args.date_order, choice=choice)
+        return import_results(user=None, sheet=sheet, order=args.date_order, choice=choice)[0]
+    except HasStrangers as error:
+        hint = Problem("To leave out the children who are not here, add --skip-unknown.")
+        refusal = BadFile(error.problems)
+        refusal.problems.append(hint)
+        raise refusal from error
+    except PlanChanged as error:
+        raise BadInput("nothing was imported: the records kept changing. Try again.") from error
 
 
 def _summarize(plan: "Plan", *, dry_run: bool) -> None:
-    for row, reason in plan.skipped:
-        print(f"Row {row} skipped: {reason}.")
+    from therapy.exchange.results.wording import skipped_by_reason
+
+    for line in skipped_by_reason(plan.skipped):
+        print(f"Skipped. {line}")
     print(
         "Results: {results} added, {already_present} already present.\n"
         "Sessions: {sessions} added, {sessions_updated} updated.\n"

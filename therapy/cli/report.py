@@ -1,14 +1,11 @@
 import argparse
-import os
 import sys
-import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import TYPE_CHECKING
 
 from therapy.cli.arguments import iso_date
 from therapy.cli.errors import BadInput
+from therapy.cli.out_file import replacing
 from therapy.cli.startup import open_database
 from therapy.reports.kinds import DEFAULT_EDITION, DEFAULT_KIND, EDITIONS, KINDS, prints_notes
 
@@ -65,7 +62,7 @@ def run(args: argparse.Namespace) -> None:
         )
         for client in _clients(args.client)
     ]
-    with _replacing(args.out) as file:
+    with replacing(args.out, example="report.pdf") as file:
         pdf = make_pdf(args.kind, _with_progress(subjects))
         file.write(pdf.content)
         file.flush()
@@ -97,23 +94,3 @@ def _with_progress(subjects: "Sequence[Subject]") -> "Iterator[Subject]":
         yield subject
     if shown:
         print("\nLaying out the pages…", file=sys.stderr)
-
-
-@contextmanager
-def _replacing(name: str) -> Iterator[IO[bytes]]:
-    """A file that takes `name` only once it is whole. Only its owner can read it."""
-    try:
-        path = Path(os.path.realpath(name))
-        if name.endswith(("/", os.sep)) or (path.exists() and not path.is_file()):
-            raise BadInput(f"cannot write {name}: --out must name a file, such as report.pdf")
-        if path.exists() and not os.access(path, os.W_OK):
-            raise BadInput(f"cannot write {name}: the file is read-only")
-        handle, draft = tempfile.mkstemp(dir=path.parent, prefix=".deftdeck-")
-        try:
-            with os.fdopen(handle, "wb") as file:
-                yield file
-            Path(draft).replace(path)
-        finally:
-            Path(draft).unlink(missing_ok=True)
-    except OSError as error:
-        raise BadInput(f"cannot write {name}: {error.strerror}") from error

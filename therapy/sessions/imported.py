@@ -1,85 +1,71 @@
-"""Sessions from a spreadsheet: a date, results and perhaps minutes, but no therapist or times."""
+"""Sessions from a file: a date, results and perhaps minutes, but no therapist or times."""
 
 import uuid
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from copy import copy
+from dataclasses import dataclass, field
 from datetime import date, datetime
+from typing import Any
 from uuid import UUID
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import Model
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from therapy.accounts.models import User
 from therapy.clients.models import Client
-from therapy.goals.models import Goal
 from therapy.sessions.locks import void_visit
-from therapy.sessions.models import BaselineMark, Participant, Result, Session, Tap, TapKind
-from therapy.sessions.tap_values import checked_values
-from therapy.sessions.taps import seal_taps
-from therapy.sessions.targets import observed_target
+from therapy.sessions.models import BaselineMark, Participant, Result, Service, Session, Tap
+from therapy.sessions.targets import Target
 from therapy.sessions.totals import Totals
 
-__all__ = ["READ_AS", "PastResult", "PastVisit", "remove_imported", "store_past_visits"]
+__all__ = ["READ_AS", "PastResult", "PastVisit", "drafted", "remove_imported"]
 
 # The key, in an imported tap's values, of the importer's own mark for the goal.
 READ_AS = "read_as"
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(slots=True)
 class PastResult:
-    goal: Goal
-    successes: int
-    trials: int
+    """It becomes one tap."""
+
+    target: Target
+    kind: str
+    values: Mapping[str, Any]
     assistance: int | None = None
     is_baseline: bool = False
-    read_as: str = ""
 
 
-@dataclass(frozen=True)
+@dataclass(kw_only=True)
 class PastVisit:
     client: Client
     day: date
-    minutes: int | None
-    results: Sequence[PastResult]
+    minutes: int | None = None
+    results: list[PastResult] = field(default_factory=list)
     # The visit of an earlier import that these results join.
     stored: Participant | None = None
+    # For a new one.
+    session_id: UUID | None = None
+    service: str = Service.INDIVIDUAL
 
 
-@transaction.atomic
-def store_past_visits(*, user: User | None, visits: Sequence[PastVisit]) -> list[Participant]:
-    """Each result becomes one tap of totals. Written in bulk, since files are long."""
-    now, earlier = timezone.now(), [past.stored for past in visits if past.stored]
-    results: defaultdict[UUID, dict[str, Result]] = defaultdict(dict)
-    for result in Result.objects.filter(participant__in=earlier):
-        results[result.participant_id][result.key] = result
-    stored, taps, marks = [], [], []
-    for past in visits:
-        visit = past.stored or Participant(
-            session=Session(date=past.day, is_imported=True), client=past.client
-        )
-        visit.minutes = past.minutes
-        stored.append(visit)
-        for each in past.results:
-            taps.append(_tap(visit, each, results[visit.pk], now))
-            if each.is_baseline:
-                marks.append(BaselineMark(goal=each.goal, participant=visit))
-    new = [visit for visit in stored if visit._state.adding]
-    Session.objects.bulk_create(visit.session for visit in new)
-    Participant.objects.bulk_create(new)
-    for visit in earlier:
-        visit.save(update_fields=["minutes", "tap_count"])
-    touched = {tap.result for tap in taps}
-    for result in touched:
-        if not result._state.adding:
-            result.save()
-    Result.objects.bulk_create(result for result in touched if result._state.adding)
-    Tap.objects.bulk_create(taps)
-    BaselineMark.objects.bulk_create(marks, ignore_conflicts=True)
-    seal_taps(user, *stored)
-    return stored
+def drafted(past: PastVisit, at: datetime) -> tuple[Participant, list[Model]]:
+    """The visit, and every row that is new or changed, itself included. Nothing is saved.
+
+    Files are long, so the importer writes these in bulk. `at` orders the sessions of one day.
+    """
+    rows: list[Model] = []
+    if past.stored:
+        visit = copy(past.stored)
+    else:
+        session_id = past.session_id or uuid.uuid4()
+        facts = {"date": past.day, "service": past.service, "entered_at": at}
+        rows.append(Session(id=session_id, is_imported=True, **facts))
+        visit = Participant(session_id=session_id, client_id=past.client.pk)
+    visit.minutes = past.minutes
+    return visit, [*rows, visit, *_logged(past, visit, at)]
 
 
 @transaction.atomic
@@ -92,28 +78,43 @@ def remove_imported(*, user: User, participant_id: UUID) -> None:
         void_visit(user=user, visit=visit, at=timezone.now())
 
 
-def _tap(visit: Participant, past: PastResult, results: dict[str, Result], at: datetime) -> Tap:
-    """Adds the tap to its result's totals. Nothing is saved yet."""
-    if past.goal.client_id != visit.client_id:
-        raise ValidationError(_("That goal is not this child’s."))
-    visit.tap_count += 1
-    target = observed_target(goal=past.goal)
-    key = target.key
-    if key not in results:
-        results[key] = Result(participant=visit, key=key, first_tap=visit.tap_count, **vars(target))
-    figures = checked_values(TapKind.TOTALS, {"successes": past.successes, "trials": past.trials})
-    tap = Tap(
-        id=uuid.uuid4(),
-        participant=visit,
-        position=visit.tap_count,
-        result=results[key],
-        kind=TapKind.TOTALS,
-        assistance=past.assistance,
-        values={**figures, READ_AS: past.read_as},
-        is_imported=True,
-        at=at,
-    )
-    totals = Totals.stored_in(tap.result)
-    totals.add(tap)
-    totals.store_in(tap.result)
-    return tap
+def _logged(past: PastVisit, visit: Participant, at: datetime) -> Iterator[Model]:
+    earlier = {result.key: result for result in visit.results.all()} if past.stored else {}
+    marked = set(visit.baseline_marks.values_list("goal", flat=True)) if past.stored else set()
+    touched: dict[str, tuple[Result, Totals]] = {}
+    for each in past.results:
+        goal, key = each.target.goal, each.target.key
+        if goal and goal.client_id != visit.client_id:
+            raise ValidationError(_("That goal is not this child’s."))
+        visit.tap_count += 1
+        if key not in touched:
+            result = earlier.get(key) or _result(visit, each.target, key)
+            touched[key] = result, Totals.stored_in(result)
+        result, totals = touched[key]
+        tap = Tap(
+            id=uuid.uuid4(),
+            participant_id=visit.pk,
+            position=visit.tap_count,
+            result_id=result.pk,
+            kind=each.kind,
+            assistance=each.assistance,
+            values=each.values,
+            is_imported=True,
+            at=at,
+            received_at=at,
+        )
+        totals.add(tap)
+        yield tap
+        if goal and each.is_baseline and goal.pk not in marked:
+            marked.add(goal.pk)
+            yield BaselineMark(goal_id=goal.pk, participant_id=visit.pk)
+    for result, totals in touched.values():
+        totals.store_in(result)
+        yield result
+
+
+def _result(visit: Participant, target: Target, key: str) -> Result:
+    things = {"goal": target.goal, "skill": target.skill, "activity": target.activity}
+    fields = {name: value for name, value in vars(target).items() if name not in things}
+    ids = {f"{name}_id": thing and thing.pk for name, thing in things.items()}
+    return Result(participant_id=visit.pk, key=key, first_tap=visit.tap_count, **fields, **ids)

@@ -11,6 +11,7 @@ from therapy.audit.models import AuditEvent
 from therapy.clients.models import Client
 from therapy.clients.services import set_archived
 from therapy.exchange.problems import BadFile
+from therapy.exchange.roster import services
 from therapy.exchange.roster.services import import_roster
 from therapy.exchange.roster.sheet import read_sheet
 
@@ -88,6 +89,19 @@ def test_a_failure_part_way_stores_nothing(clinic, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         run("1,Al,Ray,,\n2,Bo,Day,,")
     assert not Client.objects.exists()
+
+
+def test_records_that_change_just_before_the_write_are_planned_for_again(owner, monkeypatch):
+    monkeypatch.setattr(services, "report", lambda stage: build.child([], "Al", external_id="1"))
+    assert counts(run("1,Al,Ray,,")) == (0, 1, 0, 0)
+    assert str(Client.objects.get()) == "Al Ray"
+
+
+def test_a_long_list_takes_few_queries(owner, django_assert_max_num_queries):
+    for grade, expected in (("1", (300, 0, 0, 0)), ("2", (0, 300, 0, 0))):
+        with django_assert_max_num_queries(35):
+            plan = run("\n".join(f"{n},Al,Ray,,{grade}" for n in range(300)), owner)
+        assert counts(plan) == expected
 
 
 CELLS = (["", "", "1", "01", "2"], ["Al", "AL", "Bo"], ["Ray"], ["", "2017-01-02"], ["", "1", "2"])

@@ -1,3 +1,8 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from therapy.exchange.export import views
+
+urlpatterns = [
+    path("export/", views.export_caseload, name="export"),
+    path("clients/<uuid:client_id>/export/", views.export_child, name="export-child"),
+]

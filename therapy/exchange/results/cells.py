@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from decimal import Decimal
+from functools import lru_cache
 
 from django.utils.translation import gettext as _
 
@@ -19,6 +20,8 @@ __all__ = [
     "read_successes",
     "read_target",
     "read_trials",
+    "read_whole",
+    "too_many_successes",
 ]
 
 _SHORT_FORMS = {
@@ -40,36 +43,40 @@ _PHASES = {
     **dict.fromkeys(("treatment", "tx", "intervention"), False),
 }
 # "8.0" is how some programs write 8. "8.000" could be eight thousand.
-_WHOLE = r"\+?([0-9]{1,9})(?:[.,]00?)?"
+_WHOLE = r"([+-]?[0-9]{1,9})(?:[.,]00?)?"
 _FRACTION = re.compile(rf"{_WHOLE} ?(?:/|⁄|of|out of) ?{_WHOLE}")
 _LOOKS_LIKE_A_DATE = re.compile(r"\d+[- ][a-z]{3}\.?|[a-z]{3}[- ]\d+|\d+[/.-]\d+[/.-]\d+")
+# A long file has few different figures.
+_remembered = lru_cache(maxsize=1024)
 
 
 def is_blank(cell: str) -> bool:
     return cell.lower() in ("n/a", "#n/a", "na", "nan", "null") or not cell.strip("-–—")
 
 
+@_remembered
 def read_successes(cell: str) -> tuple[int, int | None]:
     """With the trials too, where the cell has both, as in "8/10"."""
     if both := _FRACTION.fullmatch(_plain(cell)):
-        return _whole(both[1], 0, MOST_TRIALS), read_trials(both[2])
+        return read_whole(both[1], 0, MOST_TRIALS), read_trials(both[2])
     if _LOOKS_LIKE_A_DATE.fullmatch(_plain(cell)):
         text = _(
             "%s looks like a score that a spreadsheet turned into a date. "
             "Put successes and trials in two columns."
         )
         raise ValueError(text % quoted(cell))
-    return _whole(cell, 0, MOST_TRIALS), None
+    return read_whole(cell, 0, MOST_TRIALS), None
 
 
 def read_trials(cell: str) -> int:
-    return _whole(cell, 1, MOST_TRIALS)
+    return read_whole(cell, 1, MOST_TRIALS)
 
 
 def read_minutes(cell: str) -> int:
-    return _whole(cell, 0, int(LONGEST.total_seconds()) // 60, unit=r"(?: ?min(?:ute)?s?\.?)?")
+    return read_whole(cell, 0, int(LONGEST.total_seconds()) // 60, unit=r"(?: ?min(?:ute)?s?\.?)?")
 
 
+@_remembered
 def read_target(cell: str) -> tuple[Decimal, bool]:
     """The percentage, and whether it was written as a share of 1, as spreadsheets store it."""
     if found := re.fullmatch(r"\+?([0-9]{0,3}[.,]?[0-9]{1,9}) ?(%?)", _plain(cell)):
@@ -82,6 +89,7 @@ def read_target(cell: str) -> tuple[Decimal, bool]:
     raise ValueError(text % quoted(cell))
 
 
+@_remembered
 def read_assistance(cell: str) -> int:
     key = re.sub(r"assist(ance)?|[\W_]", "", _plain(cell))
     if key not in _LEVELS:
@@ -99,7 +107,13 @@ def read_is_baseline(cell: str) -> bool:
     return _PHASES[_plain(cell)]
 
 
-def _whole(cell: str, least: int, most: int, unit: str = "") -> int:
+def too_many_successes(successes: int, trials: int) -> str:
+    text = _("There are more successes (%(successes)d) than trials (%(trials)d).")
+    return text % {"successes": successes, "trials": trials}
+
+
+@_remembered
+def read_whole(cell: str, least: int, most: int, unit: str = "") -> int:
     found = re.fullmatch(_WHOLE + unit, _plain(cell))
     if not (found and least <= int(found[1]) <= most):
         text = _("%(cell)s is not a whole number from %(least)d to %(most)d.")

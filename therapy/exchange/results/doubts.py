@@ -1,21 +1,26 @@
 """What is allowed in a file of results, but may not be what she meant."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from therapy.exchange.results.parts import GoalPlan, VisitPlan
+from therapy.exchange.results.goal_rows import GoalRows
+from therapy.exchange.results.parts import VisitPlan
 from therapy.exchange.results.stored import Stored
 
-__all__ = ["doubts"]
+__all__ = ["by_rows", "doubts", "second_session"]
 
 _ROWS_NAMED = 10
 
 
-def doubts(goals: Sequence[GoalPlan], visits: Sequence[VisitPlan], stored: Stored) -> Iterator[str]:
+def doubts(goals: Sequence[GoalRows], visits: Sequence[VisitPlan], stored: Stored) -> Iterator[str]:
     known = [each for each in goals if not each.is_new]
     found = {
+        _(
+            "This repeats an earlier row, and both will count. "
+            "If it was entered twice, remove it from the file."
+        ): [row for each in goals for row in _repeats(each)],
         _(
             "That day already has a different imported result for the goal, and both will count. "
             "To correct a result, remove its session first, then import again."
@@ -25,7 +30,7 @@ def doubts(goals: Sequence[GoalPlan], visits: Sequence[VisitPlan], stored: Store
             for entry in each.added
             if (left := stored.unclaimed.get((each.goal.pk, entry.day))) and left.total()
         ],
-        _("The child already has a session in Deftdeck that day. This adds a second one."): [
+        second_session(): [
             visit.first_row
             for visit in visits
             if not visit.stored and (visit.client.pk, visit.day) in stored.days_logged_here
@@ -52,9 +57,27 @@ def doubts(goals: Sequence[GoalPlan], visits: Sequence[VisitPlan], stored: Store
             each.added[0].row for each in goals if each.is_new and each.goal.sentence
         ],
     }
+    return by_rows(found)
+
+
+def second_session() -> str:
+    return _("The child already has a session in Deftdeck that day. This adds a second one.")
+
+
+def by_rows(found: Mapping[str, list[int]]) -> Iterator[str]:
+    """Each warning that any row earned, after the rows."""
     for text, rows in found.items():
         if rows:
             yield f"{_rows(sorted(rows))}: {text}"
+
+
+def _repeats(goal: GoalRows) -> Iterator[int]:
+    seen = set()
+    for entry in goal.present + goal.added:
+        figures = (entry.day, entry.successes, entry.trials, entry.assistance)
+        if figures in seen and goal.added and entry.row >= goal.added[0].row:
+            yield entry.row
+        seen.add(figures)
 
 
 def _rows(rows: list[int]) -> str:

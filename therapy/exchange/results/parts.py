@@ -1,21 +1,29 @@
-"""What an import would do to one goal, and to one session."""
+"""What an import would do: to one goal, to one session, and in all."""
 
 from dataclasses import dataclass, field
 from datetime import date
-from decimal import Decimal
-from functools import cached_property
+from uuid import UUID
 
+from django.db.models import Model
+
+from therapy.audit.models import digest_of
+from therapy.catalog.models import Activity, Skill
 from therapy.clients.models import Client
-from therapy.exchange.results.entries import Entry
-from therapy.goals.models import Goal
-from therapy.goals.queries import result_days
+from therapy.goals.models import Criterion, Goal
 from therapy.notes.models import Section
+from therapy.sessions.imported import PastVisit
 from therapy.sessions.models import Participant
 
-__all__ = ["NOTE_SECTION", "GoalPlan", "VisitPlan"]
+__all__ = ["NOTE_SECTION", "GoalPlan", "Plan", "VisitPlan", "note_of"]
 
 NOTE_SECTION = Section.ASSESSMENT.value
 _BREAK = "\n\n"
+
+
+def note_of(visit: Participant | None) -> str:
+    """An imported visit's text."""
+    note = getattr(visit, "note", None)
+    return str(note.sections.get(NOTE_SECTION, "")) if note else ""
 
 
 @dataclass
@@ -23,66 +31,86 @@ class GoalPlan:
     client: Client
     goal: Goal  # unsaved where it is new
     is_new: bool
-    added: list[Entry] = field(default_factory=list)
-    present: list[Entry] = field(default_factory=list)
+    # The day of each of its results in the file, and the rows of those that are new.
+    days: list[date] = field(default_factory=list)
+    added: list[int] = field(default_factory=list)
+    # Unsaved: its new criteria, and a new goal's phase lines and links to skills.
+    criteria: list[Criterion] = field(default_factory=list)
+    trimmings: list[Model] = field(default_factory=list)
 
     @property
-    def first_day(self) -> date:
-        return min(entry.day for entry in self.added + self.present)
+    def first_day(self) -> date | None:
+        return min(self.days, default=None)
 
     @property
-    def last_day(self) -> date:
-        return max(entry.day for entry in self.added + self.present)
-
-    @cached_property
-    def targets(self) -> list[tuple[Entry, Decimal]]:
-        """The file's first target and each change of it, by date."""
-        found: list[tuple[Entry, Decimal]] = []
-        for entry in sorted(self.added + self.present, key=lambda entry: entry.day):
-            if entry.target is not None and (not found or found[-1][1] != entry.target):
-                found.append((entry, entry.target))
-        return found
-
-    @cached_property
-    def target_changes(self) -> list[tuple[Entry, Decimal]]:
-        """Those that become criteria. None may reach back over sessions already judged."""
-        changes = self.targets[1:]
-        if self.is_new or not changes:
-            return changes
-        latest = self.goal.criterion_on(date.max)
-        settled = max([latest.starts_on, *result_days(self.goal)])
-        ahead = [(entry, target) for entry, target in changes if entry.day > settled]
-        return ahead[1:] if ahead and ahead[0][1] == latest.threshold else ahead
+    def last_day(self) -> date | None:
+        return max(self.days, default=None)
 
 
-@dataclass
-class VisitPlan:
-    client: Client
-    day: date
+@dataclass(kw_only=True)
+class VisitPlan(PastVisit):
     first_row: int
-    stored: Participant | None
-    minutes: int | None
     note: str
     # The last row that adds to the note, if any does.
     note_row: int | None = None
-    results: list[tuple[Entry, GoalPlan]] = field(default_factory=list)
 
     @classmethod
-    def on_top_of(cls, stored: Participant | None, first: Entry) -> "VisitPlan":
-        note = getattr(stored, "note", None)
-        minutes, text = stored.minutes if stored else None, note.texts[NOTE_SECTION] if note else ""
-        return cls(first.client, first.day, first.row, stored, minutes, text)
+    def on_top_of(
+        cls, stored: Participant | None, *, client: Client, day: date, row: int
+    ) -> "VisitPlan":
+        minutes, note = stored.minutes if stored else None, note_of(stored)
+        return cls(client=client, day=day, stored=stored, minutes=minutes, first_row=row, note=note)
 
-    def take(self, entry: Entry, goal: GoalPlan | None) -> None:
-        """`goal` is None for a result that is on record. An empty cell erases nothing."""
-        if goal:
-            self.results.append((entry, goal))
-        if entry.minutes is not None:
-            self.minutes = entry.minutes
-        if entry.note and f"{_BREAK}{entry.note}{_BREAK}" not in f"{_BREAK}{self.note}{_BREAK}":
-            self.note, self.note_row = _BREAK.join(filter(None, [self.note, entry.note])), entry.row
+    def take(self, row: int, minutes: int | None, note: str) -> None:
+        """An empty cell erases nothing."""
+        if minutes is not None:
+            self.minutes = minutes
+        if note and f"{_BREAK}{note}{_BREAK}" not in f"{_BREAK}{self.note}{_BREAK}":
+            self.note, self.note_row = _BREAK.join(filter(None, [self.note, note])), row
 
     @property
     def changes_anything(self) -> bool:
-        new_length = self.stored is not None and self.minutes != self.stored.minutes
-        return bool(self.results or self.note_row or new_length)
+        if not self.stored:
+            return True
+        return bool(self.results or self.note_row or self.minutes != self.stored.minutes)
+
+
+@dataclass
+class Plan:
+    goals: list[GoalPlan]
+    # Only those that gain something.
+    visits: list[VisitPlan]
+    # How many of the file's results are on record.
+    present: int
+    skipped: list[tuple[int, str]] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    # Unsaved: the clinic's own skills and activities that an export brings, and their links.
+    catalog: list[Skill | Activity] = field(default_factory=list)
+    catalog_links: list[Model] = field(default_factory=list)
+
+    @property
+    def writes(self) -> bool:
+        return bool(self.visits) or any(each.is_new for each in self.goals)
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {
+            "sessions": sum(visit.stored is None for visit in self.visits),
+            "results": sum(len(visit.results) for visit in self.visits),
+            "goals_created": sum(each.is_new for each in self.goals),
+            "already_present": self.present,
+            "sessions_updated": sum(visit.stored is not None for visit in self.visits),
+        }
+
+    @property
+    def client_ids(self) -> set[UUID]:
+        return {each.client.pk for each in self.goals} | {each.client.pk for each in self.visits}
+
+    @property
+    def fingerprint(self) -> str:
+        """Differs between two plans for one sheet if they would write different things."""
+        goals = [
+            (each.is_new or each.goal.pk, each.client.pk, each.added, len(each.criteria))
+            for each in self.goals
+        ]
+        return digest_of([goals, self.counts])

@@ -1,120 +1,65 @@
 """What importing a sheet of results would do. Nothing is stored here."""
 
-from dataclasses import dataclass, field
-from datetime import date
-from uuid import UUID
+from collections import Counter
 
 from django.utils.translation import gettext as _
 
 from therapy.accounts.models import Clinic, User
-from therapy.audit.models import digest_of
-from therapy.clients.models import Client, ClientQuerySet
+from therapy.clients.models import Client
 from therapy.exchange.dates import DateOrder
-from therapy.exchange.problems import BadFile, Problem, quoted
-from therapy.exchange.results.conflicts import conflicts
-from therapy.exchange.results.doubts import doubts
-from therapy.exchange.results.entries import Entry, read_entries
-from therapy.exchange.results.parts import GoalPlan, VisitPlan
-from therapy.exchange.results.stored import Stored
-from therapy.exchange.roster.sheet import Sheet
-from therapy.goals.measures import Measure
-from therapy.goals.models import Goal
+from therapy.exchange.problems import BadFile
+from therapy.exchange.results.children import Children, Choice
+from therapy.exchange.results.copies.plan import plan_copies
+from therapy.exchange.results.copies.rows import CopyReader
+from therapy.exchange.results.entries import EntryReader
+from therapy.exchange.results.parts import Plan
+from therapy.exchange.results.row_reader import RowReader
+from therapy.exchange.results.sheet import is_export
+from therapy.exchange.results.trials import plan_trials
+from therapy.exchange.sheet import Sheet
 from therapy.notes.models import LONGEST_TEXT
 
-__all__ = ["Plan", "clients_of", "plan_import"]
-
-_LONGEST_TITLE = 80
+__all__ = ["HasStrangers", "children_in", "plan_import"]
 
 
-@dataclass
-class Plan:
-    goals: list[GoalPlan]
-    # Only those that gain something.
-    visits: list[VisitPlan]
-    skipped: list[tuple[int, str]]
-    warnings: list[str] = field(default_factory=list)
-
-    @property
-    def counts(self) -> dict[str, int]:
-        return {
-            "sessions": sum(visit.stored is None for visit in self.visits),
-            "results": sum(len(each.added) for each in self.goals),
-            "goals_created": sum(each.is_new for each in self.goals),
-            "already_present": sum(len(each.present) for each in self.goals),
-            "sessions_updated": sum(visit.stored is not None for visit in self.visits),
-        }
-
-    @property
-    def fingerprint(self) -> str:
-        """Differs between two plans for one sheet if they would write different things."""
-        goals = [
-            (each.is_new or each.goal.pk, each.client.pk, [entry.row for entry in each.added])
-            for each in self.goals
-        ]
-        return digest_of([goals, self.counts])
+class HasStrangers(BadFile):
+    """Among its problems are rows of children who are not in the caseload."""
 
 
-def clients_of(user: User | None) -> ClientQuerySet:
-    """`user` is None for the command line, which sees everyone."""
-    return Client.objects.visible_to(user) if user else Client.objects.all()
-
-
-def plan_import(sheet: Sheet, *, user: User | None, order: DateOrder | None = None) -> Plan:
-    """Raises BadFile with every problem, or else OrderUnknown."""
-    today = Clinic.load().today()
-    reading = read_entries(sheet, clients=clients_of(user), order=order, today=today)
-    entries, problems = reading.entries, reading.problems
-    problems += conflicts(entries, sheet.headers)
-    stored = Stored({entry.client.pk for entry in entries})
-    goals = _sort_into_goals(entries, stored)
-    for each in goals:
-        if each.goal.measure != Measure.ACCURACY:
-            text = _("%(goal)s is measured as “%(measure)s”, not in trials. Use another title.")
-            text %= {"goal": quoted(each.goal.title), "measure": each.goal.get_measure_display()}
-            problems += [Problem(text, entry.row, sheet.headers["goal"]) for entry in each.added]
-    visits = _sort_into_visits(entries, goals, stored)
-    for visit in visits:
+def plan_import(
+    sheet: Sheet, *, user: User | None, order: DateOrder | None = None, choice: Choice | None = None
+) -> Plan:
+    """Raises BadFile with every problem, or else OrderUnknown. No user is the command line."""
+    children, today = _children(user, choice or Choice()), Clinic.load().today()
+    reader: RowReader
+    if is_export(sheet.headers):
+        reader = CopyReader(sheet, children, today)
+        plan = plan_copies(reader, order, author=user)
+    else:
+        reader = EntryReader(sheet, children, today)
+        plan = plan_trials(reader, order)
+    for visit in plan.visits:
         if visit.note_row and len(visit.note) > LONGEST_TEXT:
             text = _("One session’s notes hold at most %d characters.") % LONGEST_TEXT
-            problems.append(Problem(text, visit.note_row, sheet.headers["note"]))
-    if problems:
-        raise BadFile(problems)
-    if reading.question:
-        raise reading.question
-    changing = [visit for visit in visits if visit.changes_anything]
-    warnings = [*reading.warnings, *doubts(goals, changing, stored)]
-    return Plan(goals, changing, sorted(reading.skipped), warnings)
+            reader.fault("note", text, visit.note_row)
+    if reader.problems:
+        raise (HasStrangers if reader.met_strangers else BadFile)(reader.problems)
+    if reader.question:
+        raise reader.question
+    plan.skipped, plan.warnings = sorted(reader.skipped), reader.warnings
+    return plan
 
 
-def _sort_into_goals(entries: list[Entry], stored: Stored) -> list[GoalPlan]:
-    plans: dict[object, GoalPlan] = {}
-    for entry in entries:
-        candidates = stored.goals_for(entry)
-        holder = next((goal for goal in candidates if stored.claim(entry, goal)), None)
-        goal = holder or next(iter(candidates), None)
-        key = goal.pk if goal else (entry.client.pk, entry.title_key)
-        if key not in plans:
-            plans[key] = GoalPlan(entry.client, goal or _draft_goal(entry), is_new=goal is None)
-        (plans[key].present if holder else plans[key].added).append(entry)
-    return list(plans.values())
+def children_in(sheet: Sheet, *, user: User, order: DateOrder | None) -> Counter[Client | None]:
+    """How many rows each child has. None has those that name nobody in the caseload for sure."""
+    children, today = _children(user, Choice()), Clinic.load().today()
+    reader = EntryReader(sheet, children, today)
+    births = reader.dates("birth_date", order, today.year)
+    found = Counter(children.take(reader, births.get(row))[0] for row in reader.rows())
+    if reader.question:
+        raise reader.question
+    return found
 
 
-def _draft_goal(entry: Entry) -> Goal:
-    """A goal written out in full becomes the statement, under a shortened title."""
-    title = entry.title
-    if len(title) <= _LONGEST_TITLE:
-        return Goal(title=title)
-    return Goal(title=f"{title[: _LONGEST_TITLE - 1].rstrip()}…", sentence=title)
-
-
-def _sort_into_visits(
-    entries: list[Entry], goals: list[GoalPlan], stored: Stored
-) -> list[VisitPlan]:
-    goal_of_new_row = {entry.row: each for each in goals for entry in each.added}
-    visits: dict[tuple[UUID, date], VisitPlan] = {}
-    for entry in entries:
-        key = (entry.client.pk, entry.day)
-        if key not in visits:
-            visits[key] = VisitPlan.on_top_of(stored.visits.get(key), entry)
-        visits[key].take(entry, goal_of_new_row.get(entry.row))
-    return list(visits.values())
+def _children(user: User | None, choice: Choice) -> Children:
+    return Children(Client.objects.visible_to(user) if user else Client.objects.all(), choice)

@@ -1,93 +1,60 @@
-from collections.abc import Callable, Sequence
-
 from django.db import transaction
-from django.utils import timezone
+from django.db.models import Max
+from django.utils.translation import gettext as _
 
 from therapy.accounts.models import User
-from therapy.audit import services as audit
+from therapy.audit.models import AuditEvent
 from therapy.exchange.dates import DateOrder
-from therapy.exchange.results.parts import NOTE_SECTION, GoalPlan, VisitPlan
-from therapy.exchange.results.plan import Plan, clients_of, plan_import
-from therapy.exchange.results.stored import title_digest
-from therapy.exchange.roster.services import PlanChanged
-from therapy.exchange.roster.sheet import Sheet
-from therapy.goals.services import add_goal, change_criterion
-from therapy.notes.models import Note, NoteFormat
-from therapy.sessions.imported import PastResult, PastVisit, store_past_visits
-from therapy.sessions.models import Participant
+from therapy.exchange.history.recording import one_import_at_a_time
+from therapy.exchange.models import Import
+from therapy.exchange.problems import PlanChanged
+from therapy.exchange.progress import report
+from therapy.exchange.results.children import Choice
+from therapy.exchange.results.parts import Plan
+from therapy.exchange.results.plan import plan_import
+from therapy.exchange.results.writes import Writes
+from therapy.exchange.sheet import Sheet
 
 __all__ = ["import_results"]
 
-_BATCH = 250
+_TRIES = 3
+# What can make a plan wrong. Taps are not among them: a plan changes no session logged here.
+_ABOUT_A_CHILD = r"^(goal\.(?!view)|visit\.void|client\.(edit|erase$)|care_team\.leave)"
+_ABOUT_ANYONE = r"^(results\.import|import\.undo|skill\.|activity\.)"
 
 
-@transaction.atomic
 def import_results(
     *,
     user: User | None,
     sheet: Sheet,
     order: DateOrder | None = None,
+    choice: Choice | None = None,
     previewed: str | None = None,
-    progress: Callable[[int, int], None] = lambda done, total: None,
-) -> Plan:
-    """Stores all of the sheet or none. `previewed` is the fingerprint of the plan she agreed to."""
-    # Two imports at once must not both find a row to be new.
-    list(clients_of(user).select_for_update(of=["self"], no_key=True).order_by("pk"))
-    plan = plan_import(sheet, user=user, order=order)
-    if not plan.visits:
-        return plan
-    if previewed not in (None, plan.fingerprint):
-        raise PlanChanged
-    for each in plan.goals:
-        _store_goal(user, each)
-    for done in range(0, len(plan.visits), _BATCH):
-        batch = plan.visits[done : done + _BATCH]
-        _store_notes(batch, store_past_visits(user=user, visits=list(map(_past_visit, batch))))
-        progress(done + len(batch), len(plan.visits))
-    audit.record(user, "results.import", None, **plan.counts)
-    return plan
+) -> tuple[Plan, Import | None]:
+    """Stores all of the sheet or none. `previewed` is the fingerprint of the plan she agreed to.
+
+    Other people's writes wait while this one does, so all the slow work is done beforehand, and
+    done again if the audit trail shows that the records moved on meanwhile.
+    """
+    for _try in range(_TRIES):
+        seen = AuditEvent.objects.aggregate(last=Max("sequence"))["last"] or 0
+        plan = plan_import(sheet, user=user, order=order, choice=choice)
+        if not plan.writes:
+            return plan, None
+        if previewed not in (None, plan.fingerprint):
+            break
+        writes = Writes(plan, user)
+        report(_("Saving"))
+        with transaction.atomic():
+            one_import_at_a_time()
+            if not _is_outdated(plan, seen):
+                return plan, writes.run()
+    raise PlanChanged
 
 
-def _store_goal(user: User | None, plan: GoalPlan) -> None:
-    changes = plan.target_changes
-    if plan.is_new:
-        plan.goal = add_goal(
-            user=user,
-            client=plan.client,
-            title=plan.goal.title,
-            sentence=plan.goal.sentence,
-            starts_on=plan.first_day,
-            criterion={"threshold": plan.targets[0][1]} if plan.targets else None,
-        )
-    for entry, target in changes:
-        change_criterion(user=user, goal=plan.goal, starts_on=entry.day, threshold=target)
-
-
-def _past_visit(plan: VisitPlan) -> PastVisit:
-    results = [
-        PastResult(
-            goal=each.goal,
-            successes=entry.successes,
-            trials=entry.trials,
-            assistance=entry.assistance,
-            is_baseline=bool(entry.is_baseline),
-            read_as=title_digest(entry.title),
-        )
-        for entry, each in plan.results
-    ]
-    return PastVisit(plan.client, plan.day, plan.minutes, results, plan.stored)
-
-
-def _store_notes(plans: Sequence[VisitPlan], visits: Sequence[Participant]) -> None:
-    new, now = [], timezone.now()
-    for plan, visit in zip(plans, visits, strict=True):
-        if not plan.note_row:
-            continue
-        fields = {"sections": {NOTE_SECTION: plan.note}, "saved_at": now}
-        if hasattr(plan.stored, "note"):
-            Note.objects.filter(participant=visit).update(**fields)
-        else:
-            new.append(
-                Note(participant=visit, is_imported=True, format=NoteFormat.NARRATIVE, **fields)
-            )
-    Note.objects.bulk_create(new)
+def _is_outdated(plan: Plan, seen: int) -> bool:
+    later = AuditEvent.objects.filter(sequence__gt=seen)
+    if later.filter(action__regex=_ABOUT_ANYONE).exists():
+        return True
+    changed = set(later.filter(action__regex=_ABOUT_A_CHILD).values_list("client_id", flat=True))
+    return not changed.isdisjoint(plan.client_ids)

@@ -1,50 +1,33 @@
+import re
 from uuid import UUID
 
 from django.contrib import messages
-from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_safe
 
 from therapy.accounts.access import SignedInRequest, require_planner
 from therapy.audit import services as audit
-from therapy.exchange.dates import DateOrder, OrderUnknown
-from therapy.exchange.decoding import MAX_BYTES
-from therapy.exchange.forms import ResultsFileForm
-from therapy.exchange.problems import BadFile
-from therapy.exchange.results import services
-from therapy.exchange.results.plan import plan_import
-from therapy.exchange.results.sheet import read_sheet
-from therapy.exchange.roster.sealing import seal, unseal
-from therapy.exchange.roster.services import PlanChanged
-from therapy.exchange.roster.sheet import Sheet
-from therapy.exchange.views import ORDERS, problems_context
+from therapy.exchange.browser.steps import Importer, Step, run_import
+from therapy.exchange.problems import BadFile, PlanChanged
+from therapy.exchange.results import services, sheet
+from therapy.exchange.results.children import Choice
+from therapy.exchange.results.plan import children_in, plan_import
+from therapy.exchange.results.wording import result_text, skipped_by_reason
 from therapy.sessions.imported import remove_imported
 from therapy.sessions.pooling import Pooled
 from therapy.sessions.queries import session_visits_or_404
 
-# An import holds SQLite's write lock, and other people's taps wait only 20 seconds for it.
-MAX_BROWSER_ROWS = 5_000
-
-_TEMPLATE = "\ufeffclient_id,date,goal,successes,trials,assistance,phase,target,minutes,note\r\n"
+_GOALS_SHOWN = 500
+_TEMPLATE = (
+    "\ufeffStudent ID,Name,Date,Goal,Successes,Trials,Assistance,Phase,Target,Minutes,Note\r\n"
+)
 
 
 def import_results(request: SignedInRequest) -> HttpResponse:
-    """One address for every step, so that Back and Reload never meet a dead end."""
-    require_planner(request.user)
-    form = ResultsFileForm()
-    try:
-        if "sheet" in request.POST:
-            return _continue(request, unseal(request.POST["sheet"], request.user, kind="results"))
-        if request.method == "POST":
-            form = ResultsFileForm(request.POST, request.FILES)
-        if form.is_valid():
-            return _preview(request, read_sheet(form.cleaned_data["file"].read(MAX_BYTES + 1)))
-    except BadFile as error:
-        context = {"form": ResultsFileForm(), **problems_context(error)}
-        return render(request, "exchange/results/choose.html", context)
-    return render(request, "exchange/results/choose.html", {"form": form})
+    return run_import(request, _IMPORTER)
 
 
 @require_safe
@@ -65,58 +48,87 @@ def imported_session(request: SignedInRequest, session_id: UUID) -> HttpResponse
         return redirect(visit.client)
     audit.record(request.user, "session.view", visit.client_id, session=session_id)
     baselines = set(visit.baseline_marks.values_list("goal", flat=True))
-    results = []
-    for result in visit.results.select_related("goal"):
-        assert result.goal
-        pooled, target = Pooled.of([result]), result.goal.criterion_on(visit.session.date).target
-        text = pooled.accuracy_text(target)
-        results.append((result.goal, text, pooled.help_text, result.goal_id in baselines))
+    results = [
+        (each, result_text(each), Pooled.of([each]).help_text, each.goal_id in baselines)
+        for each in visit.results.select_related("goal", "skill", "activity")
+    ]
     return render(request, "exchange/results/session.html", {"visit": visit, "results": results})
 
 
-def _continue(request: SignedInRequest, sheet: Sheet) -> HttpResponse:
-    order = ORDERS.get(request.POST.get("date_order", ""))
-    if "previewed" not in request.POST:
-        return _preview(request, sheet, order)
+def _proceed(step: Step) -> HttpResponse:
+    go = step.request.POST.get("go")
+    if go == "chosen":
+        step.carried["chosen"] = " ".join(step.request.POST.getlist("child"))
+    if go == "choose":
+        return _ask_children(step)
     try:
-        plan = services.import_results(
-            user=request.user, sheet=sheet, order=order, previewed=request.POST["previewed"]
+        return _import(step) or _preview(step)
+    except BadFile as error:
+        return step.show_problems(error, can_choose=True)
+
+
+def _choice(step: Step) -> Choice:
+    if "chosen" not in step.carried:
+        return Choice()
+    ids = re.findall(r"[0-9a-f]{32}", step.carried["chosen"])
+    return Choice(skip_strangers=True, only=set(map(UUID, ids)))
+
+
+def _ask_children(step: Step) -> HttpResponse:
+    user, only = step.request.user, _choice(step).only
+    rows = children_in(step.sheet, user=user, order=step.order)
+    clients = sorted(filter(None, rows), key=lambda client: client.search_text)
+    audit.record_list(user, "client.list", clients, page="results-import")
+    listed = [(each, rows[each], only is None or each.pk in only) for each in clients]
+    return step.render("exchange/results/children.html", {"listed": listed, "others": rows[None]})
+
+
+def _import(step: Step) -> HttpResponse | None:
+    if step.previewed is None:
+        return None
+    try:
+        plan, source = services.import_results(
+            user=step.request.user,
+            sheet=step.sheet,
+            order=step.order,
+            choice=_choice(step),
+            previewed=step.previewed,
         )
-    except (PlanChanged, OrderUnknown):
-        messages.warning(
-            request, _("Not imported yet: the records changed after your preview. Check it again.")
-        )
-        return _preview(request, sheet, order)
+    except PlanChanged:
+        step.say_records_changed()
+        return None
     text = _(
         "Results imported: %(results)d added, %(already_present)d already here. "
         "New sessions: %(sessions)d. New goals: %(goals_created)d."
     )
-    messages.success(request, text % plan.counts)
-    return redirect("caseload")
+    return step.finish(source, text % plan.counts)
 
 
-def _preview(
-    request: SignedInRequest, sheet: Sheet, order: DateOrder | None = None
-) -> HttpResponse:
-    too_long = _(
-        "This file is too long for the browser, which takes up to %s rows at a time. "
-        "Split it, or use the command “deftdeck import-data”."
-    ) % (f"{MAX_BROWSER_ROWS:,}")
-    sealed = seal(sheet, request.user, kind="results", limit=(MAX_BROWSER_ROWS, too_long))
-    try:
-        plan = plan_import(sheet, user=request.user, order=order)
-    except OrderUnknown as question:
-        asking = {"sheet": sealed, "question": question}
-        return render(request, "exchange/results/date_order.html", asking)
-    with transaction.atomic():
-        for client_id in {each.client.pk for each in plan.goals}:
-            audit.record(request.user, "client.view", client_id, page="results-import")
+def _preview(step: Step) -> HttpResponse:
+    user = step.request.user
+    plan = plan_import(step.sheet, user=user, order=step.order, choice=_choice(step))
+    audit.record_list(user, "client.list", plan.client_ids, page="results-import")
+    goals = sorted(plan.goals, key=lambda each: (each.client.search_text, each.client.pk))
     context = {
         "plan": plan,
-        "goals": sorted(plan.goals, key=lambda each: (each.client.search_text, each.client.pk)),
-        "columns": list(sheet.headers.values()),
-        "unused_headers": sheet.unused_headers,
-        "sheet": sealed,
-        "date_order": order or "",
+        "counts": plan.counts,
+        "goals": goals[:_GOALS_SHOWN],
+        "more_goals": len(goals[_GOALS_SHOWN:]),
+        "skipped": skipped_by_reason(plan.skipped),
+        "is_export": sheet.is_export(step.sheet.headers),
     }
-    return render(request, "exchange/results/preview.html", context)
+    return step.render("exchange/results/preview.html", context)
+
+
+_IMPORTER = Importer(
+    url_name="results-import",
+    title=gettext_lazy("Import past results"),
+    file_label=gettext_lazy("Results file"),
+    first_page="exchange/results/choose.html",
+    read=sheet.read,
+    labels=sheet.labels,
+    guess_columns=sheet.guess_columns,
+    make_sheet=sheet.make_sheet,
+    proceed=_proceed,
+    carries=("chosen",),
+)

@@ -1,11 +1,7 @@
-import io
-import zipfile
-
 import pytest
 
-from therapy.exchange.reading import limits
-from therapy.exchange.reading import read_table
 from therapy.exchange.problems import BadFile
+from therapy.exchange.reading import limits, read_table
 
 CLEAN = "id,name\n004512,Zoë\n7,Sam\n"
 
@@ -13,13 +9,6 @@ CLEAN = "id,name\n004512,Zoë\n7,Sam\n"
 def read(data):
     data = data.encode() if isinstance(data, str) else data
     return read_table(data, lambda cells: len({"id", "name"} & set(cells)))
-
-
-def zipped(name):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        archive.writestr(name, "x")
-    return buffer.getvalue()
 
 
 @pytest.mark.parametrize(

@@ -1,25 +1,13 @@
-import re
-import uuid
 from datetime import date
 
 import pytest
-from django.core import signing
-from django.core.files.uploadedfile import SimpleUploadedFile
 
 from tests import build
+from tests.exchange.files import ROSTER_URL as URL
+from tests.exchange.files import hidden, upload
 from therapy.audit.models import AuditEvent
 from therapy.clients.models import Client
-from therapy.exchange.roster.sealing import MAX_BROWSER_ROWS
-
-URL = "/clients/import/"
-
-
-def upload(browser, text):
-    return browser.post(URL, {"file": SimpleUploadedFile("roster.csv", text.encode())})
-
-
-def hidden(page):
-    return dict(re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', page.text))
+from therapy.exchange.browser import uploads
 
 
 def test_a_preview_stores_nothing_and_the_button_imports(signed_in, owner):
@@ -33,14 +21,14 @@ def test_a_preview_stores_nothing_and_the_button_imports(signed_in, owner):
     assert AuditEvent.objects.get(action="roster.import").user == owner
 
 
-def test_unused_columns_and_staff_are_in_neither_the_page_nor_the_session(signed_in, owner):
+def test_passwords_are_not_kept_even_between_the_steps(signed_in, owner):
     browser = signed_in(owner)
     page = upload(browser, "name,role,password\nAl Ray,student,hunter2\nPat Boss,teacher,hunter2")
-    carried = signing.loads(hidden(page)["sheet"], salt=f"roster-import:{owner.pk}")
+    carried = uploads.fetch(hidden(page)["upload"], user=owner, kind="roster-import")
     everything = page.text + repr(carried) + repr(dict(browser.session))
     assert "Al Ray" in everything
     assert "hunter2" not in everything
-    assert "Boss" not in everything
+    assert "Boss" not in page.text
 
 
 @pytest.mark.parametrize("who", ["outsider", "admin"])
@@ -94,17 +82,8 @@ def test_no_file_and_an_empty_file(signed_in, owner):
     assert "This file is empty" in upload(browser, "").text
 
 
-def test_the_longest_list_fits_in_a_request(signed_in, owner):
-    browser = signed_in(owner)
-    ids = (uuid.uuid5(uuid.NAMESPACE_OID, str(n)) for n in range(MAX_BROWSER_ROWS))
-    text = "id,name,dob\n" + "".join(f"{id_},Al x{id_.hex[::-1]},3/4/2017\n" for id_ in ids)
-    page = browser.post(URL, hidden(upload(browser, text)) | {"date_order": "mdy"})
-    assert f"Import {MAX_BROWSER_ROWS} children" in page.text
-    assert "too long for the browser" in upload(browser, text + "1,Bo Day,").text
-
-
 def test_every_column_of_the_template_is_read(signed_in, owner):
     browser = signed_in(owner)
     page = upload(browser, browser.get(URL + "template.csv").text + "1,Al,Ray")
     assert "Import 1 child" in page.text
-    assert "Ignored" not in page.text
+    assert "Left out" not in page.text

@@ -1,0 +1,171 @@
+"""data.csv: all that counts toward a child's figures, in the form that import-data reads."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from decimal import Decimal
+from itertools import groupby
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Exists, OuterRef
+
+from therapy.catalog.models import Activity, Skill
+from therapy.catalog.scales import Assistance
+from therapy.clients.models import Client
+from therapy.exchange.export import data_details as details
+from therapy.exchange.export.outsiders import Outsiders
+from therapy.exchange.export.scope import Scope
+from therapy.exchange.reading.table import tidy
+from therapy.exchange.results.notation import DATA_FORMAT, EXACT_COLUMNS, criteria_text, json_text
+from therapy.exchange.roster.cells import is_placeholder
+from therapy.goals.models import Goal
+from therapy.notes.models import LONGEST_TEXT, Note
+from therapy.sessions.models import BaselineMark, Participant, Result
+from therapy.sessions.points import points_of
+from therapy.sessions.pooling import Pooled
+
+__all__ = ["data_rows"]
+
+_Row = dict[str, Any]
+_Catalog = dict[UUID | None, Skill | Activity]
+_CUT_SHORT = " [cut short: the whole note is in the export’s other tables]"
+# Escaped, longer text could outgrow a cell.
+_LONGEST_EXACT = 2_500
+_HELP_NAMES = {level.value: level.name.lower().replace("_", " ") for level in Assistance}
+
+
+def data_rows(scope: Scope, outsiders: Outsiders) -> Iterator[_Row]:
+    entries: list[Skill | Activity] = [
+        *Skill.objects.all(),
+        *Activity.objects.prefetch_related("skills"),
+    ]
+    catalog: _Catalog = {entry.pk: entry for entry in entries}
+    has_goals = Exists(Goal.objects.filter(client=OuterRef("pk")))
+    has_visits = Exists(Participant.objects.filter(client=OuterRef("pk")))
+    for client in scope.clients.filter(has_goals | has_visits).iterator():
+        constant = {"client_id": _identifier(client), "data_format": DATA_FORMAT}
+        for row in _History(client, catalog, outsiders).rows():
+            yield _readable(row) | constant
+
+
+class _History:
+    """One child's. No more than that is ever in memory."""
+
+    def __init__(self, client: Client, catalog: _Catalog, outsiders: Outsiders) -> None:
+        self._client, self._catalog, self._outsiders = client, catalog, outsiders
+        goals = client.goals.prefetch_related("criteria", "phases", "skills")
+        self._goals: dict[UUID | None, Goal] = {goal.pk: goal for goal in goals}
+        self._criteria = {goal.pk: criteria_text(goal.criteria.all()) for goal in goals}
+        marks = BaselineMark.objects.filter(participant__client=client)
+        self._baselines = set(marks.values_list("goal", "participant"))
+        self._described: set[UUID] = set()
+
+    def rows(self) -> Iterator[_Row]:
+        visits = Participant.objects.counted().present().filter(client=self._client)
+        results = defaultdict(list)
+        for result in Result.objects.filter(participant__in=visits, observed=True):
+            results[result.participant_id].append(result)
+        found = Note.objects.filter(participant__in=visits).select_related("signature")
+        notes = {note.participant_id: note for note in found.prefetch_related("addenda")}
+        # As `counted_results` orders them.
+        in_order = visits.order_by(*visits.in_order().query.order_by[:-1], "pk")
+        for _day, those in groupby(in_order.select_related("session"), lambda v: v.session.date):
+            for order, visit in enumerate(those, 1):
+                shared = self._of_visit(visit) | {"session_order": order}
+                rows = [self._of_result(each, visit) for each in results[visit.pk]] or [{}]
+                rows[0]["note"] = self._hidden(_note_text(notes.get(visit.pk)), visit)
+                for place, row in enumerate(rows, 1):
+                    yield shared | row | {"result_order": place if "source" in row else None}
+        for goal in self._goals.values():
+            if goal.pk not in self._described:
+                yield self._of_goal(goal) | {"source": goal.source}
+
+    def _of_visit(self, visit: Participant) -> _Row:
+        return {
+            "date": visit.session.date,
+            "minutes": visit.minutes,
+            "service": visit.session.service,
+            "session_id": visit.session_id,
+        }
+
+    def _of_goal(self, goal: Goal) -> _Row:
+        row = {
+            "goal": goal.title,
+            "goal_id": goal.pk,
+            "measure": goal.measure,
+            "direction": "higher" if goal.higher_is_better else "lower",
+            "criteria": self._criteria[goal.pk],
+        }
+        if goal.pk not in self._described:
+            self._described.add(goal.pk)
+            row["goal_details"] = details.of_goal(goal, self._catalog.get(goal.measured_by_id))
+            row["catalog"] = self._definitions(*goal.skills.all())
+        return row
+
+    def _of_result(self, result: Result, visit: Participant) -> _Row:
+        skill, activity = map(self._catalog.get, (result.skill_id, result.activity_id))
+        usual_help = Pooled.of([result]).usual_help
+        result.remark = self._hidden(result.remark, visit)
+        row: _Row = {
+            "successes": result.successes if result.trials else None,
+            "trials": result.trials or None,
+            "assistance": None if usual_help is None else _HELP_NAMES[usual_help],
+            **{name: getattr(result, name) for name in ("source", "count", "seconds", "rating")},
+            "skill": skill and skill.name,
+            "counter": result.label,
+            "activity": activity and activity.name,
+            "level": result.settings.get("level"),
+            "settings": result.settings_text,
+            "result_details": details.of_result(result, usual_help, skill, activity),
+        }
+        if goal := self._goals.get(result.goal_id):
+            result.participant = visit
+            value = next((point.value for point in points_of(goal, [result], ())), None)
+            row |= self._of_goal(goal) | {
+                "phase": "baseline" if (goal.pk, visit.pk) in self._baselines else "treatment",
+                "target": goal.criterion_on(visit.session.date).threshold,
+                "value": None if value is None else Decimal(round(value * 1000)) / 1000,
+            }
+        row["catalog"] = [*row.get("catalog", []), *self._definitions(skill, activity)]
+        return row
+
+    def _definitions(self, *entries: Skill | Activity | None) -> list[_Row]:
+        found = []
+        for entry in entries:
+            if entry and entry.is_own and entry.pk not in self._described:
+                self._described.add(entry.pk)
+                if isinstance(entry, Activity):
+                    found += self._definitions(*entry.skills.all())
+                found.append(details.of_entry(entry))
+        return found
+
+    def _hidden(self, text: str, visit: Participant) -> str:
+        return str(self._outsiders.hidden_in(text, self._client.pk, visit.session_id))
+
+
+def _identifier(client: Client) -> object:
+    """The UUID, unless the school's id will come through a roster's import as it is."""
+    written = client.external_id
+    is_safe = " ".join(tidy(written).split()) == written
+    return written if is_safe and not is_placeholder("external_id", written) else client.pk
+
+
+def _note_text(note: Note | None) -> str:
+    if not note:
+        return ""
+    addenda = (f"Addendum by {each.name}: {each.text}" for each in note.addenda.all())
+    return "\n\n".join([note.text, *addenda]).replace("\r\n", "\n").strip()
+
+
+def _readable(row: _Row) -> _Row:
+    if len(note := row.get("note", "")) > LONGEST_TEXT:
+        row["note"] = note[: LONGEST_TEXT - len(_CUT_SHORT)] + _CUT_SHORT
+    row["exact_text"] = {}
+    for name in EXACT_COLUMNS:
+        if (text := row.get(name)) and (tidied := tidy(text)) != text:
+            row[name] = tidied
+            if len(text) <= _LONGEST_EXACT:
+                row["exact_text"][name] = text
+    for name in ("goal_details", "result_details", "catalog", "exact_text"):
+        row[name] = json_text(row[name]) if row.get(name) else None
+    return row

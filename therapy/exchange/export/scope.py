@@ -1,0 +1,45 @@
+"""Whose records an export holds."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from uuid import UUID
+
+from therapy.accounts.models import User
+from therapy.clients.models import Client, ClientQuerySet
+
+__all__ = ["Reach", "Scope"]
+
+
+class Reach(IntEnum):
+    """Each holds the tables of those before it."""
+
+    CHILD = 0
+    # A user's children, and what is the user's own.
+    CASELOAD = 1
+    # An admin's children, with the settings, the staff and the audit trail.
+    CLINIC = 2
+    # Every record. Only the command line has this.
+    WHOLE = 3
+
+
+@dataclass(frozen=True)
+class Scope:
+    reach: Reach = Reach.WHOLE
+    # Nothing is exported that this user may not see. None for the data folder's owner.
+    viewer: User | None = None
+    client_id: UUID | None = None
+
+    def __post_init__(self) -> None:
+        if (self.reach == Reach.CHILD) != bool(self.client_id):
+            raise ValueError("a child's export, and no other, names a child")
+        if self.reach != Reach.CHILD and (self.reach == Reach.WHOLE) == bool(self.viewer):
+            raise ValueError("a caseload or a clinic is a user's, and the whole is nobody's")
+
+    @property
+    def is_whole(self) -> bool:
+        return self.reach == Reach.WHOLE
+
+    @property
+    def clients(self) -> ClientQuerySet:
+        clients = Client.objects.visible_to(self.viewer) if self.viewer else Client.objects.all()
+        return clients.filter(pk=self.client_id) if self.client_id else clients

@@ -1,0 +1,1 @@
+"""Reads an export's data.csv, whose rows are whole results of any measure."""
