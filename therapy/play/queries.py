@@ -3,25 +3,25 @@ from collections.abc import Sequence
 from typing import Any
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 
 import games
 from therapy.accounts.models import User
 from therapy.catalog.models import Activity
 from therapy.catalog.scales import Source
+from therapy.clients.models import Client
 from therapy.goals.models import Goal, GoalState
 from therapy.goals.queries import in_outline_order
 from therapy.play.computer import plans
 from therapy.play.models import Player, SavedGame, Seat
-from therapy.sessions.models import Participant
 
 __all__ = ["board_players", "board_state", "engine_of", "games_for", "last_game", "strip_goals"]
 
 
 def games_for(user: User) -> QuerySet[SavedGame]:
-    seats = Seat.objects.filter(participant__in=Participant.objects.visible_to(user))
-    return SavedGame.objects.filter(pk__in=seats.values("game"))
+    seated = Client.objects.visible_to(user).filter(visits__seats__game=OuterRef("pk"))
+    return SavedGame.objects.filter(Exists(seated))
 
 
 def last_game(client_id: UUID, activity: Activity) -> SavedGame | None:

@@ -1,0 +1,1 @@
+"""Times the whole product beside a floor. See docs/performance.md."""

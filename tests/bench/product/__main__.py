@@ -1,0 +1,91 @@
+"""Times the whole product beside a floor, and says which targets it misses.
+
+uv run --group bench python -m tests.bench.product [--keep FOLDER] [--postgres URL] [PART ...]
+"""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from tests.bench.product import engines
+from tests.bench.product.folders import SIZES, call, copy_of, deftdeck
+
+PARTS = ("pages", "crowd", "engines", "touch")
+TIMES_THE_FLOOR = {
+    "Logging a tap": 2.5,
+    "A game move": 3,
+    "Today": 10,
+    "Caseload": 10,
+    "A child": 10,
+}
+MOST_GROWTH, MOST_SLOW_MS, MOST_MEGABYTES = 1.3, 200, 200
+
+
+def pages(kept, scratch, options):
+    found = {size: call(copy_of(kept, size, scratch), "pages.measure") for size in options.sizes}
+    print(f"{'ms (times the floor)':20}", *(f"{size:>14}" for size in found), "  ten years / one")
+    for name in found[options.sizes[0]]:
+        ratios = {size: each[name][0] / each[name][1] for size, each in found.items()}
+        cells = (f"{found[size][name][0]:7.1f} ({ratios[size]:4.1f})" for size in found)
+        both = {"one-year", "ten-years"} <= found.keys()
+        growth = found["ten-years"][name][0] / found["one-year"][name][0] if both else 1
+        print(f"{name:20}", *cells, f"{growth:8.2f}" if both else "")
+        if max(ratios.values()) > TIMES_THE_FLOOR.get(name, float("inf")):
+            yield f"{name}: over {TIMES_THE_FLOOR[name]} times the floor"
+        if growth > MOST_GROWTH:
+            yield f"{name}: over {MOST_GROWTH} times its cost at one year"
+    print(f"{'Floor of a page':20}", *(f"{each['Today'][1]:7.1f}{'':7}" for each in found.values()))
+
+
+def crowd(kept, scratch, options):
+    for database, url in [("SQLite", None), ("PostgreSQL", options.postgres)]:
+        folder = copy_of(kept, "one-year", scratch)
+        if database == "PostgreSQL":
+            if not url:
+                print("PostgreSQL: not measured. Name an empty database with --postgres.")
+                continue
+            backup, empty = scratch / "backup", scratch / "postgres"
+            deftdeck("backup", "--out", backup, "--data-dir", folder)
+            deftdeck("restore", backup, "--data-dir", folder := empty, DATABASE_URL=url)
+        found = call(folder, "crowd.measure", options.seconds, url=url)
+        print(f"{database}:", ", ".join(f"{name} {value}" for name, value in found.items()))
+        if found["errors"] or found["lost or extra"] or found["95% ms"] > MOST_SLOW_MS:
+            yield f"100 therapists on {database}"
+        if max(found["MB at each quarter"]) > MOST_MEGABYTES:
+            yield f"Memory on {database}"
+
+
+def steps(kept, scratch, options):
+    found = engines.steps_a_second()
+    print("Steps a second:", ", ".join(f"{name} {rate:,.0f}" for name, rate in found.items()))
+    return [f"{name}: slower than Uno" for name, rate in found.items() if rate < found["uno"]]
+
+
+def touch(kept, scratch, options):
+    failed = subprocess.run([sys.executable, Path(__file__).parents[1] / "touch.py"]).returncode
+    return ["The answer to a touch"] if failed else []
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}")
+    parser.add_argument("--keep", type=Path, help="keep the histories here, for later runs today")
+    parser.add_argument("--sizes", nargs="+", choices=SIZES, default=list(SIZES))
+    parser.add_argument("--postgres", metavar="URL", help="an empty PostgreSQL database")
+    parser.add_argument("--seconds", type=int, default=120, help="how long the crowd taps")
+    options = parser.parse_args()
+    measures = dict(zip(PARTS, (pages, crowd, steps, touch), strict=True))
+    if unknown := set(options.parts) - set(PARTS):
+        parser.error(f"no part is called {unknown.pop()}")
+    with tempfile.TemporaryDirectory(prefix="deftdeck-bench-") as scratch:
+        kept, missed = options.keep or Path(scratch), []
+        for part in options.parts or PARTS:
+            missed += measures[part](kept, Path(scratch), options)
+    print(*(f"MISSED {each}" for each in missed), sep="\n")
+    return 1 if missed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

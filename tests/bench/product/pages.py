@@ -1,0 +1,102 @@
+"""Times taps, moves and pages one at a time, each in turn with its floor."""
+
+import json
+import uuid
+from datetime import timedelta
+from statistics import median
+from urllib.parse import urlencode
+
+from django.db.models import Count
+from django.urls import reverse
+
+from tests import build
+from tests.bench.product import floor
+from tests.bench.product.serving import Tablet, serving
+from tests.play import tables
+from therapy.accounts.models import Clinic, User
+from therapy.play.models import SavedGame
+
+WARM_UP, ROUNDS, TAPS, MOVES = 3, 30, 200, 1000
+
+
+def addresses(user):
+    """By name. The child is the one with the most active goals."""
+    today = Clinic.load().today()
+    child = (
+        user.clients.filter(goals__state="active", archived_at=None)
+        .annotate(active=Count("goals"))
+        .order_by("-active", "external_id")
+        .first()
+    )
+    goal = child.goals.filter(state="active").first()
+    visit = child.visits.filter(note__signature__isnull=False).in_order().last()
+    quarter = {"start": today - timedelta(days=91), "end": today}
+    return {
+        "Today": reverse("today"),
+        "Caseload": reverse("caseload"),
+        "A child": reverse("client", args=[child.pk]),
+        "A goal": goal.get_absolute_url(),
+        "A child's visits": reverse("client-visits", args=[child.pk]),
+        "A session's state": reverse("session-state", args=[visit.session_id]),
+        "A note": reverse("note", args=[visit.pk]),
+        "Schedule": reverse("schedule"),
+        "Minutes": reverse("minutes"),
+        "Reports": reverse("reports"),
+        "Game set-up": tables.set_up_url(_running(user, child), "sort"),
+        "A quarter's report": reverse("report-pdf", args=[child.pk], query=quarter),
+    }
+
+
+def _running(user, child):
+    return child.visits.running().first() or build.running_visit(user, child)
+
+
+def _beside_floor(tablet, floor_path, ask, rounds):
+    pairs = [(ask(), tablet.ask(floor_path)[0]) for _round in range(WARM_UP + rounds)][WARM_UP:]
+    return [each[0] for each in pairs], [each[1] for each in pairs]
+
+
+def _medians(*args):
+    return [median(each) for each in _beside_floor(*args)]
+
+
+def _moves(tablet, visit):
+    """Six people flip in Snap and nobody calls, so the game goes on."""
+    chosen = {"ranks": "all", "time_limit": "all", "decks": "all", "tie_ms": 50, "chance_ms": 2000}
+    seats = {"seat_1": visit.pk} | {f"seat_{number}": "guest" for number in range(2, 7)}
+    form = "application/x-www-form-urlencoded"
+    tablet.ask(tables.set_up_url(visit, "snap"), urlencode(chosen | seats), form, expect=302)
+    url = reverse("play-actions", args=[SavedGame.objects.get(session=visit.session).pk])
+    versions = iter(range(WARM_UP + MOVES))
+
+    def move():
+        version = next(versions)
+        flip = {"kind": "flip", "seat": version % 6, "at": 500 * version, "version": version}
+        taken, answer = tablet.ask(url, json.dumps({"actions": [flip | {"id": str(uuid.uuid4())}]}))
+        assert json.loads(answer)["answers"] == [{"status": "applied"}], answer
+        return taken
+
+    times, floors = _beside_floor(tablet, floor.WRITE, move, MOVES)
+    return {
+        "A game move": [median(times), median(floors)],
+        "Moves 1 to 100": [median(times[:100]), median(floors[:100])],
+        "Moves 901 to 1,000": [median(times[-100:]), median(floors[-100:])],
+    }
+
+
+def measure():
+    """By name, the median milliseconds and those of its floor."""
+    user = User.objects.get(username="demo")
+    pages, child = addresses(user), build.child([user], "Logged")
+    goal, visit = build.goal(user, child), build.running_visit(user, child)
+    floor.make_table()
+    with serving() as server:
+        tablet = Tablet(server, user)
+        found = {
+            name: _medians(tablet, floor.READ_AND_WRITE, lambda url=url: tablet.ask(url)[0], ROUNDS)
+            for name, url in pages.items()
+        }
+        found["Logging a tap"] = _medians(
+            tablet, floor.WRITE, lambda: tablet.tap(visit, goal)[0], TAPS
+        )
+        return found | _moves(tablet, visit)
