@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass
 from datetime import UTC
 from typing import Any
+from uuid import UUID
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
@@ -84,9 +85,12 @@ def note_of(visit: Participant) -> Note:
     """The visit's note, or an unsaved one in the format that its therapist used last."""
     if note := Note.objects.filter(participant=visit).first():
         return note
-    hers = Note.objects.filter(author=visit.session.therapist_id).order_by("saved_at")
-    last_format = hers.values_list("format", flat=True).last()
-    return Note(participant=visit, format=last_format or NoteFormat.SOAP)
+    return Note(participant=visit, format=last_format(visit.session.therapist_id))
+
+
+def last_format(author_id: UUID | None) -> str:
+    hers = Note.objects.filter(author=author_id).order_by("saved_at")
+    return hers.values_list("format", flat=True).last() or NoteFormat.SOAP
 
 
 def draft_of(visit: Participant, clinic: Clinic) -> Draft:

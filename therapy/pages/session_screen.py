@@ -3,42 +3,39 @@
 from uuid import UUID
 
 from django.http import Http404, HttpResponse, JsonResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_safe
 
 from therapy.accounts.access import SignedInRequest
 from therapy.audit import services as audit
-from therapy.catalog.scales import Assistance, Cue, Hand
-from therapy.notes.models import LONGEST_TEXT, NARRATIVE_HEADINGS, NoteFormat, Section
+from therapy.pages.offline import release
 from therapy.pages.session_state import session_state
-from therapy.sessions.models import Attendance, Service
+from therapy.sessions.models import Participant
 from therapy.sessions.queries import session_visits_or_404
-
-_VOCABULARY = {
-    "levels": Assistance.choices,
-    "cues": Cue.choices,
-    "hands": Hand.choices,
-    "attendances": Attendance.choices,
-    "services": Service.choices,
-    "formats": NoteFormat.choices,
-    "sections": [(each.value, each.label, NARRATIVE_HEADINGS[each]) for each in Section],
-    "longest_text": LONGEST_TEXT,
-}
+from therapy.sync.models import Alias
 
 
 @require_safe
 def shell(request: SignedInRequest, session_id: UUID) -> HttpResponse:
-    session = session_visits_or_404(request.user, session_id)[0].session
-    if session.is_imported:
+    session = _visits_or_404(request, session_id)[0].session
+    if session.is_imported or session.pk != session_id:
         return redirect(session)
-    return render(request, "sessions/screen.html", _VOCABULARY)
+    return release.stamped(render(request, release.SHELLS["session"], release.VOCABULARY))
 
 
 @require_safe
 def state(request: SignedInRequest, session_id: UUID) -> JsonResponse:
-    visits = session_visits_or_404(request.user, session_id)
+    visits = _visits_or_404(request, session_id)
     if visits[0].session.is_imported:
         raise Http404
     for visit in visits:
-        audit.record(request.user, "session.view", visit.client_id, session=session_id)
+        audit.record(request.user, "session.view", visit.client_id, session=visit.session_id)
     return JsonResponse(session_state(request.user, request.clinic, visits))
+
+
+def _visits_or_404(request: SignedInRequest, session_id: UUID) -> list[Participant]:
+    try:
+        return session_visits_or_404(request.user, session_id)
+    except Http404:
+        alias = get_object_or_404(Alias, pk=session_id)
+        return session_visits_or_404(request.user, alias.stands_for)

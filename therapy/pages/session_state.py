@@ -1,7 +1,7 @@
 """The JSON that fills the session screen. Times are milliseconds on the server's clock."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any
 
 from django.db.models import Q
@@ -12,6 +12,7 @@ from django.utils.formats import date_format
 from therapy.accounts.models import Clinic, User
 from therapy.catalog.models import Activity, Skill
 from therapy.catalog.scales import Source
+from therapy.clients.models import Client
 from therapy.goals.models import Goal, GoalState
 from therapy.goals.queries import in_outline_order
 from therapy.notes.content import draft_of
@@ -20,67 +21,92 @@ from therapy.sessions import clock
 from therapy.sessions.cautions import cautions_for
 from therapy.sessions.models import Participant, Result, Tap
 from therapy.sessions.visits import missed_before
+from therapy.sync.models import Alias
 
 Json = dict[str, Any]
+DATE_FORMAT = "D, M j, Y"
 
 
 def session_state(user: User, clinic: Clinic, visits: Sequence[Participant]) -> Json:
     session = visits[0].session
-    used = Result.objects.filter(participant__in=visits)
-    activities = Activity.objects.in_use() | Activity.objects.filter(pk__in=used.values("activity"))
-    skills = Skill.objects.in_use() | Skill.objects.filter(pk__in=used.values("skill"))
+    is_mine = session.therapist_id == user.pk
+    is_open = any(not (visit.locked_at or visit.voided_at) for visit in visits)
+    aliases = Alias.objects.filter(stands_for__in=[session.pk, *(visit.pk for visit in visits)])
     return {
-        "now": _ms(timezone.now()),
-        "time_zone": clinic.time_zone,
-        "forgotten_after": clock.FORGOTTEN_AFTER.total_seconds() * 1000,
-        "hidden_assistance": clinic.hidden_assistance,
+        **common_state(user, clinic, visits),
+        "now": milliseconds(timezone.now()),
+        # Whether a tablet may hold it for work with no network.
+        "may_keep": is_open and (session.is_running or session.date == clinic.today()),
+        "aliases": {str(each.pk): each.stands_for for each in aliases},
         "session": {
             "id": session.pk,
-            "date": date_format(session.date, "D, M j, Y"),
-            "started_at": _ms(session.started_at),
-            "ended_at": _ms(session.ended_at),
-            "pauses": [[_ms(each.started_at), _ms(each.ended_at)] for each in session.pauses.all()],
+            "date": date_format(session.date, DATE_FORMAT),
+            "started_at": milliseconds(session.started_at),
+            "ended_at": milliseconds(session.ended_at),
+            "pauses": [
+                [milliseconds(each.started_at), milliseconds(each.ended_at)]
+                for each in session.pauses.all()
+            ],
             "service": session.service,
             "place": session.place,
             "is_practice": session.is_practice,
             "therapist": session.seen_by,
-            "is_mine": session.therapist_id == user.pk,
+            "is_mine": is_mine,
         },
         "visits": [_visit(visit, clinic) for visit in visits],
+    }
+
+
+def common_state(user: User, clinic: Clinic, visits: Sequence[Participant] = ()) -> Json:
+    """The part that is about no child."""
+    used = Result.objects.filter(participant__in=visits)
+    activities = Activity.objects.in_use() | Activity.objects.filter(pk__in=used.values("activity"))
+    skills = Skill.objects.in_use() | Skill.objects.filter(pk__in=used.values("skill"))
+    return {
+        "time_zone": clinic.time_zone,
+        "forgotten_after": clock.FORGOTTEN_AFTER.total_seconds() * 1000,
+        "hidden_assistance": clinic.hidden_assistance,
         "activities": [_activity(each) for each in activities.prefetch_related("skills")],
         "skills": list(skills.values("id", "name")),
         "phrases": list(user.phrases.values("section", "text")),
     }
 
 
-def _visit(visit: Participant, clinic: Clinic) -> Json:
-    client = visit.client
-    logged = Q(pk__in=visit.results.values("goal"))
-    goals = client.goals.filter(
-        Q(state=GoalState.ACTIVE) | Q(closed_on__gt=visit.session.date) | logged
-    )
-    owed = missed_before(visit).select_related("session").in_order().reverse()[:6]
-    missed = dict.fromkeys([*filter(None, [visit.makes_up]), *owed])
+def child_state(client: Client, day: date, visit: Participant | None = None) -> Json:
+    """What the screen needs of a child, in `visit` or in one that has yet to start."""
+    shown = Q(state=GoalState.ACTIVE) | Q(closed_on__gt=day)
+    owed = Participant.objects.awaiting_make_up().filter(client=client, session__date__lte=day)
+    if visit:
+        shown, owed = shown | Q(pk__in=visit.results.values("goal")), missed_before(visit)
+    latest = owed.select_related("session").in_order().reverse()[:6]
+    missed = dict.fromkeys([*filter(None, [visit and visit.makes_up]), *latest])
     return {
-        "id": visit.pk,
         "name": str(client),
         "short_name": client.short_name,
         "url": client.get_absolute_url(),
         "precautions": client.precautions,
-        "attendance": visit.attendance,
-        "makes_up": visit.makes_up_id,
         "missed": [
             {"id": each.pk, "date": date_format(each.session.date, "M j")} for each in missed
         ],
-        "started_at": _ms(visit.started_at),
-        "ended_at": _ms(visit.ended_at),
+        "goals": [_goal(goal) for goal in in_outline_order(client.goals.filter(shown))],
+        **_last_time(client, visit),
+    }
+
+
+def _visit(visit: Participant, clinic: Clinic) -> Json:
+    return {
+        **child_state(visit.client, visit.session.date, visit),
+        "id": visit.pk,
+        "client": visit.client_id,
+        "attendance": visit.attendance,
+        "makes_up": visit.makes_up_id,
+        "started_at": milliseconds(visit.started_at),
+        "ended_at": milliseconds(visit.ended_at),
         "minutes": visit.minutes,
         "cautions": cautions_for(visit),
         "removed": visit.voided_at is not None and visit.locked_at is None,
         "locked": visit.locked_at is not None,
-        "goals": [_goal(goal) for goal in in_outline_order(goals)],
         "taps": [_tap(tap) for tap in visit.taps.select_related("result")],
-        **_last_time(visit),
         "note": _note(visit, clinic),
     }
 
@@ -102,7 +128,7 @@ def _tap(tap: Tap) -> Json:
     return {
         "id": tap.pk,
         "kind": tap.kind,
-        "at": _ms(tap.at),
+        "at": milliseconds(tap.at),
         "assistance": tap.assistance,
         "values": tap.values,
         "undoes": tap.undoes_id,
@@ -119,14 +145,16 @@ def _tap(tap: Tap) -> Json:
     }
 
 
-def _last_time(visit: Participant) -> Json:
+def _last_time(client: Client, visit: Participant | None) -> Json:
     """Her latest choices for this child: each activity's settings, and the skills she logged."""
     earlier = Result.objects.filter(
-        participant__client=visit.client_id,
+        participant__client=client,
         participant__session__is_imported=False,
         source=Source.TABLE,
         observed=True,
-    ).exclude(participant=visit)
+    )
+    if visit:
+        earlier = earlier.exclude(participant=visit)
     rows = earlier.order_by("-participant__started_at", "-first_tap")
     latest = list(rows.values_list("activity", "settings", "skill")[:60])
     return {
@@ -169,5 +197,5 @@ def _activity(activity: Activity) -> Json:
     }
 
 
-def _ms(moment: datetime | None) -> int | None:
+def milliseconds(moment: datetime | None) -> int | None:
     return None if moment is None else round(moment.timestamp() * 1000)

@@ -16,6 +16,7 @@ from therapy.audit import services as audit
 from therapy.catalog.models import Activity
 from therapy.clients.models import Client
 from therapy.notes.queries import notes_to_cosign, visits_to_sign
+from therapy.pages.offline import release
 from therapy.reports.week.due import reports_due
 from therapy.schedule.minutes import Standing, standings
 from therapy.schedule.occurrences import load_plan
@@ -95,7 +96,7 @@ def today(request: SignedInRequest) -> HttpResponse:
         "no_team": Client.objects.current().filter(care_team=None).count() if user.is_admin else 0,
     }
     audit.record(user, "today.view", children=len(clients))
-    return render(request, "pages/today.html", context)
+    return release.stamped(render(request, "pages/today.html", context))
 
 
 def _running(user: User) -> list[Running]:

@@ -12,6 +12,8 @@ Handler = Callable[[HttpRequest], HttpResponse]
 # A route that is not named here is shut, so a page added later is shut too.
 # The door, "sync", takes only the strip's taps while the lock is on.
 OPEN_ROUTES = frozenset({"health", "sync", "play-lock", "play-leave", "play-sign-out"})
+# The service worker and its shells hold no record.
+OPEN_ROUTES |= {"service-worker", "offline-today", "offline-session"}
 OPEN_FOR_ITS_GAME = frozenset({"play-board", "play-actions", "play-again"})
 
 

@@ -45,6 +45,7 @@ def counted_results(*, until: date, since: date = date.min) -> QuerySet[Result]:
         .order_by(
             "participant__session__date",
             F("participant__session__started_at").asc(nulls_first=True),
+            "participant__session__entered_at",
             "participant_id",
             "first_tap",
         )

@@ -95,12 +95,12 @@ def end_session(*, user: User, session_id: UUID, at: datetime) -> None:
 
 
 @transaction.atomic
-def reopen_session(*, user: User, session_id: UUID) -> None:
+def reopen_session(*, user: User, session_id: UUID, at: datetime | None = None) -> None:
     """Undoes an End tapped by mistake: the clock runs on as if it had never stopped."""
     session, visits = open_session(session_id)
     if not (session.started_at and session.ended_at):
         return
-    if timezone.now() - session.started_at > clock.FORGOTTEN_AFTER:
+    if (at or timezone.now()) - session.started_at > clock.FORGOTTEN_AFTER:
         raise ValidationError(_("This session began too long ago. Correct its times instead."))
     for visit in visits:
         if visit.started_at and visit.ended_at == session.ended_at:

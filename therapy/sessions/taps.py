@@ -106,10 +106,8 @@ def _result_for(visit: Participant, target: Target) -> Result:
 
 def _append(tap: Tap, visit: Participant, result: Result) -> None:
     visit.tap_count += 1
-    # Asked anew: on PostgreSQL the session may have ended while this waited for the visit's row.
-    running = Participant.objects.running().filter(pk=visit.pk).update(tap_count=visit.tap_count)
+    visit.save(update_fields=["tap_count"])
     tap.participant, tap.result, tap.position = visit, result, visit.tap_count
     tap.save()
-    if not running:
-        visit.save(update_fields=["tap_count"])
+    if not visit.session.is_running:
         seal_taps(tap.user, visit)

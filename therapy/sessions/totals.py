@@ -1,6 +1,7 @@
 """Adds taps up. static/sessions/totals.js does the same on the device; a test keeps them equal."""
 
 from collections.abc import Iterable, Mapping
+from copy import deepcopy
 from dataclasses import dataclass, field, fields
 from typing import Any
 
@@ -71,6 +72,8 @@ class Totals:
                 self.remark, self.hand = values["remark"], values["hand"]
             case TapKind.CORRECTION:
                 self._correct(tap)
+            case TapKind.COPIED:
+                vars(self).update(vars(Totals(**deepcopy(values))))
 
     def _add_figures(self, figures: Mapping[str, Any], tap: Tap) -> None:
         self.successes += figures.get("successes", 0)

@@ -10,6 +10,8 @@ from django.db.models import Model, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from therapy.sync.models import Alias
+
 _Value = TypeVar("_Value")
 _Row = TypeVar("_Row", bound=Model)
 
@@ -63,6 +65,9 @@ class Entry:
     def row(self, name: str, among: QuerySet[_Row]) -> _Row:
         """A record that the user may not see gets the same answer as one that does not exist."""
         row = among.filter(pk=self.id(name)).first()
+        if row is None:
+            aliased = Alias.objects.filter(pk=self.id(name)).values("stands_for")
+            row = among.filter(pk__in=aliased).first()
         if row is None:
             raise ValidationError(_("This record is not in your caseload."), "not_found")
         return row

@@ -7,17 +7,20 @@ from django.utils.translation import gettext as _
 
 from therapy.accounts.models import Clinic, User
 from therapy.catalog.models import Activity, Skill
-from therapy.clients.models import Client
 from therapy.goals.models import Goal
 from therapy.notes import services as notes
-from therapy.notes.signing import sign_note
+from therapy.notes.models import LONGEST_TEXT, Note
+from therapy.notes.other_children import OtherChildren
+from therapy.notes.signing import add_addendum, sign_note
 from therapy.play import services as play
-from therapy.schedule.services import link_session
+from therapy.schedule.services import mark_missed
 from therapy.sessions import clock, taps, visits
 from therapy.sessions import services as sessions
-from therapy.sessions.models import Attendance, Participant, Session, TapKind
+from therapy.sessions.models import Participant, Session, TapKind
 from therapy.sessions.targets import Target, observed_target
+from therapy.sync import starts
 from therapy.sync.entry import Entry
+from therapy.sync.models import Alias
 
 Handler = Callable[[User, Entry], None]
 HANDLERS: dict[str, Handler] = {}
@@ -33,29 +36,19 @@ def _handles(handler: Handler) -> Handler:
 
 @_handles
 def start(user: User, entry: Entry) -> None:
-    parts = entry.parts("participants")
-    clients = [part.row("client", Client.objects.visible_to(user)) for part in parts]
-    if entry.optional("unless_running", bool):
-        sessions.refuse_second_session(user=user, clients=clients)
-    session = sessions.start_session(
+    starts.start(user, entry)
+
+
+@_handles
+def missed(user: User, entry: Entry) -> None:
+    visit = mark_missed(
         user=user,
-        session_id=entry.id("session"),
-        clients=clients,
-        participant_ids={client.pk: part.id() for client, part in zip(clients, parts, strict=True)},
-        at=entry.at,
-        service=entry.optional("service", str) or "",
-        place=entry.optional("place", str) or "",
-        is_practice=entry.optional("is_practice", bool) or False,
+        slot_id=entry.id("slot"),
+        planned_on=entry.day("planned_on"),
+        client_id=entry.id("client"),
+        attendance=entry.get("attendance", str),
     )
-    for part in parts:
-        if missed := part.optional_id("makes_up"):
-            visits.set_attendance(
-                user=user, participant_id=part.id(), attendance=Attendance.MAKE_UP, makes_up=missed
-            )
-    if slot_id := entry.optional_id("slot"):
-        link_session(
-            user=user, session=session, slot_id=slot_id, planned_on=entry.day("planned_on")
-        )
+    Alias.objects.create(id=entry.id("participant"), stands_for=visit.pk)
 
 
 @_handles
@@ -81,7 +74,7 @@ def end(user: User, entry: Entry) -> None:
 
 @_handles
 def reopen(user: User, entry: Entry) -> None:
-    sessions.reopen_session(user=user, session_id=_session(user, entry).pk)
+    sessions.reopen_session(user=user, session_id=_session(user, entry).pk, at=entry.at)
 
 
 @_handles
@@ -204,6 +197,17 @@ def sign(user: User, entry: Entry) -> None:
         seen=entry.get("seen", str),
         names_checked=entry.optional("names_checked", bool) or False,
     )
+
+
+@_handles
+def addendum(user: User, entry: Entry) -> None:
+    visit, text = _visit(user, entry), entry.get("text", str)
+    if not (signed := Note.objects.filter(participant=visit).first()):
+        raise ValidationError(_("This note is not signed yet."))
+    if len(text) > LONGEST_TEXT:
+        raise ValidationError(_("That is too long for one addendum. Copy it, and add it in parts."))
+    OtherChildren.at(visit).refuse_in(text)
+    add_addendum(user=user, note=signed, text=text)
 
 
 def _visit(user: User, entry: Entry) -> Participant:

@@ -1,22 +1,26 @@
 """The door: applies a device's entries in order, each exactly once."""
 
 import json
-import time
+import logging
+import secrets
 from collections.abc import Collection
 from typing import Any
 
 from django.core.exceptions import ValidationError
+from django.db import Error as StorageError
 from django.db import IntegrityError, transaction
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from therapy.accounts.models import User
 from therapy.sync.entry import Entry
 from therapy.sync.handlers import HANDLERS, SELF_RECEIPTED
-from therapy.sync.models import Receipt
+from therapy.sync.models import QueueKey, Receipt
 
 MOST_ENTRIES = 200
 # All that the strip beside a child's board can do.
 _STRIP_KINDS = ("success", "miss", "cue")
+_log = logging.getLogger(__name__)
 
 
 def receive(
@@ -27,13 +31,20 @@ def receive(
     child_mode_visits: Collection[str] | None = None,
 ) -> list[dict[str, Any]]:
     """Answers each entry: saved, refused with the reason, or held until child mode ends."""
-    clock_error = time.time() * 1000 - sent_at
+    clock_error = timezone.now().timestamp() * 1000 - sent_at
     # One commit for the batch; each entry has its own savepoint.
     with transaction.atomic():
         return [
             {"id": fields.get("id"), **_answer(user, Entry(fields, clock_error), child_mode_visits)}
             for fields in entries
         ]
+
+
+def queue_key(*, user: User) -> bytes:
+    stored, _made = QueueKey.objects.get_or_create(
+        user=user, defaults={"key": secrets.token_hex(32)}
+    )
+    return bytes.fromhex(stored.key)
 
 
 def _answer(user: User, entry: Entry, child_mode_visits: Collection[str] | None) -> dict[str, str]:
@@ -53,6 +64,13 @@ def _answer(user: User, entry: Entry, child_mode_visits: Collection[str] | None)
     except IntegrityError:
         reason = _("One of this entry’s ids is already in use.")
         return {"status": "refused", "code": "clash", "reason": reason}
+    except (StorageError, OSError):
+        raise  # a full disk, say: the whole batch waits, in order
+    except Exception:
+        # Failing the batch would leave everything behind this entry waiting for good.
+        _log.exception("Entry %s could not be applied", entry.id())
+        reason = _("The server failed on this entry. Tell whoever looks after it.")
+        return {"status": "refused", "code": "failed", "reason": reason}
     return {"status": "saved"}
 
 

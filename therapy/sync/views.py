@@ -2,6 +2,7 @@ import json
 
 from django.core.exceptions import RequestDataTooBig
 from django.http import JsonResponse
+from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from therapy.accounts.access import SignedInRequest
@@ -35,7 +36,10 @@ def door(request: SignedInRequest) -> JsonResponse:
         sent_at=batch["sent_at"],
         child_mode_visits=child_mode.visits_in_play(request),
     )
-    return JsonResponse({"answers": answers})
+    reply = {"answers": answers, "now": round(timezone.now().timestamp() * 1000)}
+    if batch.get("wants_key") is True:
+        reply["key"] = list(services.queue_key(user=request.user))
+    return JsonResponse(reply)
 
 
 def _error(code: str, message: str, status: int = 400) -> JsonResponse:

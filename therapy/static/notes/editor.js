@@ -1,7 +1,7 @@
 /** One child's note on the session screen: the draft, saved as she types, and signing it. */
 import { state } from "../sessions/state.js";
 import { element, fromTemplate, part, setText, showList, showText, word } from "../site/dom.js";
-import { newId } from "../site/network.js";
+import { isReachable, newId } from "../site/network.js";
 import "./copy.js";
 import { TimedLines } from "./timed-lines.js";
 
@@ -142,7 +142,7 @@ export class NoteEditor {
   async #trySigning(names_checked) {
     const onScreen = () => JSON.stringify(this.#sections.map((root) => root.querySelector("textarea").value));
     const seen = onScreen();
-    if (!(await state.settle())) return { reason: word("sign-offline") };
+    if (!((state.isLive || (await isReachable())) && (await state.settle()))) return { reason: word("sign-offline") };
     if (this.#visit.locked) return {};
     if (this.#problemAbove() || this.#timed.problem) return { reason: this.#problemAbove() || this.#timed.problem };
     if (onScreen() !== seen) return { reason: word("sign-changed") };

@@ -1,11 +1,11 @@
 /** Locks the device, and offers the keypad that unlocks it. See also device-lock.js. */
+import { CHILD_MODE_FLAG as FLAG, unlockHere } from "../offline/pin.js";
 import { part, word } from "../site/dom.js";
-import { newId, requestJson } from "../site/network.js";
+import { isReachable, newId, requestJson } from "../site/network.js";
 import { attachKeypad } from "./keypad.js";
 import { onPress } from "./press.js";
 import { keep } from "./storage.js";
 
-const FLAG = "deftdeck-child-mode";
 const dialog = document.getElementById("leave");
 const problem = part(dialog, "problem");
 let countdown = 0;
@@ -31,13 +31,20 @@ export function enterChildMode({ onToggle = () => {}, settle = async () => {}, p
     }
   }
 
+  async function leave(pin) {
+    const here = (await isReachable()) ? "unknown" : await unlockHere(pin);
+    if (here === "right") location.replace("/");
+    else if (here === "wrong") problem.textContent = word("wrong-pin");
+    else await ask(dialog.dataset.leave, { pin, ...parting() });
+  }
+
   const clear = attachKeypad(dialog, {
     most: 8,
     onChange(digits) {
       part(dialog, "entry").textContent = "●".repeat(digits.length);
       if (digits && !countdown) problem.textContent = "";
     },
-    onEnter: (pin) => ask(dialog.dataset.leave, { pin, ...parting() }),
+    onEnter: leave,
   });
   for (const button of document.querySelectorAll("[data-opens-keypad]")) {
     onPress(button, () => {

@@ -6,10 +6,14 @@
 (() => {
   const FLAG = "deftdeck-child-mode";
   const RETRY_MS = 2000;
-  const { status, heading, link } = document.currentScript.dataset;
+  const PATIENCE_MS = 5000;
+  const { status, heading, link, away } = document.currentScript.dataset;
   const root = document.documentElement;
   let cover = null;
   let retry = 0;
+
+  const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
+  const isShell = () => !document.body.dataset.user;
 
   function flag() {
     try {
@@ -24,15 +28,24 @@
     root.hidden = covered && !document.body;
     if (!document.body) return;
     document.body.hidden = covered;
+    if (covered && cover) return;
+    // A page from the service worker's cache read nothing while it was covered.
+    if (cover && isShell()) location.reload();
     cover?.remove();
+    cover = null;
     if (!covered) return;
-    const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
-    cover = make("div", { className: "page slim" });
+    cover = make("main", { className: "page slim" });
     cover.append(
       make("h1", { textContent: heading }),
       make("a", { className: "button primary large", textContent: link, href: "/" }),
     );
     root.append(cover);
+  }
+
+  /** With no network there is no board to go back to, so the PIN is taken here. */
+  async function offerPin() {
+    const { pinForm } = await import("../offline/unlock.js");
+    if (cover && !cover.querySelector("form")) cover.append(make("p", { textContent: away }), pinForm(obey));
   }
 
   async function obey() {
@@ -41,14 +54,17 @@
     setCovered(asked !== null);
     if (asked === null) return;
     try {
-      const response = await fetch(status, { headers: { Accept: "application/json" } });
+      const response = await fetch(status, { headers: { Accept: "application/json" }, signal: AbortSignal.timeout(PATIENCE_MS) });
       if (response.status === 401) return location.reload();
       const { board } = await response.json();
+      // This page stood in for the board, and the game can now go on.
+      if (board === location.pathname) return location.reload();
       if (board !== null || flag() !== asked) return;
       localStorage.removeItem(FLAG);
       setCovered(false);
     } catch {
       retry = setTimeout(obey, RETRY_MS);
+      offerPin().catch(() => {});
     }
   }
 

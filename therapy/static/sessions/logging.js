@@ -1,8 +1,9 @@
 /** Logging a tap, taking one back, and timers. */
 import { word } from "../site/dom.js";
+import * as clock from "../sync/clock.js";
 import { state } from "./state.js";
 import { standing } from "./totals.js";
-import { signed, titleOf } from "./wording.js";
+import { figureText, signed, titleOf } from "./wording.js";
 
 const LONGEST_TIMER_SECONDS = 86400;
 
@@ -16,7 +17,11 @@ function describe(visit, tap) {
 
 /** @param {{kind: string, target: object, assistance?: number | null, values?: object}} tap */
 export function logTap(visit, tap) {
-  state.send({ type: "tap", participant: visit.id, ...tap }, `${visit.short_name}: ${describe(visit, tap)}`);
+  // In full: if the server refuses the tap, these words are all that she has of it.
+  const figures = figureText({ count: null, seconds: null, rating: null, ...tap.values, timings: [tap.values?.seconds] });
+  const help = tap.assistance != null && word("help-chosen", { level: word(`help-${tap.assistance}`) });
+  const about = [`${visit.short_name}: ${describe(visit, tap)}`, figures, help].filter(Boolean).join(" · ");
+  state.send({ type: "tap", participant: visit.id, ...tap }, about);
 }
 
 /** The latest tap that she can take back. What a game measured is removed in the wrap-up. */
@@ -35,11 +40,11 @@ export function undoable() {
 
 export function undo() {
   const latest = undoable();
-  if (latest) state.send({ type: "undo", participant: latest.visit.id, undoes: latest.tap.id }, latest.text);
+  if (latest) state.send({ type: "undo", participant: latest.visit.id, undoes: latest.tap.id }, word("about-undo", { what: latest.text }));
 }
 
 /** @param {import("./totals.js").Tap} timer the tap that started it */
-export const timerSeconds = (timer) => Math.min(Math.max(0, Math.round((Date.now() - timer.at) / 1000)), LONGEST_TIMER_SECONDS);
+export const timerSeconds = (timer) => Math.min(Math.max(0, Math.round((clock.now() - timer.at) / 1000)), LONGEST_TIMER_SECONDS);
 
 export function stopTimer(visit, timer, assistance = timer.assistance) {
   logTap(visit, { kind: "timer_stop", target: timer.target, assistance, values: { seconds: timerSeconds(timer) } });

@@ -1,20 +1,23 @@
 /** The session screen's frame: the name, the clock, pause and end, undo, and which view shows. */
 import { part, setText, showText, word } from "../site/dom.js";
+import * as clock from "../sync/clock.js";
 import { outbox } from "../sync/outbox.js";
 import { showLog } from "./log-view.js";
 import { stopTimers, undo, undoable } from "./logging.js";
+import "./on-screen.js";
 import { openSheet } from "./sheets.js";
 import { state } from "./state.js";
 import { clockText } from "./wording.js";
 import { showWrapUp } from "./wrap-up.js";
 
 const UNDO_END_MS = 15 * 60_000;
+const LOOK_FOR_SERVER_MS = 5000;
 
 const screen = document.getElementById("screen");
 const header = screen.querySelector(".screen-top");
 const footer = part(screen, "bottom");
 
-const isForgotten = ({ session, forgotten_after } = state.now) => session.running && Date.now() - session.started_at > forgotten_after;
+const isForgotten = ({ session, forgotten_after } = state.now) => session.running && clock.now() - session.started_at > forgotten_after;
 const inWrapUp = () => location.hash === "#wrap-up" || (location.hash !== "#log" && !state.now.session.running);
 
 const nextSignButton = () => [...screen.querySelectorAll('[data-part="sign"]')].find((button) => button.offsetParent);
@@ -29,12 +32,13 @@ function render() {
   part(header, "pause").classList.toggle("primary", session.paused);
   part(header, "end").classList.toggle("primary", !session.paused);
   setText(part(header, "pause"), word(session.paused ? "resume" : "pause"));
-  const justEnded = session.ended_at !== null && Date.now() - session.ended_at < UNDO_END_MS;
+  const justEnded = session.ended_at !== null && clock.now() - session.ended_at < UNDO_END_MS;
   part(header, "reopen").hidden = !justEnded || visits.some((visit) => visit.locked);
   showClock();
 
   const wrappingUp = inWrapUp();
   part(screen, "unloaded").hidden = true;
+  part(screen, "no-server").hidden = state.isLive && !outbox.trouble;
   part(screen, "log").hidden = wrappingUp;
   part(screen, "wrap-up").hidden = !wrappingUp;
   if (wrappingUp) showWrapUp();
@@ -54,7 +58,7 @@ function render() {
 
 function showClock() {
   const { started_at, ended_at, date, pauses, running, paused } = state.now.session;
-  const now = Date.now();
+  const now = clock.now();
   const pausedFor = pauses.reduce((sum, [start, end]) => sum + (end ?? now) - start, 0);
   const time = clockText(Math.max(0, now - started_at - pausedFor) / 1000);
   const over = now - ended_at < UNDO_END_MS ? word("ended") : date;
@@ -87,7 +91,8 @@ function askRealEnd() {
 }
 
 function sendForSession(fields) {
-  state.send({ session: state.now.session.id, ...fields }, word("session"));
+  const what = word(`about-${fields.paused === false ? "resume" : fields.type}`);
+  state.send({ session: state.now.session.id, ...fields }, `${state.now.visits.map((visit) => visit.short_name).join(", ")}: ${what}`);
 }
 
 part(header, "pause").onclick = () => {
@@ -130,7 +135,9 @@ for (const view of ["log", "wrap-up"]) {
 let wasStuck = false;
 outbox.addEventListener("change", () => {
   if (wasStuck && !outbox.trouble) state.refresh();
+  const changed = wasStuck !== Boolean(outbox.trouble);
   wasStuck = Boolean(outbox.trouble);
+  if (changed) render();
 });
 state.addEventListener("change", render);
 addEventListener("hashchange", render);
@@ -142,7 +149,10 @@ setInterval(() => {
   showClock();
 }, 500);
 
+setInterval(() => state.isLive || outbox.trouble || state.refresh(), LOOK_FOR_SERVER_MS);
+
 const leftOver = await outbox.ready;
-part(screen, "unloaded").hidden = await state.refresh();
+await state.open();
+part(screen, "unloaded").hidden = Boolean(state.now);
 if (leftOver.length) state.settle();
 if (state.now && isForgotten()) askRealEnd();

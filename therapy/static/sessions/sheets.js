@@ -3,7 +3,7 @@ import { element, fromTemplate, part, showText, word } from "../site/dom.js";
 import { state } from "./state.js";
 import { playUrl } from "./wording.js";
 
-for (const sheet of document.querySelectorAll("dialog")) {
+for (const sheet of document.querySelectorAll("#screen dialog")) {
   sheet.querySelector("[data-close]").onclick = () => sheet.close();
 }
 
@@ -87,7 +87,7 @@ export async function changeAttendance(visit) {
 
   const value = await pick("attendance-sheet", visit.name, visit.removed ? "removed" : (visit.makes_up ?? visit.attendance));
   if (!value) return;
-  const about = `${visit.short_name}: ${word("attendance")}`;
+  const about = `${visit.short_name}: ${sheet.querySelector(`button[value="${value}"]`).textContent}`;
   const participant = visit.id;
   if (value === "removed") state.send({ type: "remove", participant }, about);
   else if (["arrived", "left"].includes(value)) state.send({ type: "moment", participant, arrived: value === "arrived" }, about);

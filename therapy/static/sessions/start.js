@@ -1,7 +1,9 @@
 /** Starts a session in one tap, from any button marked data-start, and opens it. */
-import { newId } from "../site/network.js";
+import { readKept } from "../offline/kept.js";
 import { element, word } from "../site/dom.js";
+import { newId, PATIENCE_MS } from "../site/network.js";
 import { outbox } from "../sync/outbox.js";
+import { isShell } from "../sync/owner.js";
 
 let starting = false;
 
@@ -12,16 +14,33 @@ let starting = false;
 export async function startSession({ clients, makesUp, ...details }) {
   if (starting) return "";
   starting = true;
-  const session = newId();
-  const participants = clients.map((client) => ({ id: newId(), client, makes_up: makesUp }));
-  const entry = { type: "start", session, participants, unless_running: !details.is_practice, ...details };
-  const answer = await outbox.ask(entry, { now: true });
-  if (answer.saved || (answer.code === "running" && clients.length === 1)) {
-    location.assign(`/sessions/${answer.session ?? session}/`);
+  const participants = clients.map((client) => ({ id: newId(), client }));
+  // One id for both tries: the first may have arrived, though its answer did not.
+  const start = { id: newId(), type: "start", session: newId(), participants, ...details };
+  const kept = await readKept();
+  const children = clients.map((client) => kept?.day.children.find(({ id }) => id === client));
+  const canStartHere = children.every(Boolean);
+
+  let answer = {};
+  if (!(canStartHere && isShell)) {
+    const seats = participants.map((each) => ({ ...each, makes_up: makesUp }));
+    const entry = { ...start, participants: seats, unless_running: !details.is_practice };
+    answer = await outbox.ask(entry, { now: true, patience: canStartHere && PATIENCE_MS });
+  }
+  const goesOnAlone = canStartHere && !answer.saved && !answer.reason;
+  if (goesOnAlone) {
+    const name = children.map((child) => child.name).join(", ");
+    outbox.add({ ...start, at: answer.entry?.at, offline: true }, word("about-start", { name }));
+    // By itself, so that the session is stored even if someone has made that visit up meanwhile.
+    const makeUp = { type: "attendance", participant: participants[0].id, attendance: "make_up", makes_up: makesUp };
+    if (makesUp) outbox.add(makeUp, word("about-make-up", { name }));
+  }
+  if (goesOnAlone || answer.saved || (answer.code === "running" && clients.length === 1)) {
+    location.assign(`/sessions/${answer.session ?? start.session}/`);
     return "";
   }
   starting = false;
-  return answer.reason ?? word("cannot-start");
+  return answer.reason ?? word(kept ? "not-kept" : "cannot-start");
 }
 
 document.addEventListener("click", async (event) => {

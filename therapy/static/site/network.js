@@ -1,4 +1,6 @@
 const TIMEOUT_MS = 15000;
+/** How long she is kept waiting before the device goes on without the server. */
+export const PATIENCE_MS = 3000;
 
 /** A random UUID. crypto.randomUUID needs a secure context, which plain http is not. */
 export function newId() {
@@ -22,4 +24,13 @@ export function requestJson(url, body) {
   options.headers["X-CSRFToken"] = document.cookie.match(/(?:^|; )csrftoken=([^;]*)/)?.[1] ?? "";
   options.headers["Content-Type"] = "application/json";
   return fetch(url, { ...options, method: "POST", body: JSON.stringify(body) });
+}
+
+/** Resolves as `promise` does, or to undefined after `ms`. */
+export const within = (ms, promise) => Promise.race([promise, new Promise((resolve) => setTimeout(resolve, ms))]);
+
+/** Whether the server answers promptly. Bad wifi hangs more often than it fails. */
+export async function isReachable() {
+  const answer = fetch("/healthz").then(({ ok }) => ok, () => false);
+  return Boolean(await within(PATIENCE_MS, answer));
 }

@@ -3,29 +3,34 @@
  * order, and dropped only when the server says that it is saved. Sending one twice is harmless.
  *
  * @typedef {{id: string, type: string, at: number} & Record<string, any>} Entry
- * @typedef {{user: string, entry: Entry, about: string, draftOf?: string, refused?: string}} Item
+ * @typedef {{about?: string, notToday?: boolean}} Labels `about` names it if it is refused
+ * @typedef {{user: string, entry: Entry, stamp: object, draftOf?: string, refused?: string, code?: string} & Labels} Item
  * @typedef {{entry: Entry, saved: boolean, reason?: string, code?: string}} Answer
  */
-import { newId, requestJson } from "../site/network.js";
+import { newId, within } from "../site/network.js";
+import * as clock from "./clock.js";
+import { post, trueEntry } from "./door.js";
+import { user } from "./owner.js";
 import * as store from "./store.js";
 
-const DOOR = "/sync/";
 const BATCH_ENTRIES = 100;
-const BATCH_CHARACTERS = 400_000;
+const BATCH_CHARACTERS = 200_000;
 const DRAFT_MS = 1200;
 const RETRY_MS = [1000, 2000, 4000, 8000];
 
 class Outbox extends EventTarget {
   /** @type {Item[]} */
   #items = [];
-  #user = document.body.dataset.user;
   /** @type {Promise<void> | null} */
   #sending = null;
-  #known = new Set();
   #held = new Set();
-  #unstored = new Set();
+  #stored = new WeakSet();
+  #unstored = new WeakSet();
+  /** Ids that have left the queue here, though a read under way may still find them. */
+  #dropped = new Set();
   /** Entries whose refusal is for whoever asked, and not for the page's panel. */
   #asked = new Map();
+  #hasSealed = false;
   #draftTimer = 0;
   #failures = 0;
   #retryTimer = 0;
@@ -34,21 +39,24 @@ class Outbox extends EventTarget {
   trouble = "";
 
   /** Resolves, with the entries that earlier pages left unsent, before any of them is sent. */
-  ready = this.#adoptStored();
+  ready = this.#readStore().then(() => this.#hasSealed && this.#unseal()).then(() => this.waiting);
 
   constructor() {
     super();
-    addEventListener("online", () => this.flushEveryTab());
-    document.addEventListener("visibilitychange", () => this.flushEveryTab());
-    addEventListener("beforeunload", (event) => {
-      if (this.#items.some((item) => this.#unstored.has(item))) event.preventDefault();
-    });
+    addEventListener("online", () => this.flush());
+    document.addEventListener("visibilitychange", () => this.flush());
+    addEventListener("beforeunload", (event) => this.isAtRisk && event.preventDefault());
     this.flush();
+  }
+
+  /** @returns {Item[]} all that the server does not have, oldest first */
+  get unsent() {
+    return [...this.#items];
   }
 
   /** @returns {Entry[]} */
   get waiting() {
-    return this.#items.filter((item) => !item.refused).map((item) => item.entry);
+    return this.#items.filter((item) => !item.refused).map(trueEntry);
   }
 
   /** @returns {Item[]} entries that the server would not take, kept for her to settle */
@@ -56,13 +64,24 @@ class Outbox extends EventTarget {
     return this.#items.filter((item) => item.refused);
   }
 
+  /** The browser would not store something, so closing this page would lose it. */
+  get isAtRisk() {
+    return this.#items.some((item) => this.#unstored.has(item));
+  }
+
+  /** The server is in child mode, and wants her PIN before it takes the rest. */
+  get isHeld() {
+    return this.#held.size > 0;
+  }
+
   /**
    * @param {{type: string} & Record<string, any>} fields
-   * @param {string} [about] what to call the entry if it is refused
+   * @param {string} [about]
+   * @param {Labels} [labels]
    * @returns {Entry}
    */
-  add(fields, about = "") {
-    const { entry } = this.#enqueue(fields, { about });
+  add(fields, about = "", labels = {}) {
+    const { entry } = this.#enqueue(fields, { about, ...labels });
     // While the network is down the retry timer sends; a request for each tap would not help.
     if (!this.trouble) this.flush();
     return entry;
@@ -73,11 +92,10 @@ class Outbox extends EventTarget {
    * @param {string} draftOf names the text
    * @returns {Entry}
    */
-  addDraft(draftOf, fields, about = "") {
+  addDraft(draftOf, fields, about = "", labels = {}) {
     const older = this.#items.filter((item) => item.draftOf === draftOf);
-    this.#items = this.#items.filter((item) => !older.includes(item));
-    const { entry } = this.#enqueue(fields, { about, draftOf });
-    store.settle({ gone: older });
+    const { entry } = this.#enqueue(fields, { about, draftOf, ...labels });
+    this.discard(older);
     this.#draftTimer ||= setTimeout(() => {
       this.#draftTimer = 0;
       this.flush();
@@ -87,69 +105,83 @@ class Outbox extends EventTarget {
 
   /**
    * For a form: a refusal comes back to be shown beside the field, where the typing still is.
-   * With no answer the entry waits like any other, unless it is for `now` or never.
+   * With no answer, in `patience` ms if given, the entry waits like any other, unless it is for
+   * `now` or never.
    * @returns {Promise<Answer>}
    */
-  async ask(fields, { about = "", now = false } = {}) {
-    const item = this.#enqueue(fields, { about }, { stored: !now });
+  async ask(fields, { now = false, patience, ...labels } = {}) {
+    const item = this.#enqueue(fields, { about: "", ...labels }, { stored: !now });
     this.#asked.set(item, {});
-    await this.flush();
+    await (patience ? within(patience, this.flush()) : this.flush());
     const { status, ...answer } = this.#asked.get(item);
     this.#asked.delete(item);
-    if (!status && now) await this.discard(item.entry.id);
+    if (!status && now) {
+      this.#items = this.#items.filter((each) => each !== item);
+      this.#announce();
+    }
     return { ...answer, entry: item.entry, saved: status === "saved" };
   }
 
   #enqueue(fields, labels, { stored = true } = {}) {
-    const item = { user: this.#user, ...labels, entry: { id: newId(), at: Date.now(), ...fields } };
+    const item = { user, ...labels, entry: { id: newId(), ...fields, at: fields.at ?? clock.now() }, stamp: clock.stamp() };
     this.#items.push(item);
-    this.#known.add(item.entry.id);
-    if (stored) store.append(item).then((kept) => kept || this.#unstored.add(item));
+    if (stored) {
+      store.append(item).then((kept) => {
+        (kept ? this.#stored : this.#unstored).add(item);
+        if (!kept) this.#announce();
+      });
+    }
     this.#announce();
     return item;
   }
 
-  /** Resolves when everything has been answered, or an attempt has failed. */
+  /** Sends every tab's entries. Resolves when all have been answered, or an attempt has failed. */
   flush() {
     clearTimeout(this.#retryTimer);
     this.#sending ??= this.#sendAll();
     return this.#sending;
   }
 
-  /** Also sends what other tabs have stored since this one opened: they may have been closed. */
-  async flushEveryTab() {
-    await this.ready;
-    await this.#adoptStored();
+  /** The store has the last word: other tabs add to it, and send from it. */
+  async #readStore() {
+    const expected = new Set(this.#items.filter((item) => this.#stored.has(item)));
+    const found = await store.readAll();
+    if (!found) return;
+    const here = new Map(this.#items.map((item) => [item.entry.id, item]));
+    this.#hasSealed = found.some((item) => item.user === user && item.sealed);
+    const hers = found.filter((item) => item.user === user && !item.sealed && !this.#dropped.has(item.entry.id));
+    const inStore = new Set(hers.map((item) => here.get(item.entry.id) ?? item));
+    for (const item of inStore) this.#stored.add(item);
+    const items = [...inStore, ...this.#items.filter((item) => !inStore.has(item) && !expected.has(item))];
+    // What could not be stored has no place in the store's order.
+    this.#items = this.isAtRisk ? items.sort((a, b) => trueEntry(a).at - trueEntry(b).at) : items;
+  }
+
+  /** @param {Item[]} items */
+  retry(items) {
+    for (const item of items) delete item.refused;
+    store.settle({ kept: items });
     return this.flush();
   }
 
-  async #adoptStored() {
-    const stored = await store.readAll();
-    const left = stored.filter((item) => item.user === this.#user && !this.#known.has(item.entry.id));
-    for (const item of left) this.#known.add(item.entry.id);
-    this.#items.unshift(...left);
-    return left.filter((item) => !item.refused).map((item) => item.entry);
-  }
-
-  /** @param {Item} item */
-  retry(item) {
-    delete item.refused;
-    store.settle({ kept: [item] });
-    return this.flush();
-  }
-
-  /** @param {string} id */
-  async discard(id) {
-    const gone = this.#items.filter((item) => item.entry.id === id);
-    this.#items = this.#items.filter((item) => !gone.includes(item));
-    await store.settle({ gone });
+  /** @param {Item[]} items */
+  async discard(items) {
+    this.#drop(items);
     this.#announce();
+    await store.settle({ gone: items });
+  }
+
+  #drop(items) {
+    for (const item of items) this.#dropped.add(item.entry.id);
+    this.#items = this.#items.filter((item) => !items.includes(item));
   }
 
   async #sendAll() {
     await this.ready;
+    await this.#readStore();
     this.#held.clear();
-    let trouble = "";
+    // Older entries go first.
+    let trouble = this.#hasSealed && !(await this.#unseal()) ? "offline" : "";
     for (let batch = this.#nextBatch(); batch.length && !trouble; batch = this.#nextBatch()) {
       trouble = await this.#send(batch);
     }
@@ -161,6 +193,12 @@ class Outbox extends EventTarget {
       this.#retryTimer = setTimeout(() => this.flush(), wait);
     }
     this.#announce();
+  }
+
+  async #unseal() {
+    const opened = await import("./sealing.js").then(({ takeOver }) => takeOver(), () => false);
+    await this.#readStore();
+    return opened;
   }
 
   #nextBatch() {
@@ -177,29 +215,22 @@ class Outbox extends EventTarget {
 
   /** @param {Item[]} batch */
   async #send(batch) {
-    let answers;
-    try {
-      const entries = batch.map((item) => item.entry);
-      const response = await requestJson(DOOR, { user: this.#user, sent_at: Date.now(), entries });
-      if ([401, 403].includes(response.status)) return "signed_out";
-      if (!response.ok) return "server";
-      ({ answers } = await response.json());
-    } catch {
-      return "offline";
-    }
-    if (answers?.length !== batch.length) return "server";
-    const [gone, kept] = [[], []];
+    const { answers, trouble } = await post(batch);
+    if (trouble) return trouble;
+    const [gone, kept, saved] = [[], [], []];
     batch.forEach((item, index) => {
       const answer = answers[index];
       if (answer.status === "held") return this.#held.add(item);
+      if (!this.#items.includes(item)) return undefined;
       if (this.#asked.has(item)) this.#asked.set(item, answer);
+      if (answer.status === "saved") saved.push(item);
       if (answer.status === "saved" || this.#asked.has(item)) return gone.push(item);
-      item.refused = answer.reason;
+      Object.assign(item, { refused: answer.reason, code: answer.code });
       return kept.push(item);
     });
-    this.#items = this.#items.filter((item) => !gone.includes(item));
-    await store.settle({ kept, gone });
-    for (const item of kept) this.dispatchEvent(new CustomEvent("refused", { detail: item.entry }));
+    this.#drop(gone);
+    await store.settle({ kept, gone, saved });
+    if (kept.length) this.dispatchEvent(new Event("refused"));
     this.#announce();
     return "";
   }
@@ -209,5 +240,5 @@ class Outbox extends EventTarget {
   }
 }
 
-/** Fires "change" whenever its state does, and "refused" with an entry as its detail. */
+/** Fires "change" whenever its state does, and "refused" when the server has refused something. */
 export const outbox = new Outbox();

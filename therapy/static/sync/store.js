@@ -1,49 +1,61 @@
 /** Keeps the outbox in IndexedDB, in the order it was written, across reloads and restarts. */
+import { transact } from "./database.js";
+import { isKeeping } from "./owner.js";
 
-const STORE = "outbox";
+// IndexedDB takes a moment, and a reload in that moment would lose the tap. This is written at once.
+const LANDING_KEY = "deftdeck-landing";
+const landing = new Set();
 
-/** @type {Promise<IDBDatabase | null>} null where the browser allows no storage */
-const database = new Promise((resolve) => {
-  const opening = indexedDB.open("deftdeck", 1);
-  opening.onupgradeneeded = () => {
-    const store = opening.result.createObjectStore(STORE, { autoIncrement: true });
-    store.createIndex("id", "entry.id", { unique: true });
-  };
-  opening.onsuccess = () => resolve(opening.result);
-  opening.onerror = () => resolve(null);
-}).catch(() => null);
-
-/** Resolves to the request's result once committed, or to undefined if storage failed. */
-async function transact(mode, work) {
-  const opened = await database;
-  if (!opened) return undefined;
-  return new Promise((resolve) => {
-    const transaction = opened.transaction(STORE, mode, { durability: "strict" });
-    const request = work(transaction.objectStore(STORE));
-    transaction.oncomplete = () => resolve(request?.result);
-    transaction.onabort = () => resolve(undefined);
-  }).catch(() => undefined);
+function noteLanding() {
+  try {
+    if (landing.size) sessionStorage.setItem(LANDING_KEY, JSON.stringify([...landing]));
+    else sessionStorage.removeItem(LANDING_KEY);
+  } catch {
+    // IndexedDB may still work.
+  }
 }
 
-export async function readAll() {
-  return (await transact("readonly", (store) => store.getAll())) ?? [];
+/** @returns {Promise<object[] | undefined>} every user's items; undefined if storage failed */
+export function readAll() {
+  return transact(["outbox"], "readonly", (outbox) => {
+    const request = outbox.getAll();
+    return () => request.result;
+  });
 }
 
 /** @returns {Promise<boolean>} whether the item will outlive this page */
 export async function append(item) {
-  return (await transact("readwrite", (store) => store.add(item))) !== undefined;
+  landing.add(item);
+  noteLanding();
+  const stored = await transact(["outbox"], "readwrite", (outbox) => {
+    const finding = outbox.index("id").getKey(item.entry.id);
+    finding.onsuccess = () => finding.result === undefined && outbox.add(item);
+  });
+  landing.delete(item);
+  noteLanding();
+  return Boolean(stored);
 }
 
-/** Rewrites the stored items that are `kept`, and deletes those that are `gone`. */
-export function settle({ kept = [], gone = [] }) {
-  return transact("readwrite", (store) => {
+/**
+ * Rewrites the stored items that are `kept`, and deletes those that are `gone`. Those that were
+ * `saved` are noted, so that a page opened with no network still shows them.
+ */
+export function settle({ kept = [], gone = [], saved = [] }) {
+  return transact(["outbox", "sent"], "readwrite", (outbox, sent) => {
     for (const item of [...kept, ...gone]) {
-      const finding = store.index("id").getKey(item.entry.id);
+      const finding = outbox.index("id").getKey(item.entry.id);
       finding.onsuccess = () => {
         if (finding.result === undefined) return;
-        if (gone.includes(item)) store.delete(finding.result);
-        else store.put(item, finding.result);
+        if (gone.includes(item)) outbox.delete(finding.result);
+        else outbox.put(item, finding.result);
       };
     }
+    if (isKeeping()) for (const item of saved) if (!item.notToday) sent.add(item.entry);
   });
+}
+
+try {
+  for (const item of JSON.parse(sessionStorage.getItem(LANDING_KEY)) ?? []) append(item);
+} catch {
+  // As in noteLanding().
 }

@@ -1,0 +1,33 @@
+/** Posts a batch of entries to the server. See docs/sync.md. */
+import { requestJson } from "../site/network.js";
+import * as clock from "./clock.js";
+import { user } from "./owner.js";
+
+const DOOR = "/sync/";
+
+/** An item's entry, with its time as it is now known to be. */
+export const trueEntry = ({ entry, stamp }) => ({ ...entry, at: clock.corrected(entry.at, stamp) });
+
+/**
+ * @param {import("./outbox.js").Item[]} items
+ * @returns {Promise<{answers?: object[], trouble?: "offline" | "signed_out" | "server"}>}
+ */
+export async function post(items) {
+  if (items.some((item) => clock.isInDoubt(item.stamp))) {
+    // An empty batch asks the time.
+    const { trouble } = await post([]);
+    if (trouble) return { trouble };
+  }
+  try {
+    const askedAt = performance.now();
+    const response = await requestJson(DOOR, { user, sent_at: clock.now(), entries: items.map(trueEntry) });
+    if ([401, 403].includes(response.status)) return { trouble: "signed_out" };
+    if (!response.ok) return { trouble: "server" };
+    const { answers, now } = await response.json();
+    if (answers?.length !== items.length) return { trouble: "server" };
+    clock.check(now, askedAt);
+    return { answers };
+  } catch {
+    return { trouble: "offline" };
+  }
+}

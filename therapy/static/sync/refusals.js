@@ -1,0 +1,66 @@
+/** Entries that the server would not take, gathered by cause, with what she can do about them. */
+import "../notes/copy.js";
+import { fromTemplate, part, showText, word } from "../site/dom.js";
+import { trueEntry } from "./door.js";
+import { outbox } from "./outbox.js";
+
+let shown = "";
+
+export function showRefusals(parent) {
+  const signature = outbox.refused.map(({ entry, refused }) => entry.id + refused).join();
+  if (signature !== shown) parent.replaceChildren(...byCause(outbox.refused).map(refusal));
+  shown = signature;
+}
+
+/** Everything logged in a session whose start was refused belongs with that start. */
+function byCause(items) {
+  const starts = new Map();
+  const groups = new Map();
+  for (const item of items) {
+    const { type, session, participant, participants } = item.entry;
+    if (type === "start") for (const id of [session, ...participants.map((each) => each.id)]) starts.set(id, session);
+    const cause = starts.get(participant ?? session) ?? [participant ?? session, item.refused].join();
+    if (!groups.has(cause)) groups.set(cause, []);
+    groups.get(cause).push(item);
+  }
+  return [...groups.values()];
+}
+
+/** Entries in words, a line each, so that nothing that she did has to be remembered. */
+export function inWords(items) {
+  const clock = new Intl.DateTimeFormat(document.documentElement.lang, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
+  const line = (item) => {
+    const text = item.entry.text ?? item.entry.values?.remark;
+    return `${clock.format(trueEntry(item).at)} · ${item.about}${text ? `: ${text}` : ""}`;
+  };
+  return items.map(line).join("\n");
+}
+
+function refusal(items) {
+  const [first] = items;
+  const row = fromTemplate("refused-entry");
+  const text = inWords(items);
+  part(row, "about").textContent = items.length > 1 ? word("and-more", { about: first.about, count: items.length - 1 }) : first.about;
+  part(row, "reason").textContent = first.refused;
+  part(row, "text").textContent = text;
+  row.querySelector("[data-copy]").dataset.copy = text;
+  part(row, "retry").onclick = () => outbox.retry(items).then(() => announceIfSaved(items));
+
+  const { participant } = first.entry;
+  part(row, "addendum").hidden = first.code !== "locked" || !participant;
+  part(row, "addendum").onclick = async () => {
+    const { saved, reason } = await outbox.ask({ type: "addendum", participant, text }, { now: true });
+    showText(part(row, "problem"), saved ? "" : (reason ?? word("needs-server")));
+    if (saved) outbox.discard(items).then(() => announceIfSaved(items));
+  };
+
+  // There is no undoing this, so it takes a second tap, on another button.
+  part(row, "discard").onclick = () => (part(row, "sure").hidden = !part(row, "sure").hidden);
+  part(row, "really-discard").onclick = () => outbox.discard(items);
+  return row;
+}
+
+/** The session screen dropped them when they were refused, and must read them back. */
+function announceIfSaved(items) {
+  if (items.some((item) => !outbox.refused.includes(item))) outbox.dispatchEvent(new Event("resolved"));
+}
