@@ -965,6 +965,7 @@ class Migration(migrations.Migration):
                 (
                     "therapist",
                     models.ForeignKey(
+                        db_index=False,
                         null=True,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="sessions",
@@ -985,7 +986,7 @@ class Migration(migrations.Migration):
                         max_length=20,
                     ),
                 ),
-                ("date", models.DateField(db_index=True)),
+                ("date", models.DateField()),
                 ("started_at", models.DateTimeField(blank=True, null=True)),
                 ("ended_at", models.DateTimeField(blank=True, null=True)),
                 ("is_practice", models.BooleanField(default=False)),
@@ -996,6 +997,7 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
+                "indexes": [models.Index(fields=["therapist", "date"], name="sessions_by_day")],
                 "constraints": [
                     models.CheckConstraint(
                         condition=models.Q(
@@ -1041,11 +1043,13 @@ class Migration(migrations.Migration):
                 (
                     "client",
                     models.ForeignKey(
+                        db_index=False,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="visits",
                         to="therapy.client",
                     ),
                 ),
+                ("date", models.DateField(editable=False)),
                 ("seat", models.PositiveSmallIntegerField(default=0)),
                 (
                     "attendance",
@@ -1084,6 +1088,16 @@ class Migration(migrations.Migration):
             ],
             options={
                 "ordering": ["seat"],
+                "indexes": [
+                    models.Index(fields=["client", "date"], name="visits_by_day"),
+                    models.Index(
+                        condition=models.Q(
+                            ("locked_at", None), ("started_at__isnull", False), ("voided_at", None)
+                        ),
+                        fields=["client"],
+                        name="open_visits",
+                    ),
+                ],
                 "constraints": [
                     models.UniqueConstraint(
                         fields=("session", "client"), name="child_once_in_a_session"
