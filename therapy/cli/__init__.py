@@ -25,6 +25,7 @@ _COMMANDS = (
     "simulate",
     "import-roster",
     "import-data",
+    "undo-import",
     "progress",
     "report",
     "export",
