@@ -30,7 +30,7 @@ def result_days(goal: Goal) -> set[date]:
     counted = goal.results.filter(
         observed=True, participant__voided_at=None, participant__session__is_practice=False
     )
-    return set(counted.order_by().values_list("participant__session__date", flat=True))
+    return set(counted.order_by().values_list("participant__date", flat=True))
 
 
 def in_outline_order(goals: Iterable[Goal]) -> list[Goal]:

@@ -15,12 +15,12 @@ def caseload(request: SignedInRequest) -> HttpResponse:
     hers = Client.objects.visible_to(request.user)
     schools = hers.exclude(school="").order_by("school").values_list("school", flat=True)
     form = CaseloadFilter(request.POST, schools=list(schools.distinct()))
-    visits = Participant.objects.filter(client=OuterRef("pk")).order_by("-session__date")
+    visits = Participant.objects.filter(client=OuterRef("pk")).order_by("-date")
     goals = Goal.objects.filter(state=GoalState.ACTIVE, parent=None)
     clients = (
         form.narrow(hers)
         .annotate(
-            last_seen=Subquery(visits.counted().present().values("session__date")[:1]),
+            last_seen=Subquery(visits.counted().present().values("date")[:1]),
             running=Subquery(visits.running().values("session")[:1], UUIDField()),
         )
         .prefetch_related(Prefetch("goals", goals, to_attr="active_goals"))

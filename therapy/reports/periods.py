@@ -50,9 +50,7 @@ def default_period(client: Client, today: date) -> Period:
 
 
 def _visit_span(client: Client, today: date) -> tuple[date | None, date | None]:
-    span = visits_in(client, date.min, today).aggregate(
-        first=Min("session__date"), last=Max("session__date")
-    )
+    span = visits_in(client, date.min, today).aggregate(first=Min("date"), last=Max("date"))
     return span["first"], span["last"]
 
 

@@ -45,7 +45,7 @@ def _visits(subject: Subject) -> list[Participant]:
     """A voided note stays in the record. An absence that was taken back never happened."""
     visits = Participant.objects.filter(
         client=subject.client,
-        session__date__range=(subject.start, subject.end),
+        date__range=(subject.start, subject.end),
         session__is_practice=False,
     ).exclude(voided_at__isnull=False, note__voiding=None)
     related = ("client", "session__therapist", "makes_up__session")

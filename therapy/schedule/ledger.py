@@ -76,7 +76,7 @@ def _credits(ids: set[UUID], start: date, end: date) -> dict[tuple[UUID, str], l
         Participant.objects.counted()
         .filter(client__in=ids)
         .annotate(
-            day=Coalesce("makes_up__session__date", "session__date"),
+            day=Coalesce("makes_up__date", "date"),
             kind=Coalesce("makes_up__session__service", "session__service"),
         )
         .filter(day__range=(start, end))

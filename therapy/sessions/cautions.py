@@ -52,6 +52,6 @@ def _also_marked_missed(visit: Participant) -> bool:
     missed = Participant.objects.counted().exclude(attendance__in=PRESENT).exclude(make_ups=visit)
     return missed.filter(
         client=visit.client_id,
-        session__date=visit.session.date,
+        date=visit.date,
         session__service=visit.session.service,
     ).exists()

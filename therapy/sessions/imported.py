@@ -63,7 +63,7 @@ def drafted(past: PastVisit, at: datetime) -> tuple[Participant, list[Model]]:
         session_id = past.session_id or uuid.uuid4()
         facts = {"date": past.day, "service": past.service, "entered_at": at}
         rows.append(Session(id=session_id, is_imported=True, **facts))
-        visit = Participant(session_id=session_id, client_id=past.client.pk)
+        visit = Participant(session_id=session_id, client_id=past.client.pk, date=past.day)
     visit.minutes = past.minutes
     return visit, [*rows, visit, *_logged(past, visit, at)]
 

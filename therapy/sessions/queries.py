@@ -27,7 +27,7 @@ def session_visits_or_404(user: User, session_id: UUID) -> list[Participant]:
 
 def visits_in(client: Client, start: date, end: date) -> ParticipantQuerySet:
     """Held and missed, oldest first. Both ends of the period count."""
-    visits = Participant.objects.counted().filter(client=client, session__date__range=(start, end))
+    visits = Participant.objects.counted().filter(client=client, date__range=(start, end))
     return visits.select_related("session__therapist").in_order()
 
 
@@ -39,11 +39,11 @@ def counted_results(*, until: date, since: date = date.min) -> QuerySet[Result]:
             participant__attendance__in=PRESENT,
             participant__voided_at=None,
             participant__session__is_practice=False,
-            participant__session__date__range=(since, until),
+            participant__date__range=(since, until),
         )
         .select_related("participant__session")
         .order_by(
-            "participant__session__date",
+            "participant__date",
             F("participant__session__started_at").asc(nulls_first=True),
             "participant__session__entered_at",
             "participant_id",
@@ -61,7 +61,7 @@ def overlapping(visit: Participant) -> list[Session]:
         Participant.objects.counted()
         .present()
         .filter(Q(client=visit.client_id) | Q(session__therapist=session.therapist_id))
-        .filter(session__date__range=(session.date - timedelta(1), session.date + timedelta(1)))
+        .filter(date__range=(session.date - timedelta(1), session.date + timedelta(1)))
         .exclude(session=session)
         # Less a minute: one session ending as the next begins is no overlap.
         .filter(started_at__lt=(visit.ended_at or timezone.now()) - timedelta(minutes=1))

@@ -59,7 +59,7 @@ def remove_visit(*, user: User, participant_id: UUID) -> None:
 def missed_before(visit: Participant) -> ParticipantQuerySet:
     """The missed visits that this one could make up."""
     missed = Participant.objects.awaiting_make_up().filter(client=visit.client_id)
-    return missed.filter(session__date__lte=visit.session.date).exclude(pk=visit.pk)
+    return missed.filter(date__lte=visit.date).exclude(pk=visit.pk)
 
 
 @transaction.atomic
@@ -100,6 +100,7 @@ def correct_times(*, user: User, participant_id: UUID, start: time, end: time) -
     session.ended_at = max(span[1] for span in spans if span[1])
     if not any(span[2] for span in spans):
         session.date = clinic.date_of(session.started_at)
+        session.participants.update(date=session.date)
     session.save(update_fields=["started_at", "ended_at", "date"])
 
 

@@ -66,12 +66,12 @@ def _by_period(periods: Sequence[ReportPeriod], clients: Sequence[Any]) -> Itera
 
 def _by_treatment_days(user: User, clients: Sequence[Client]) -> Iterator[Due]:
     reported = ReportVersion.objects.filter(
-        report__client=OuterRef("client"), covers_until__gte=OuterRef("session__date")
+        report__client=OuterRef("client"), covers_until__gte=OuterRef("date")
     )
     visits = Participant.objects.counted().present().filter(~Exists(reported), client__in=clients)
-    treated = visits.exclude(session__service=Service.CONSULTATION).order_by("session__date")
+    treated = visits.exclude(session__service=Service.CONSULTATION).order_by("date")
     days = defaultdict(list)
-    for client_id, day in treated.values_list("client", "session__date").distinct():
+    for client_id, day in treated.values_list("client", "date").distinct():
         days[client_id].append(day)
     for client in clients:
         unreported = days[client.pk]

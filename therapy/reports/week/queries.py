@@ -60,9 +60,7 @@ def version_or_404(user: User, version_id: UUID) -> ReportVersion:
 def is_owed(period: ReportPeriod) -> Q:
     """Of a child: had a session or a goal in the period, and reports by period."""
     start, end = period.starts_on, period.ends_on
-    visits = Participant.objects.counted().filter(
-        client=OuterRef("pk"), session__date__range=(start, end)
-    )
+    visits = Participant.objects.counted().filter(client=OuterRef("pk"), date__range=(start, end))
     goals = Goal.objects.filter(client=OuterRef("pk"), starts_on__lte=end).exclude(
         closed_on__lt=start
     )

@@ -1,6 +1,7 @@
 """A session, and each child's visit in it."""
 
 import uuid
+from typing import Any
 
 from django.db import models
 from django.db.models import F, Q
@@ -32,15 +33,19 @@ class Attendance(models.TextChoices):
 
 
 PRESENT = (Attendance.DELIVERED, Attendance.MAKE_UP)
+# Begun here and not yet signed: few, however long the history, so an index of them stays small.
+_OPEN = Q(started_at__isnull=False, locked_at=None, voided_at=None)
 
 
 class Session(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
-    therapist = models.ForeignKey(User, models.PROTECT, null=True, related_name="sessions")
+    therapist = models.ForeignKey(
+        User, models.PROTECT, null=True, related_name="sessions", db_index=False
+    )
     place = models.CharField(max_length=100, blank=True)
     service = models.CharField(max_length=20, choices=Service, default=Service.INDIVIDUAL)
     # The clinic's date at the start. Stored, so a change of time zone moves no history.
-    date = models.DateField(db_index=True)
+    date = models.DateField()
     # Both are empty for a session that never took place, or was imported.
     started_at = models.DateTimeField(null=True, blank=True)
     ended_at = models.DateTimeField(null=True, blank=True)
@@ -50,6 +55,7 @@ class Session(models.Model):
     entered_at = models.DateTimeField(default=timezone.now, editable=False)
 
     class Meta:
+        indexes = [models.Index(fields=["therapist", "date"], name="sessions_by_day")]
         constraints = [
             models.CheckConstraint(
                 condition=Q(ended_at=None)
@@ -113,10 +119,11 @@ class ParticipantQuerySet(models.QuerySet["Participant"]):
     def present(self) -> "ParticipantQuerySet":
         return self.filter(attendance__in=PRESENT)
 
+    def still_open(self) -> "ParticipantQuerySet":
+        return self.filter(_OPEN)
+
     def running(self) -> "ParticipantQuerySet":
-        return self.filter(
-            session__started_at__isnull=False, session__ended_at=None, voided_at=None
-        )
+        return self.filter(_OPEN, session__ended_at=None)
 
     def awaiting_make_up(self) -> "ParticipantQuerySet":
         made_up = Participant.objects.counted().filter(makes_up=models.OuterRef("pk"))
@@ -124,7 +131,7 @@ class ParticipantQuerySet(models.QuerySet["Participant"]):
 
     def in_order(self) -> "ParticipantQuerySet":
         started = F("session__started_at").asc(nulls_first=True)
-        return self.order_by("session__date", started, "session__entered_at", "seat")
+        return self.order_by("date", started, "session__entered_at", "seat")
 
 
 class Participant(models.Model):
@@ -132,7 +139,9 @@ class Participant(models.Model):
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     session = models.ForeignKey(Session, models.PROTECT, related_name="participants")
-    client = models.ForeignKey(Client, models.PROTECT, related_name="visits")
+    client = models.ForeignKey(Client, models.PROTECT, related_name="visits", db_index=False)
+    # Always the session's, so that an index finds a child's few weeks among ten years.
+    date = models.DateField(editable=False)
     seat = models.PositiveSmallIntegerField(default=0)
     attendance = models.CharField(max_length=30, choices=Attendance, default=Attendance.DELIVERED)
     started_at = models.DateTimeField(null=True, blank=True)
@@ -151,6 +160,10 @@ class Participant(models.Model):
 
     class Meta:
         ordering = ["seat"]
+        indexes = [
+            models.Index(fields=["client", "date"], name="visits_by_day"),
+            models.Index(fields=["client"], condition=_OPEN, name="open_visits"),
+        ]
         constraints = [
             models.UniqueConstraint(fields=["session", "client"], name="child_once_in_a_session"),
             models.CheckConstraint(
@@ -174,6 +187,11 @@ class Participant(models.Model):
 
     def __str__(self) -> str:
         return f"Visit {self.pk}"
+
+    def save(self, *args: Any, **options: Any) -> None:
+        if self._state.adding:
+            self.date = self.session.date
+        super().save(*args, **options)
 
     @property
     def is_present(self) -> bool:
