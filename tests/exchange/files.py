@@ -8,6 +8,7 @@ import openpyxl
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 ROSTER_URL = "/clients/import/"
+RESULTS_URL = "/results/import/"
 
 
 def zipped(files, method=zipfile.ZIP_DEFLATED):
@@ -47,14 +48,14 @@ def with_sheet_xml(data, pattern, replacement):
     return zipped(files)
 
 
-def upload(browser, content):
+def upload(browser, content, url=ROSTER_URL):
     content = content.encode() if isinstance(content, str) else content
-    return browser.post(ROSTER_URL, {"file": SimpleUploadedFile("list.csv", content)})
+    return browser.post(url, {"file": SimpleUploadedFile("list.csv", content)})
 
 
 def hidden(page):
     return dict(re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', page.text))
 
 
-def submit(browser, page, **fields):
-    return browser.post(ROSTER_URL, hidden(page) | fields)
+def submit(browser, page, /, **fields):
+    return browser.post(page.request["PATH_INFO"], hidden(page) | fields)

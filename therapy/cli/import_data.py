@@ -8,6 +8,7 @@ from therapy.cli.importing import add_import_arguments, read_file, refusing
 from therapy.cli.startup import open_database
 
 if TYPE_CHECKING:
+    from therapy.exchange.models import Import
     from therapy.exchange.results.parts import Plan
     from therapy.exchange.sheet import Sheet
 
@@ -32,7 +33,7 @@ def run(args: argparse.Namespace) -> None:
     with refusing(args.file):
         sheet = read_sheet(data)
         del data
-        plan = _bring_in(sheet, args)
+        plan, source = _bring_in(sheet, args)
     warnings = plan.warnings
     if sheet.unused_headers and not is_export(sheet.headers):
         warnings = [f"Columns ignored: {', '.join(sheet.unused_headers)}.", *warnings]
@@ -40,12 +41,15 @@ def run(args: argparse.Namespace) -> None:
         print(f"warning: {args.file}: {warning}", file=sys.stderr)
     if args.json:
         skipped = [{"row": row, "reason": reason} for row, reason in plan.skipped]
-        print(json.dumps({**plan.counts, "skipped": skipped, "warnings": warnings}))
+        more = {"skipped": skipped, "warnings": warnings, "import_id": source and str(source.pk)}
+        print(json.dumps(plan.counts | more))
     else:
         _summarize(plan, dry_run=args.dry_run)
+        if source:
+            print(f"To undo it: deftdeck undo-import {source.pk}")
 
 
-def _bring_in(sheet: "Sheet", args: argparse.Namespace) -> "Plan":
+def _bring_in(sheet: "Sheet", args: argparse.Namespace) -> tuple["Plan", "Import | None"]:
     from therapy.exchange.problems import BadFile, PlanChanged, Problem
     from therapy.exchange.results.children import Choice
     from therapy.exchange.results.plan import HasStrangers, plan_import
@@ -54,8 +58,8 @@ def _bring_in(sheet: "Sheet", args: argparse.Namespace) -> "Plan":
     choice = Choice(skip_strangers=args.skip_unknown)
     try:
         if args.dry_run:
-            return plan_import(sheet, user=None, order=args.date_order, choice=choice)
-        return import_results(user=None, sheet=sheet, order=args.date_order, choice=choice)[0]
+            return plan_import(sheet, user=None, order=args.date_order, choice=choice), None
+        return import_results(user=None, sheet=sheet, order=args.date_order, choice=choice)
     except HasStrangers as error:
         hint = Problem("To leave out the children who are not here, add --skip-unknown.")
         refusal = BadFile(error.problems)

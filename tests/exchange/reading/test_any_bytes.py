@@ -8,10 +8,16 @@ from datetime import date
 
 import pytest
 
+from tests import build
+from tests.exchange.export import moving
 from tests.exchange.files import unzipped, workbook, zipped
+from therapy.catalog.own import save_skill
 from therapy.exchange.dates import OrderUnknown
 from therapy.exchange.problems import BadFile
 from therapy.exchange.reading import limits
+from therapy.exchange.results import sheet as results_sheet
+from therapy.exchange.results.plan import plan_import
+from therapy.exchange.results.writes import Writes
 from therapy.exchange.roster.entries import read_entries
 from therapy.exchange.roster.sheet import read_sheet
 
@@ -20,6 +26,11 @@ CSV = (
     '004512,Zoë,"O\'Neil, Jr",3/24/2017,6f1c1f0e-52a4-4c0b-9d2e-0a1b2c3d4e5f,2026-01-02T03:04:05Z\r\n'
     "7,'=Al,Ray,24 Mar 2018,,\r\n"
 ).encode()
+RESULTS = (
+    b"id,date,goal,successes,trials,assistance,phase,target,minutes,note\n"
+    b'004512,3/24/2025,Deals,8,10,Min A,baseline,80%,30,"Tired, then keen"\n'
+    b"004512,25 Mar 2025,Sorts,3/4,,,,0.75,,\n"
+)
 XLSX = workbook([["ID", "Name", "DOB"], [(4512, "000000"), "Lee, Sam", date(2017, 3, 4)]])
 BUNDLE = zipped(
     {
@@ -38,7 +49,8 @@ OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 
 def read(data):
     sheet = read_sheet(data)
-    return read_entries(sheet, order=None, today=date(2026, 12, 1), stored_ids=())[0]
+    entries = read_entries(sheet, order=None, today=date(2026, 12, 1), stored_ids=())[0]
+    return [entry.name for entry in entries]
 
 
 def mutated(data, chance):
@@ -56,11 +68,17 @@ def mutated_inside(data, chance):
     return zipped(files | {name: mutated(files[name], chance)})
 
 
-def outcomes(make, times):
+def read_results(data):
+    plan = plan_import(results_sheet.read_sheet(data), user=None)
+    Writes(plan, None)  # every value must fit its column too
+    return [visit.client for visit in plan.visits]
+
+
+def outcomes(make, times, reader=read):
     chance, seen = random.Random(8), Counter()
     for _time in range(times):
         try:
-            assert all(entry.name for entry in read(make(chance)))
+            assert all(reader(make(chance)))
             seen["read"] += 1
         except (BadFile, OrderUnknown):
             seen["refused"] += 1
@@ -82,6 +100,20 @@ def outcomes(make, times):
 def test_a_damaged_file(sample, change, times):
     assert read(sample)
     assert set(outcomes(lambda chance: change(sample, chance), times)) == {"read", "refused"}
+
+
+def test_a_damaged_sheet_of_results(child):
+    seen = outcomes(lambda chance: mutated(RESULTS, chance), 200, read_results)
+    assert set(seen) == {"read", "refused"}
+
+
+def test_a_damaged_data_file_of_an_export(owner, child):
+    with moving.rolled_back():
+        goal = build.goal(owner, child, skills=[save_skill(user=owner, name="Fanning")])
+        build.past_visit(owner, child, date(2025, 3, 3), goal=goal, successes=1, trials=5)
+        header, rows = unzipped(moving.exported())["data.csv"].split(b"\n", 1)
+    seen = outcomes(lambda chance: header + b"\n" + mutated(rows, chance), 400, read_results)
+    assert set(seen) == {"read", "refused"}
 
 
 def test_random_bytes():

@@ -45,7 +45,9 @@ def test_identical_rows_are_two_results_and_a_longer_file_adds_the_rest(child, b
     twice = ("2025-03-03,Deals,4,5",) * 2
     assert counts(bring(*twice)) == (1, 2, 1, 0)
     longer = bring("2025-03-04,Deals,1,5", *twice, twice[0])
-    assert (counts(longer), longer.warnings) == ((1, 2, 0, 2), [])
+    [warning] = longer.warnings
+    assert counts(longer) == (1, 2, 0, 2)
+    assert warning.startswith("Row 5: This repeats an earlier row")
     assert [point.text for point in progress(child)[0].points] == ["12/15 (80%)", "1/5 (20%)"]
     for result in Result.objects.all():
         assert Totals.of(result.taps.all()) == Totals.stored_in(result)

@@ -2,28 +2,23 @@ from datetime import date
 
 import pytest
 from django.core.exceptions import ValidationError
-from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import IntegrityError, transaction
 from django.urls import reverse
 from django.utils import timezone
 
 from tests import build
+from tests.exchange.files import RESULTS_URL, submit, upload
 from therapy.notes.models import Note
 from therapy.notes.queries import visits_to_sign
 from therapy.notes.services import save_note
-from therapy.sessions.models import Participant, Session, Tap
+from therapy.sessions.models import Participant, Result, Session, Tap
 from therapy.sessions.summaries import attendance_summary
 
-URL = "/results/import/"
 FILE = "client_id,date,goal,successes,trials\n004512,2025-03-03,<b>Deals</b>,4,5"
 
 
-def preview(browser):
-    return browser.post(URL, {"file": SimpleUploadedFile("data.csv", FILE.encode())})
-
-
-def agreed(page):
-    return {"sheet": page.context["sheet"], "previewed": page.context["plan"].fingerprint}
+def preview(browser, content=FILE):
+    return upload(browser, content, RESULTS_URL)
 
 
 @pytest.fixture
@@ -38,7 +33,7 @@ def test_a_preview_stores_nothing_and_two_taps_import_once(owner, child, signed_
     assert "&lt;b&gt;Deals" in page.text
     assert not Tap.objects.exists()
     for _ in range(2):
-        assert browser.post(URL, agreed(page)).url == "/clients/"
+        assert submit(browser, page).url == "/clients/"
     assert Tap.objects.count() == 1
 
 
@@ -46,8 +41,40 @@ def test_a_stale_preview_is_shown_again(owner, child, signed_in):
     browser = signed_in(owner)
     page = preview(browser)
     build.goal(owner, child, "<b>Deals</b>")
-    assert "records changed" in browser.post(URL, agreed(page)).text
+    assert "records changed" in submit(browser, page).text
     assert not Tap.objects.exists()
+
+
+def test_pasted_cells_with_columns_that_she_names_and_a_date_order(owner, child, signed_in):
+    browser = signed_in(owner)
+    page = browser.post(RESULTS_URL, {"pasted": "Kid\tDate\tGoal\tHits\n004512\t3/4/25\tA\t8/10"})
+    assert "What is in each column?" in page.text
+    names = ("client_id", "date", "goal", "successes")
+    choices = {f"column_{at}": name for at, name in enumerate(names)}
+    question = submit(browser, page, go="assign", **choices)
+    submit(browser, submit(browser, question, date_order="dmy"))
+    result = Result.objects.get()
+    assert (result.participant.session.date, result.successes) == (date(2025, 4, 3), 8)
+
+
+def test_choosing_children_leaves_out_the_others_rows_and_faults(owner, child, signed_in):
+    build.child([owner], "Al", external_id="2")
+    browser = signed_in(owner)
+    page = preview(browser, f"{FILE}\n2,2025-03-03,Deals,x,5\n3,2025-03-03,Deals,1,5")
+    assert len(page.context["problems"]) == 2
+    page = submit(browser, page, go="choose")
+    assert "1 row matches no child" in page.text
+    page = submit(browser, page, child=child.pk.hex)
+    assert "Row 4: the child is not in the caseload" in page.text
+    submit(browser, page, previewed=page.context["plan"].fingerprint)
+    assert Participant.objects.get().client == child
+
+
+def test_every_column_of_the_template_is_read(owner, child, signed_in):
+    browser = signed_in(owner)
+    header = browser.get(f"{RESULTS_URL}template.csv").content
+    page = preview(browser, header + b"004512,Zoe O'Neil,2025-03-03,Deals,4,5,SBA,baseline,70,30,Hi")
+    assert (page.context["step"].sheet.unused_headers, page.context["counts"]["results"]) == ([], 1)
 
 
 def test_only_a_therapist_and_only_her_caseload(child, assistant, outsider, signed_in):

@@ -30,7 +30,8 @@ HeaderScore = Callable[[Sequence[str]], int]
 TITLE_ROWS = 100  # how far down the header may be
 
 _INVISIBLE = re.compile(
-    r"[\x00-\x08\x0e-\x1b\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]"
+    r"\x1b\[[0-9;]*m"  # a terminal's color
+    r"|[\x00-\x08\x0e-\x1b\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]"
 )
 
 

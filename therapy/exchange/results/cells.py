@@ -45,6 +45,7 @@ _PHASES = {
 # "8.0" is how some programs write 8. "8.000" could be eight thousand.
 _WHOLE = r"([+-]?[0-9]{1,9})(?:[.,]00?)?"
 _FRACTION = re.compile(rf"{_WHOLE} ?(?:/|⁄|of|out of) ?{_WHOLE}")
+_SCIENTIFIC = re.compile(r"[0-9](\.[0-9]{1,20})?e[+-]?[0-9]{1,2}")
 _LOOKS_LIKE_A_DATE = re.compile(r"\d+[- ][a-z]{3}\.?|[a-z]{3}[- ]\d+|\d+[/.-]\d+[/.-]\d+")
 # A long file has few different figures.
 _remembered = lru_cache(maxsize=1024)
@@ -73,7 +74,7 @@ def read_trials(cell: str) -> int:
 
 
 def read_minutes(cell: str) -> int:
-    return read_whole(cell, 0, int(LONGEST.total_seconds()) // 60, unit=r"(?: ?min(?:ute)?s?\.?)?")
+    return read_whole(cell, 0, int(LONGEST.total_seconds()) // 60, unit=r"(?: ?min(?:ute)?s?)?")
 
 
 @_remembered
@@ -122,4 +123,5 @@ def read_whole(cell: str, least: int, most: int, unit: str = "") -> int:
 
 
 def _plain(cell: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", cell).lower().split())
+    text = " ".join(unicodedata.normalize("NFKC", cell).lower().split()).removesuffix(".")
+    return f"{Decimal(text).normalize():f}" if _SCIENTIFIC.fullmatch(text) else text
