@@ -22,7 +22,7 @@ def full_disk(table):
         for event in ("INSERT", "UPDATE"):
             cursor.execute(f"CREATE TRIGGER on_{event} AFTER {event} ON {table} BEGIN {grow}; END")
         cursor.execute("VACUUM")
-        cursor.execute("PRAGMA max_page_count = 1")
+        cursor.execute("PRAGMA max_page_count = 1").fetchall()
         undo = ["PRAGMA max_page_count = 1073741823", "DROP TRIGGER on_insert"]
         undo += ["DROP TRIGGER on_update", "DROP TABLE ballast"]
     else:
@@ -36,45 +36,46 @@ def full_disk(table):
         yield
     finally:
         for statement in undo:
-            connection.cursor().execute(statement)
+            with connection.cursor() as cursor:
+                cursor.execute(statement)
 
 
 @pytest.fixture
-def browser(transactional_db, owner, signed_in):
+def tablet(transactional_db, owner, signed_in):
     return signed_in(owner)
 
 
-def test_taps_stay_queued_and_are_saved_once_there_is_room(browser, owner, visit, goal):
+def test_taps_stay_queued_and_are_saved_once_there_is_room(tablet, owner, visit, goal):
     entries = [success(visit, goal) for _ in range(3)]
     batch = {"user": str(owner.pk), "sent_at": now(), "entries": entries}
     with full_disk("therapy_tap"):
-        response = post(browser, batch)
+        response = post(tablet, batch)
     assert (response.status_code, response.json()["error"]) == (507, "disk_full")
     assert "answers" not in response.json()
     assert (Tap.objects.count(), Result.objects.count()) == (0, 0)
 
-    assert [answer["status"] for answer in post(browser, batch).json()["answers"]] == ["saved"] * 3
+    assert [answer["status"] for answer in post(tablet, batch).json()["answers"]] == ["saved"] * 3
     assert Result.objects.get().successes == 3
 
 
-def test_a_form_says_that_it_was_not_saved(browser):
+def test_a_form_says_that_it_was_not_saved(tablet):
     with full_disk("therapy_client"):
-        page = browser.post("/clients/add/", {"given_name": "Al"})
+        page = tablet.post("/clients/add/", {"given_name": "Al"})
     assert page.status_code == 507
     assert "disk is full" in page.text
     assert "That step was not saved" in page.text
     assert not Client.objects.exists()
 
 
-def test_so_does_a_failure_outside_the_view(browser):
+def test_so_does_a_failure_outside_the_view(tablet):
     assert SessionStore().model.objects.exists()
     with full_disk("django_session"):
-        page = browser.post("/clients/add/", {"given_name": "Al"})
+        page = tablet.post("/clients/add/", {"given_name": "Al"})
     assert page.status_code == 507
     assert "may not have been saved" in page.text
 
 
-def test_a_long_job_is_not_an_error_page_of_no_help(browser, owner, visit, goal, monkeypatch):
+def test_a_long_job_is_not_an_error_page_of_no_help(tablet, owner, visit, goal, monkeypatch):
     holding, done = threading.Event(), threading.Event()
 
     def long_job():
@@ -95,7 +96,7 @@ def test_a_long_job_is_not_an_error_page_of_no_help(browser, owner, visit, goal,
     holding.wait(60)
     try:
         batch = {"user": str(owner.pk), "sent_at": now(), "entries": [success(visit, goal)]}
-        response = post(browser, batch)
+        response = post(tablet, batch)
     finally:
         done.set()
         job.join()
