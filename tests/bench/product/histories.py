@@ -83,6 +83,17 @@ def _lengthen_trail(db, times):
     db.execute(f"UPDATE {length} SET events = {times * count}")
 
 
+def _finish_copies(db, originals):
+    """What is running or unsigned this week was dealt with long ago in the earlier quarters."""
+    for name, change, unfinished in [
+        ("Session", "ended_at = started_at", "ended_at IS NULL"),
+        ("Participant", "locked_at = started_at", "locked_at IS NULL"),
+        ("Signature", "needs_cosign = 0", "needs_cosign"),
+    ]:
+        copied = f"rowid > {originals[apps.get_model('therapy', name)]}"
+        db.execute(f"UPDATE {_table(name)} SET {change} WHERE {unfinished} AND {copied}")
+
+
 def _opened(path):
     connection.close()
     db = sqlite3.connect(path)
@@ -92,23 +103,27 @@ def _opened(path):
 
 
 def lengthen(path, years):
-    """Every child is seen as often in each earlier quarter, and has new goals each year."""
+    """Every child is seen as often in each earlier quarter, and has new goals and mandates yearly."""
     visits = _with_dependents("Session", without=["BaselineMark"])
     goals = [each for each in _with_dependents("Goal") if each not in visits]
     goals.remove(apps.get_model("therapy", "BaselineMark"))
+    mandates = _with_dependents("Mandate")
     quarters, year = 4 * years, QUARTERS_A_GOAL * QUARTER_DAYS
 
     def earlier(name, days):
         db.execute(f"UPDATE {_table(name)} SET starts_on = date(starts_on, '-{days} days')")
 
     with _opened(path) as db, db:
-        originals = _count(db, visits + goals)
-        for name in ("Goal", "Criterion"):
+        originals = _count(db, visits + goals + mandates)
+        for name in ("Goal", "Criterion", "Mandate"):
             earlier(name, year - QUARTER_DAYS)
-        for name in ("Mandate", "Slot"):
-            earlier(name, (quarters - 1) * QUARTER_DAYS)
+        earlier("Slot", (quarters - 1) * QUARTER_DAYS)
         for age in range(1, years):
-            _copy(db, goals, originals, -age, age * year)
+            _copy(db, goals + mandates, originals, -age, age * year)
+        db.execute(
+            f"UPDATE {_table('Mandate')} SET ends_on = date(starts_on, '+{year - 1} days') "
+            f"WHERE rowid > {originals[mandates[0]]}"
+        )
         db.execute(
             f"UPDATE {_table('Goal')} SET state = 'met', "
             f"closed_on = date(starts_on, '+{year} days') WHERE rowid > {originals[goals[0]]}"
@@ -116,6 +131,7 @@ def lengthen(path, years):
         for back in range(1, quarters):
             pointing = {goals[0]: -(back // QUARTERS_A_GOAL)}
             _copy(db, visits, originals, -back, back * QUARTER_DAYS, pointing)
+        _finish_copies(db, originals)
         _lengthen_trail(db, quarters)
 
 
