@@ -51,7 +51,7 @@ def _starts_commands(item):
 def _uses_database(item):
     if item.get_closest_marker("both_databases") or item.path.name == "test_main_job.py":
         return True
-    if _needs_sqlite(item) or item.path.parent.name in ("browser", "webkit"):
+    if _needs_sqlite(item) or {"browser", "webkit"} & set(item.nodeid.split("/")):
         return False
     fixtures = {"db", "transactional_db"} & set(item.fixturenames)
     return bool(fixtures or item.get_closest_marker("django_db") or _starts_commands(item))

@@ -134,7 +134,7 @@ def test_it_costs_a_tap_no_query_and_a_page_no_write(tablet, goal, visit, later,
         return [query["sql"].split()[0] for query in captured]
 
     later(minutes=5)
-    assert queries(lambda: tablet.post("/accounts/in-use/")) == ["SELECT"] * 3
+    assert queries(lambda: tablet.post("/accounts/in-use/")) == ["SELECT"] * 2
     tap(tablet, visit, goal)
     with_lock = queries(lambda: tap(tablet, visit, goal))
     settings.MIDDLEWARE = [name for name in settings.MIDDLEWARE if "IdleLock" not in name]

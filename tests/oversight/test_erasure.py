@@ -37,7 +37,7 @@ from therapy.sync.models import Alias
 
 # Erasing does not reach these. One that could hold anything about a child must link to the child.
 ABOUT_NO_CHILD = """
-    User RecoveryCode WrongTries Clinic Logo BackupStatus SharedKey
+    User RecoveryCode WrongTries Clinic Logo BackupStatus SharedKey QueueKey
     Skill Activity Activity_skills SavedGoal Phrase ReportPeriod Closure
     Import ImportProgress Upload Receipt AuditEvent ListedChild TrailLength
 """
@@ -171,7 +171,7 @@ def test_the_page_says_what_goes_and_which_signed_notes_keep_the_name(
     set_archived(user=owner, client=client, archived=True)
     page = browser.get(url)
     assert [(str(label), count) for label, count in page.context["counts"]] == [("Visits", 1)]
-    assert "Neil, the note of March 4, 2025" in page.text
+    assert "Neil, the note of Mar 4, 2025" in page.text
     assert "That is not this child’s name" in browser.post(url, {"typed_name": "Qxgiven"}).text
     assert Client.objects.count() == 2
     for _twice in range(2):

@@ -116,7 +116,7 @@ def test_the_check_runs_in_parts_gives_a_mark_and_holds_the_trail_to_it(admins, 
     url = f"{TRAIL}check/"
     monkeypatch.setattr(check, "SECONDS_A_REQUEST", 0)
     page, parts = admins.post(url), 0
-    while "Keep this page open" in page.text:
+    while "data-continue" in page.text:
         page, parts = admins.post(url, {"continue": "yes"}), parts + 1
     mark = page.context["run"].head
     assert parts > 3 and "No damage found" in page.text and mark in page.text

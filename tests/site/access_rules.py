@@ -44,7 +44,7 @@ _TABLE = {
     (ANY_USER, "POST"): "logout sync play-leave play-sign-out",
     (PLANNERS, "GET"): "reports roster-template results-template",
     (PLANNERS, "GET POST"): """client-add activity-add skill-add report-period-add roster-import
-        results-import""",
+        results-import export""",
     (CARE_TEAM, "GET"): """client client-visits session session-state data-sheet-pdf report
         report-pdf report-page report-sessions report-version report-version-pdf play-measures
         mandates goal session-imported play-board""",
@@ -52,12 +52,12 @@ _TABLE = {
     (CARE_TEAM, "POST"): "absence-remove play-actions play-again",
     (TEAM_PLANNERS, "GET"): "goal-bank report-preview report-preview-pdf",
     (TEAM_PLANNERS, "GET POST"): """client-edit goal-add goal-edit report-write mandate-add
-        mandate-edit mandate-end""",
+        mandate-edit mandate-end export-child""",
     (TEAM_PLANNERS, "POST"): """client-archive client-restore goal-baseline goal-state
         goal-phase-remove goal-bank-save goal-bank-remove mandate-remove goal session-imported""",
     (HER_OWN, "GET"): """report-period report-period-pdf report-period-zip
-        report-proofs-pdf report-proof-all report-finalize-all""",
-    (HER_OWN, "GET POST"): "slot-change slot-end occurrence report-period-edit",
+        report-proofs-pdf report-proof-all report-finalize-all import-progress""",
+    (HER_OWN, "GET POST"): "slot-change slot-end occurrence report-period-edit import-undo",
     (HER_OWN, "POST"): """absence-undo phrase-remove closure-remove occurrence-cancel
         occurrence-undo occurrence-missed report-period-remove report-proof-one
         report-finalize-one""",

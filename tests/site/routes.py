@@ -12,6 +12,7 @@ from tests.play.tables import deal
 from tests.reports.week import making as week
 from tests.schedule import plans
 from therapy.catalog.own import save_activity, save_skill
+from therapy.exchange.models import Import, ImportProgress
 from therapy.goals.bank import save_goal
 from therapy.goals.services import add_phase
 from therapy.notes.signing import sign_note
@@ -89,6 +90,8 @@ def records_of(owner, child, goal, visit):
         "mandate_id": plans.mandate(owner, child),
         "period_id": week.period(owner),
         "version_id": week.finalized(owner, child),
+        "import_id": Import.objects.create(kind="roster", user=owner),
+        "progress_id": ImportProgress.objects.create(user=owner),
         "name": "smores",
         "mat-pdf.name": "build",
         "size": "normal",

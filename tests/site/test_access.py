@@ -15,7 +15,7 @@ from tests.site.access_rules import OK, OPEN_IN_CHILD_MODE, OPEN_WHEN_IDLE, RULE
 from tests.site.routes import records_of, routes
 
 METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
-PRIVATE = re.compile(r"Wilhelmina|Quarrington|ID778899|Deals.ten.cards", re.IGNORECASE)
+PRIVATE = re.compile(r"Wilhelmina|Quarrington|ID778899|Threads.a.bodkin", re.IGNORECASE)
 ADDRESSES = re.compile(r"\b(?:href|src|action|formaction|hx-\w+|data-\w*url)=\"([^\"]*)\"")
 WRITE = re.compile(r'(?:INSERT INTO|UPDATE|DELETE FROM) "(?!therapy_auditevent|django_session)')
 
@@ -23,6 +23,11 @@ WRITE = re.compile(r'(?:INSERT INTO|UPDATE|DELETE FROM) "(?!therapy_auditevent|d
 @pytest.fixture
 def child(owner, assistant):
     return build.child([owner, assistant], "Wilhelmina", "Quarrington", external_id="ID778899")
+
+
+@pytest.fixture
+def goal(owner, child):
+    return build.goal(owner, child, "Threads a bodkin")
 
 
 @pytest.fixture

@@ -78,7 +78,8 @@ def test_every_text_field_has_a_limit():
         for name, field in texts.items()
         if not any(isinstance(each, MaxLengthValidator) for each in field.validators)
     ]
-    assert not unlimited
+    # Pasted cells are an import, and are held to the size of its file.
+    assert unlimited == ["SourceForm.pasted"]
 
 
 def test_no_form_fails_on_a_nul_or_half_an_emoji(signed_in, owner, child, goal, visit):

@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from django.utils.cache import add_never_cache_headers
 
-from therapy.accounts.models import Clinic
+from therapy.accounts.asking import clinic_of
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
@@ -24,7 +24,7 @@ def clinic_time(get_response: Handler) -> Handler:
     """Shows every date in the clinic's time zone, and hands the clinic to the templates."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
-        clinic = Clinic.load()
+        clinic = clinic_of(request.user)
         request.clinic = clinic  # type: ignore[attr-defined]
         with timezone.override(clinic.zone):
             return get_response(request)

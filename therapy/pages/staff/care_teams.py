@@ -33,14 +33,9 @@ def caseload(request: SignedInRequest, user_id: UUID) -> HttpResponse:
             messages.success(request, done % {"joins": len(joins), "leaves": len(leaves)})
         if "page" not in request.POST:
             return redirect("user", member.pk)
-    audit.record(request.user, "care_teams.view", member=member.pk)
-    found = search.narrow(member).prefetch_related("care_team")
-    context = {
-        "member": member,
-        "form": form,
-        "search": search,
-        "page": search.page_of(found, CHILDREN_ON_A_PAGE),
-    }
+    page = search.page_of(search.narrow(member).prefetch_related("care_team"), CHILDREN_ON_A_PAGE)
+    audit.record_list(request.user, "care_teams.view", page, member=member.pk)
+    context = {"member": member, "form": form, "search": search, "page": page}
     return render(request, "pages/user_caseload.html", context)
 
 
@@ -61,6 +56,7 @@ def handover(request: SignedInRequest, user_id: UUID) -> HttpResponse:
             )
             messages.success(request, done % {"count": count, **form.cleaned_data})
             return redirect("user", member.pk)
-    audit.record(request.user, "care_teams.view", member=member.pk)
+    shown = member.clients.values_list("pk", flat=True)
+    audit.record_list(request.user, "care_teams.view", shown, member=member.pk)
     context = {"member": member, "form": form, "open_work": len(children_with_open_work(member))}
     return render(request, "staff/handover.html", context)
