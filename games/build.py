@@ -101,7 +101,8 @@ class Build(Game[BuildSettings, _Table]):
 
     def _belongs(self, face: str, to: str) -> bool:
         if to in _PLATES:
-            return _NEXT[len(self._table.plates[_PLATES.index(to)])] == face
+            needed: str = _NEXT[len(self._table.plates[_PLATES.index(to)])]
+            return needed == face
         return to in self._targets(face)
 
     def _apply(self, action: Action) -> list[Event]:

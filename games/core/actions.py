@@ -18,7 +18,7 @@ def _require(name: str, value: Any, wanted: type) -> None:
     # Not isinstance: true is no seat number.
     if type(value) is not wanted:
         raise MalformedAction(f"{name} must be {_TYPE_NAMES[wanted]}, not {quoted(value)}.")
-    if wanted is int and abs(value) > _LARGEST_EXACT_IN_JAVASCRIPT:
+    if isinstance(value, int) and abs(value) > _LARGEST_EXACT_IN_JAVASCRIPT:
         raise MalformedAction(f"{name} is too large.")
 
 

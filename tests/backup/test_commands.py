@@ -71,7 +71,8 @@ def test_a_backup_goes_to_sqlite_and_from_there_to_this_database(records, tmp_pa
     # Numbered rows go on from where they were.
     databases.query(
         end,
-        "DELETE FROM therapy_client_care_team WHERE id = (SELECT max(id) FROM therapy_client_care_team)",
+        "DELETE FROM therapy_client_care_team "
+        "WHERE id = (SELECT max(id) FROM therapy_client_care_team)",
     )
     [(number,)] = databases.query(
         end,

@@ -27,7 +27,8 @@ def full_disk(table):
         undo += ["DROP TRIGGER on_update", "DROP TABLE ballast"]
     else:
         cursor.execute(
-            "CREATE FUNCTION no_room() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE disk_full; END';"
+            "CREATE FUNCTION no_room() RETURNS trigger LANGUAGE plpgsql "
+            "AS 'BEGIN RAISE disk_full; END';"
             f"CREATE CONSTRAINT TRIGGER no_room AFTER INSERT OR UPDATE ON {table} "
             "INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION no_room()"
         )

@@ -25,7 +25,8 @@ window.setHidden = (value) => {
 };"""
 # As on an iPad: the view shrinks, and the page does not.
 KEYBOARD = """(height) => {
-  Object.defineProperty(visualViewport, "height", { value: innerHeight - height, configurable: true });
+  const value = innerHeight - height;
+  Object.defineProperty(visualViewport, "height", { value, configurable: true });
   visualViewport.dispatchEvent(new Event("resize"));
 }"""
 INSTALLED = """

@@ -65,7 +65,7 @@ def _undo_later_squashes(loader: MigrationLoader, migrations: list[schema.Migrat
     squashes = (loader.replacements[key] for key in migrations if key in loader.replacements)
     covered = {key for squash in squashes for key in squash.replaces}
     if not set(migrations) - covered <= loader.graph.nodes.keys():
-        loader.replace_migrations = False
+        loader.replace_migrations = False  # type: ignore[attr-defined]
         loader.build_graph()
 
 

@@ -84,7 +84,7 @@ def _record(
     request: HttpRequest, user: User | None, action: str, outcome: lockout.Outcome, **detail: object
 ) -> None:
     address = request.META.get("REMOTE_ADDR")
-    audit.record(user, action, address=address, locked_out=not outcome.was_checked, **detail)
+    audit.record(user, action, None, address=address, locked_out=not outcome.was_checked, **detail)
 
 
 def _refusal(outcome: lockout.Outcome, wrong: str, code: str = "wrong") -> ValidationError:

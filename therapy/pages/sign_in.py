@@ -62,9 +62,10 @@ def _after_password(request: HttpRequest, user: User, next_url: str) -> HttpResp
 @login_not_required
 def code(request: HttpRequest) -> HttpResponse:
     waiting = request.session.get(_AWAITS_CODE)
-    user = waiting and User.objects.filter(pk=waiting["user"], is_active=True).first()
-    is_current = user and waiting["until"] > timezone.now().timestamp()
-    if not (is_current and waiting["proof"] == user.get_session_auth_hash()):
+    if not waiting or waiting["until"] <= timezone.now().timestamp():
+        return redirect("login")
+    user = User.objects.filter(pk=waiting["user"], is_active=True).first()
+    if not user or waiting["proof"] != user.get_session_auth_hash():
         return redirect("login")
     form = CodeForm(request.POST if request.method == "POST" else None)
     if form.is_valid():

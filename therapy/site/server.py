@@ -5,6 +5,7 @@ import os
 import socket
 import threading
 import time
+from collections.abc import Callable
 
 from granian import Granian
 from granian.constants import Interfaces
@@ -60,13 +61,14 @@ def run(address: str, port: int, workers: int, renewal: Renewal | None = None) -
         ssl_key=renewal.certificate.key_file if renewal else None,
     )
     if renewal:
-        threading.Thread(target=_keep_renewing, args=(server, renewal), daemon=True).start()
+        reload = server.signal_handler_reload
+        threading.Thread(target=_keep_renewing, args=(renewal, reload), daemon=True).start()
     server.serve()
 
 
-def _keep_renewing(server: Granian, renewal: Renewal) -> None:
+def _keep_renewing(renewal: Renewal, reload: Callable[[], None]) -> None:
     while True:
         time.sleep(RENEWAL_CHECK_SECONDS)
         if renewal.check():
             # A worker reads the files as it starts; the old one stays until the new one listens.
-            server.signal_handler_reload()  # type: ignore[no-untyped-call]
+            reload()

@@ -35,11 +35,11 @@ class StorageErrors:
         # What fails in other middleware, such as saving a sign-in, arrives as a 400 or a 500.
         database = connections["default"]
         usual, witness = database.wrap_database_errors, _Witness(database)
-        database.wrap_database_errors = witness
+        database.wrap_database_errors = witness  # type: ignore[misc]  # a cached property
         try:
             response = self.get_response(request)
         finally:
-            database.wrap_database_errors = usual
+            database.wrap_database_errors = usual  # type: ignore[misc]
         if witness.trouble and response.status_code in (400, 500):
             return _answer(request, witness.trouble, _("Your last step may not have been saved."))
         return response

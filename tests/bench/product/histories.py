@@ -103,7 +103,7 @@ def _opened(path):
 
 
 def lengthen(path, years):
-    """Every child is seen as often in each earlier quarter, and has new goals and mandates yearly."""
+    """Every child is seen as often in each earlier quarter, with yearly goals and mandates."""
     visits = _with_dependents("Session", without=["BaselineMark"])
     goals = [each for each in _with_dependents("Goal") if each not in visits]
     goals.remove(apps.get_model("therapy", "BaselineMark"))

@@ -53,4 +53,7 @@ def test_text_like_a_formula_comes_back_unchanged(owner, as_workbook):
         moving.bring_data(data)
         facts = Client.objects.values_list("given_name", "family_name", "external_id", "school")
         assert facts.get() == ("=Al", "+Ray", "-7", "@Elm _x0041_")
-        assert (Goal.objects.get().title, Note.objects.get().text) == (goal.title, "- tired\n- keen")
+        assert (Goal.objects.get().title, Note.objects.get().text) == (
+            goal.title,
+            "- tired\n- keen",
+        )

@@ -73,7 +73,9 @@ def test_choosing_children_leaves_out_the_others_rows_and_faults(owner, child, s
 def test_every_column_of_the_template_is_read(owner, child, signed_in):
     browser = signed_in(owner)
     header = browser.get(f"{RESULTS_URL}template.csv").content
-    page = preview(browser, header + b"004512,Zoe O'Neil,2025-03-03,Deals,4,5,SBA,baseline,70,30,Hi")
+    page = preview(
+        browser, header + b"004512,Zoe O'Neil,2025-03-03,Deals,4,5,SBA,baseline,70,30,Hi"
+    )
     assert (page.context["step"].sheet.unused_headers, page.context["counts"]["results"]) == ([], 1)
 
 

@@ -56,7 +56,7 @@ def test_a_demographics_file_that_is_empty_odd_or_broken():
     assert read(ONEROSTER | {"demographics.csv": "sourcedId,birthDate\n"})[0] == [no_birth_date]
     _children, sheet = read(ONEROSTER | {"demographics.csv": "a,b\n1,2"})
     assert "“demographics.csv” lacks the usual columns" in sheet.warnings[0]
-    with pytest.raises(BadFile, match="row 2: In the zip archive’s “demographics.csv”: A quote"):
+    with pytest.raises(BadFile, match=r"row 2: In .* archive’s “demographics\.csv”: A quote"):
         read(ONEROSTER | {"demographics.csv": 'sourcedId,birthDate\n007,"2017'})
 
 

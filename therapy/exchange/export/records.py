@@ -124,7 +124,7 @@ class Records:
 
 
 def _names_its_child(entry: dict[str, Any]) -> bool:
-    return entry.get("child", "id") != "id"
+    return str(entry.get("child", "id")) != "id"
 
 
 def _lookup(column: str) -> str:

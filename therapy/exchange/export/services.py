@@ -59,7 +59,7 @@ def export(
     with transaction.atomic():
         audit.record_each(user, "client.export", ((each, detail) for each in client_ids))
         if scope.reach > Reach.CHILD:
-            audit.record(user, "records.export", children=len(client_ids), **detail)
+            audit.record(user, "records.export", None, children=len(client_ids), **detail)
     return len(client_ids)
 
 

@@ -30,7 +30,8 @@ def children_in_reach(source: Import, user: User | None) -> QuerySet[ImportedChi
         return children
     in_reach = Q(client__in=Client.objects.visible_to(user))
     if user.is_admin:
-        in_reach |= ~Exists(Client.care_team.through.objects.filter(client=OuterRef("client")))
+        team = Client.care_team.through.objects.filter(client=OuterRef("client"))
+        in_reach |= Q(~Exists(team))
     return children.filter(in_reach)
 
 

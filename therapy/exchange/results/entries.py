@@ -70,7 +70,7 @@ class EntryReader(RowReader):
         if self.cells.keys().isdisjoint({"successes", "trials", "minutes", "note"}):
             self.skip(_("no successes and no trials"))
             return None
-        figures = self._figures()
+        successes, trials = self._figures()
         details = (
             self.read("assistance", readers.read_assistance),
             self.read("phase", readers.read_is_baseline),
@@ -79,7 +79,7 @@ class EntryReader(RowReader):
             self.cells.get("note", ""),
         )
         if client and day and title:
-            return Entry(self.row, client, day, title, title_key(title), *figures, *details)
+            return Entry(self.row, client, day, title, title_key(title), successes, trials, *details)
         return None
 
     def _figures(self) -> tuple[int, int]:

@@ -87,7 +87,7 @@ class _Undoing:
                 "%d new target is removed.", "%d new targets are removed.", len(self.criteria)
             ),
         )
-        numbers = map(len, (self.removed, self.restored, self.goals, self.criteria))
+        numbers = (len(self.removed), len(self.restored), len(self.goals), len(self.criteria))
         return [text % number for text, number in zip(counted, numbers, strict=True) if number]
 
     def apply(self) -> None:

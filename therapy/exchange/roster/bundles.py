@@ -84,10 +84,10 @@ def _join(table: Table, folder: _Folder) -> None:
     school_at = _position(table.headers, _SCHOOL_OF_USER)
     role_at = next(iter(rank_columns(table.headers).get("role", [])), None)
     roles, schools_by_role = defaultdict(list), defaultdict(list)
-    for user, role, school in folder.rows(["roles.csv"], _USER, ["role"], ["orgsourcedid"]):
-        roles[user].append(role)
-        if is_child_role(role):
-            schools_by_role[user].append(school)
+    for holder, held, org in folder.rows(["roles.csv"], _USER, ["role"], ["orgsourcedid"]):
+        roles[holder].append(held)
+        if is_child_role(held):
+            schools_by_role[holder].append(org)
     births = {row[0]: row[1] for row in folder.rows(["demographics.csv"], _USER, ["birthdate"])}
     orgs = folder.rows(
         ["orgs.csv", "school.csv", "schools.csv"],

@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 from uuid import UUID
 
 from django.db import DatabaseError
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.utils.translation import gettext as _
 
 from therapy.audit.models import AuditEvent
@@ -37,7 +38,7 @@ class _Record:
 
 def next_child(after: str) -> UUID | None:
     """In the order of their ids: those who have a record, and those whom the trail names."""
-    found = []
+    found: list[UUID] = []
     for rows, name in ((Client.objects, "pk"), (AuditEvent.objects, "client_id")):
         later = rows.filter(**{f"{name}__gt": UUID(after) if after else UUID(int=0)})
         found += later.order_by(name).values_list(name, flat=True)[:1]
@@ -79,7 +80,8 @@ def _read(client_id: UUID) -> _Record:
         for result in Result.objects.filter(participant__client=client_id):
             visits[str(result.participant_id)].results.append(result)
         for kind in SEALED_BY:
-            rows = kind._base_manager.filter(note__participant__client=client_id)
+            rows: QuerySet[Any] = kind._base_manager.all()
+            rows = rows.filter(note__participant__client=client_id)
             for row in rows.annotate(visit_id=F("note__participant")):
                 visits[str(row.visit_id)].attested.append(row)
         for stored in visits.values():

@@ -39,9 +39,9 @@ def check_tables() -> Iterator[Finding]:
 def check_links() -> Iterator[Finding]:
     for model in _models():
         for link in model._meta.local_fields:
-            if not (isinstance(link, models.ForeignKey) and link.db_constraint):
+            if not (isinstance(link, models.ForeignKey) and getattr(link, "db_constraint", True)):
                 continue
-            targets = link.related_model._base_manager.filter(pk=OuterRef(link.attname))
+            targets = link.remote_field.model._base_manager.filter(pk=OuterRef(link.attname))
             linked = model._base_manager.filter(**{f"{link.attname}__isnull": False})
             if count := linked.filter(~Exists(targets)).count():
                 what = _("Rows whose %(column)s points at a row that is gone: %(count)s.")

@@ -67,7 +67,7 @@ def _save(request: SignedInRequest, member: User, form: ColleagueForm) -> HttpRe
     member.refresh_from_db()
     if changed:
         detail = {"role": member.role, "supervisor": member.supervisor_id}
-        audit.record(request.user, "user.edit", member=member.pk, fields=changed, **detail)
+        audit.record(request.user, "user.edit", None, member=member.pk, fields=changed, **detail)
     messages.success(request, _("Saved."))
     if member == request.user and not member.is_admin:
         return redirect("account")

@@ -42,7 +42,7 @@ class _Planner:
         by_child: defaultdict[UUID, dict[UUID, CopiedSession]] = defaultdict(dict)
         for (client_id, written), session in self._reader.sessions.items():
             by_child[client_id][written] = session
-        visits = []
+        visits: list[VisitPlan] = []
         for client_id, sessions in counted(by_child.items(), _("Sorting into sessions")):
             stored = StoredVisits(client_id, sessions)
             in_order = sorted(sessions, key=lambda key: sessions[key].terms["session_order"])
