@@ -1,7 +1,9 @@
 from datetime import date
 from pathlib import Path
+from unittest import mock
 
 import pytest
+from django.contrib.staticfiles.handlers import StaticFilesHandler
 from django.test import Client as Browser
 
 from tests import build, commands, databases
@@ -55,6 +57,13 @@ def _uses_database(item):
         return False
     fixtures = {"db", "transactional_db"} & set(item.fixturenames)
     return bool(fixtures or item.get_closest_marker("django_db") or _starts_commands(item))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def static_files_as_in_production():
+    """The live server would answer for them itself, uncompressed and ahead of all middleware."""
+    with mock.patch.object(StaticFilesHandler, "_should_handle", return_value=False):
+        yield
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 import resource
 import stat
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -34,6 +35,18 @@ def assert_refused(done, cause):
 
 def without_the_trail(tables):
     return {**tables, "therapy_auditevent": None, "therapy_traillength": None}
+
+
+_UNWRITABLE = """
+from django.db.backends.signals import connection_created
+from therapy import cli
+
+def refuse_writes(connection, **_details):
+    connection.cursor().execute("PRAGMA query_only = ON")
+
+connection_created.connect(refuse_writes)
+raise SystemExit(cli.main())
+"""
 
 
 def with_files_up_to(size, *arguments, data_dir, **variables):
@@ -174,8 +187,12 @@ def test_with_no_room_for_the_database_only_a_backup_succeeds(records, own_folde
     connection.close()
     assert tables_in(take()) == before
 
-    done = with_files_up_to(100_000, "backup", "--out", tmp_path / "saved", **room)
+    # A limit on file size would stop the backup's own file too.
+    backing_up = ["backup", "--out", tmp_path / "saved", "--data-dir", room.pop("data_dir")]
+    command = [sys.executable, "-c", _UNWRITABLE, *backing_up]
+    done = subprocess.run(command, env=environment(**room), capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+    assert "the database could not note this" in done.stderr
     saved = tables_in((tmp_path / "saved").read_bytes())
     assert without_the_trail(saved) == without_the_trail(before)
 

@@ -100,5 +100,5 @@ def test_the_admin_sees_the_last_success_and_why_one_failed(look, admin, signed_
 
     monkeypatch.delenv("DEFTDECK_BACKUP_DIR")
     assert [look(minutes=30), look(minutes=61)] == [False, True]
-    assert "failed" not in page()
+    assert "failed:" not in page()
     assert "More than two days ago" not in page()

@@ -8,7 +8,7 @@ from axe_playwright_python.sync_playwright import Axe
 
 PORTRAIT = {"width": 820, "height": 1180}
 LANDSCAPE = {"width": 1180, "height": 820}
-PAGE_BUDGET = 150_000
+PAGE_BUDGET, GAME_BUDGET = 100_000, 150_000
 
 _SMALL_CONTROLS = """() => [...document.querySelectorAll(
     'a[href], button, input:not([type=hidden]), select, textarea, summary, [role=button]')]

@@ -88,6 +88,7 @@ def test_text_typed_after_a_signature_elsewhere_is_kept_in_sight(page, ended, ow
     page.reload()
     expect(page.get_by_text("Too late, but not lost.")).to_be_visible()
     page.get_by_role("button", name="Discard").tap()
+    page.get_by_role("button", name="Delete it for good").tap()
     wait_until_saved(page)
     assert "Too late" not in Note.objects.get().text
 

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from tests import build
 from tests.browser import playing
-from tests.browser.checks import LANDSCAPE, PAGE_BUDGET, PORTRAIT, check_page, cold_bytes
+from tests.browser.checks import GAME_BUDGET, LANDSCAPE, PORTRAIT, check_page, cold_bytes
 from tests.play.tables import engine, play, set_up_url
 from therapy.play.models import SavedGame
 from therapy.sessions.models import Result
@@ -27,7 +27,7 @@ def set_up(owner, visit, sign_in):
 
 def check_board(page, name):
     """Also: every control is 72 px or more, and on the screen, both ways up."""
-    assert cold_bytes(page) <= PAGE_BUDGET
+    assert cold_bytes(page) <= GAME_BUDGET
     for size in (LANDSCAPE, PORTRAIT):
         page.set_viewport_size(size)
         page.wait_for_function(f"() => ({_CRAMPED})().length === 0")
@@ -110,7 +110,7 @@ def test_a_stale_board_rolls_back_and_stray_touches_are_no_mistakes(set_up):
 
 def test_the_largest_build_fits_and_can_be_ended_early(set_up):
     page = set_up("build")
-    assert cold_bytes(page) <= PAGE_BUDGET
+    assert cold_bytes(page) <= GAME_BUDGET
     check_page(page, "play-set-up")
     expect(page.get_by_role("button", name="Play", exact=True)).to_be_in_viewport(ratio=1)
     playing.start_playing(page, smores=10, source="tray", distractors=True, seat_2="computer")

@@ -27,7 +27,7 @@ def test_no_record_shows_until_she_types_her_pin(owner, child, visit, sign_in):
         expect(page).to_have_url(board)
 
     playing.type_pin(page, "1111")
-    expect(page.get_by_text("That is not the PIN.")).to_be_visible()
+    expect(page.get_by_role("alert")).to_have_text("That is not the PIN.")
     check_page(page, "pin")
     playing.leave_child_mode(page, build.PIN)
     assert page.url.endswith(visit.session.get_absolute_url())

@@ -124,16 +124,17 @@ def test_snap(owner, visit, sign_in):
             playing.settled(page)
             racing.press(page, engine(SavedGame.objects.get()).view(0)["turn"], "flip")
 
-    def call(ms):
+    def touch(ms, control):
         before = racing.version(page)
-        touch_after(page, ms, playing.center(page, racing.control(0, "call")))
+        touch_after(page, ms, playing.center(page, racing.control(0, control)))
         racing.wait_for_version(page, before + 1)
 
     for ms in (400, 900, 100, 600, 500, 1200):
         flip(2)
-        call(ms)
-    flip(3)  # the third covers the sevens
-    call(1600)
+        touch(ms, "call")
+    flip(2)
+    touch(400, "flip")  # covers the sevens
+    touch(1600, "call")
     playing.leave_child_mode(page, build.PIN)
 
     result, values, findings = stored()

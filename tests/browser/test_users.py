@@ -29,7 +29,8 @@ def test_a_caseload_goes_to_a_new_colleague(sign_in, admin, owner, child, goal, 
     waiting = build.child([], "Amara", "Okafor", school="South")
     page = sign_in(admin)
     page.goto("/clinic/users/add/")
-    for name, text in (("username", "new"), ("full_name", "New Hire"), ("password", "x9 first")):
+    typed = {"username": "new", "full_name": "New Hire", "new_password": "x9 first"}
+    for name, text in typed.items():
         page.fill(f"[name={name}]", text)
     page.locator("main [type=submit]").tap()
     page.get_by_label("Amara Okafor").check()
@@ -45,7 +46,7 @@ def test_a_caseload_goes_to_a_new_colleague(sign_in, admin, owner, child, goal, 
     expect(page.get_by_text("Hand the caseload over")).to_be_visible()
     check_page(page, "user-disabled")
     tap(page, "Hand over", "link")
-    page.get_by_label("Hand over to").select_option(label="New Hire")
+    page.get_by_label("Hand over to").select_option(label="New Hire (new)")
     check_page(page, "user-handover")
     tap(page, "Hand over")
     expect(page.get_by_text("1 child handed over to New Hire.")).to_be_visible()

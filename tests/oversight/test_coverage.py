@@ -83,14 +83,10 @@ def test_no_response_shows_a_child_without_an_entry(signed_in, owner, admin, mon
     )
     assert shown == [child]
     gaps += [f"child mode get play-board: {silent}"] if silent else []
-    assert showing >= {
-        "today",
-        "caseload",
-        "session-state",
-        "report-pdf",
-        "audit-export",
-        "minutes",
-    }
+    shown, silent = unrecorded(signed_in(admin), children, "get", "/clinic/audit/trail.csv")
+    assert shown == list(children)
+    gaps += [f"admin get audit-export: {silent}"] if silent else []
+    assert showing >= {"today", "caseload", "session-state", "report-pdf", "minutes"}
     assert not gaps, "\n".join(gaps)
 
 

@@ -63,7 +63,7 @@ def _instance(model: type[_Row], stored: Sequence[Any]) -> _Row:
     """Converts each column as a queryset would."""
     database, fields, values = connections[DEFAULT_DB_ALIAS], model._meta.concrete_fields, []
     for field, value in zip(fields, stored, strict=True):
-        column = field.cached_col
+        column = field.get_col(model._meta.db_table)
         for convert in database.ops.get_db_converters(column) + column.get_db_converters(database):
             value = convert(value, column, database)
         values.append(value)

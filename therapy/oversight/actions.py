@@ -19,8 +19,8 @@ class Kind(models.TextChoices):
     OVERSIGHT = "oversight", _("Audited or erased")
 
 
-# They copy every record, and name no child.
-ABOUT_EVERYONE = ("backup.make", "backup.download")
+# With no child named, these may hold any of them.
+ABOUT_EVERYONE = ("backup.make", "backup.download", "audit.export")
 
 WORDS = {
     Kind.VIEW: {

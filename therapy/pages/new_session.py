@@ -13,7 +13,9 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from therapy.accounts.access import SignedInRequest
+from therapy.accounts.models import User
 from therapy.audit import services as audit
+from therapy.clients.models import Client
 from therapy.clients.queries import client_or_404
 from therapy.schedule.services import link_session
 from therapy.sessions import services
@@ -24,7 +26,7 @@ from therapy.sessions.queries import visit_or_404
 
 @require_safe
 def group(request: SignedInRequest) -> HttpResponse:
-    audit.record(request.user, "caseload.view")
+    _record_choices(request.user)
     return render(request, "sessions/group.html", {"form": GroupForm(user=request.user)})
 
 
@@ -37,7 +39,7 @@ def earlier(request: SignedInRequest) -> HttpResponse:
         clinic=request.clinic,
     )
     if not form.is_valid():
-        audit.record(user, "caseload.view")
+        _record_choices(user)
         return render(request, "sessions/earlier.html", {"form": form})
     data = form.cleaned_data
     with transaction.atomic():
@@ -65,7 +67,7 @@ def missed(request: SignedInRequest, client_id: UUID) -> HttpResponse:
     with transaction.atomic():
         # A double tap on Save is one absence.
         same = Participant.objects.counted().filter(client=client, attendance=attendance)
-        if not same.filter(session__date=on, session__service=service).exists():
+        if not same.filter(date=on, session__service=service).exists():
             services.record_absence(
                 user=request.user, client=client, on=on, attendance=attendance, service=service
             )
@@ -80,6 +82,11 @@ def remove_missed(request: SignedInRequest, participant_id: UUID) -> HttpRespons
     except ValidationError as error:
         messages.error(request, " ".join(error.messages))
     return redirect(visit.client)
+
+
+def _record_choices(user: User) -> None:
+    offered = Client.objects.visible_to(user).current().values_list("pk", flat=True)
+    audit.record_list(user, "caseload.view", offered)
 
 
 def _suggested(query: QueryDict) -> dict[str, Any]:

@@ -41,7 +41,7 @@ MIDDLEWARE = [
     "therapy.site.proxy.forwarded",
     "django.middleware.gzip.GZipMiddleware",
     "django.middleware.security.SecurityMiddleware",
-    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "therapy.site.static_files.StaticFiles",
     "csp.middleware.CSPMiddleware",
     "therapy.site.middleware.no_store",
     "therapy.site.methods.known_methods",

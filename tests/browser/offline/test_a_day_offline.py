@@ -5,7 +5,7 @@ from django.utils import timezone
 from playwright.sync_api import expect
 
 from tests import build
-from tests.browser.checks import check_page, cold_bytes
+from tests.browser.checks import PAGE_BUDGET, check_page, cold_bytes
 from tests.browser.logging_taps import figure, log, pick, sign
 from tests.browser.offline.device import (
     GOAL,
@@ -57,7 +57,7 @@ def test_a_day_with_no_server_outlives_a_restart_of_the_browser(
         page.reload()
         expect(page.get_by_label("Assessment")).to_have_value("Steadier today.")
         page.get_by_role("button", name="Sign as").tap()
-        expect(page.get_by_text("Signing needs the server")).to_be_visible()
+        expect(page.get_by_role("alert")).to_contain_text("Signing needs the server")
         check_page(page, "offline-wrap-up")
         assert not Session.objects.exists()
 
@@ -83,7 +83,7 @@ def test_a_day_with_no_server_outlives_a_restart_of_the_browser(
 def test_a_chosen_child_starts_on_wifi_that_hangs(tablet, wifi, owner, child, goal):
     page = take_the_day_with(tablet, owner, "Zoë O'Neil")
     page.goto("/")
-    assert cold_bytes(page) < 100_000
+    assert cold_bytes(page) <= PAGE_BUDGET
     wifi.become("hang")
     start(page)
     log(page, GOAL, "Success")

@@ -24,7 +24,7 @@ from therapy.exchange.roster.sheet import read_sheet
 CSV = (
     "external_id,given_name,family_name,birth_date,uuid,archived_at\r\n"
     '004512,Zoë,"O\'Neil, Jr",3/24/2017,'
-    '6f1c1f0e-52a4-4c0b-9d2e-0a1b2c3d4e5f,2026-01-02T03:04:05Z\r\n'
+    "6f1c1f0e-52a4-4c0b-9d2e-0a1b2c3d4e5f,2026-01-02T03:04:05Z\r\n"
     "7,'=Al,Ray,24 Mar 2018,,\r\n"
 ).encode()
 RESULTS = (

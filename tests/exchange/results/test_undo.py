@@ -34,7 +34,7 @@ def test_each_undo_leaves_the_records_as_they_were(bring):
     empty = state()
     bring(FIRST, more=MORE)
     first, between = latest(), state()
-    bring(FIRST, *LATER, more=MORE)
+    bring(FIRST.replace("30", "45"), *LATER, more=MORE)
     second = latest()
     assert "Undo that one first" in str(undo_import(user=None, source=first).kept)
     assert undo_import(user=None, source=second).kept == []

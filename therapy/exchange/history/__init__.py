@@ -5,7 +5,6 @@ To store an import:
     record = ImportRecord(user=user, kind=ImportKind.RESULTS)
     record.add(client_id, {"visits": [...], "goals": [...]})   # once for each child; JSON
     with transaction.atomic():
-        one_import_at_a_time()
         ...                                                    # the import's own writes
         source = record.save(counts)
 

@@ -3,25 +3,15 @@ from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
-from django.db import connection
 from django.utils import timezone
 
 from therapy.accounts.models import User
 from therapy.exchange.bulk import Insert
 from therapy.exchange.models import Import, ImportedChild, ImportKind
 
-__all__ = ["KEPT_FOR", "ImportRecord", "one_import_at_a_time"]
+__all__ = ["KEPT_FOR", "ImportRecord"]
 
 KEPT_FOR = timedelta(days=90)
-
-_IMPORT_LOCK = 0x0DEF7DED
-
-
-def one_import_at_a_time() -> None:
-    """Call first in the transaction: two imports at once must not both find a row to be new."""
-    if connection.vendor == "postgresql":  # SQLite's write lock does the same
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_IMPORT_LOCK])
 
 
 class ImportRecord:

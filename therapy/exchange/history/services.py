@@ -11,7 +11,6 @@ from therapy.audit import services as audit
 from therapy.clients.models import Client
 from therapy.exchange.bulk import batches
 from therapy.exchange.history.queries import children_in_reach
-from therapy.exchange.history.recording import one_import_at_a_time
 from therapy.exchange.models import Import, ImportedChild
 
 __all__ = ["UndoPlan", "plan_undo", "undo_import"]
@@ -49,7 +48,6 @@ def plan_undo(source: Import, user: User | None) -> UndoPlan:
 @transaction.atomic
 def undo_import(*, user: User | None, source: Import) -> UndoPlan:
     """Undoes all that can be undone, and returns what was done and what stays."""
-    one_import_at_a_time()
     # Nobody may start on a child between the look for later work and the removal.
     concerned = Client.objects.filter(pk__in=source.children.values("client"))
     list(concerned.select_for_update().order_by("pk").values_list("pk"))

@@ -11,6 +11,8 @@ from therapy.exchange.reading.table import tidy
 __all__ = ["cell_text"]
 
 _EXACT_DIGITS = 10**15  # a spreadsheet keeps fifteen
+# Control characters, and an underscore that would read as the start of one.
+_ESCAPED = re.compile(r"_x(00[01][0-9A-F]|005F)_")
 _NOT_SHOWN = re.compile(r"\[[^\]]*\]|[_*].")
 _LITERAL = re.compile(r'"([^"]*)"|\\(.)')
 
@@ -21,7 +23,7 @@ def cell_text(cell: Any) -> str:
     if value is None:
         return ""
     if isinstance(value, str):
-        return tidy(value.replace("_x000D_", "\r"))
+        return tidy(_ESCAPED.sub(lambda found: chr(int(found[1], 16)), value))
     if isinstance(value, bool):
         return "TRUE" if value else "FALSE"
     if isinstance(value, datetime):

@@ -73,9 +73,9 @@ def by_rows(found: Mapping[str, list[int]]) -> Iterator[str]:
 
 def _repeats(goal: GoalRows) -> Iterator[int]:
     seen = set()
-    for entry in goal.present + goal.added:
+    for position, entry in enumerate(goal.present + goal.added):
         figures = (entry.day, entry.successes, entry.trials, entry.assistance)
-        if figures in seen and goal.added and entry.row >= goal.added[0].row:
+        if figures in seen and position >= len(goal.present):
             yield entry.row
         seen.add(figures)
 

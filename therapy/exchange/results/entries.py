@@ -79,7 +79,9 @@ class EntryReader(RowReader):
             self.cells.get("note", ""),
         )
         if client and day and title:
-            return Entry(self.row, client, day, title, title_key(title), successes, trials, *details)
+            return Entry(
+                self.row, client, day, title, title_key(title), successes, trials, *details
+            )
         return None
 
     def _figures(self) -> tuple[int, int]:

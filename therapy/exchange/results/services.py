@@ -5,7 +5,6 @@ from django.utils.translation import gettext as _
 from therapy.accounts.models import User
 from therapy.audit.models import AuditEvent
 from therapy.exchange.dates import DateOrder
-from therapy.exchange.history.recording import one_import_at_a_time
 from therapy.exchange.models import Import
 from therapy.exchange.problems import PlanChanged
 from therapy.exchange.progress import report
@@ -46,7 +45,6 @@ def import_results(
         writes = Writes(plan, user)
         report(_("Saving"))
         with transaction.atomic():
-            one_import_at_a_time()
             if not _is_outdated(plan, seen):
                 return plan, writes.run()
     raise PlanChanged

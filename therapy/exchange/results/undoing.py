@@ -118,7 +118,8 @@ class _Undoing:
         edits = AuditEvent.objects.filter(
             client_id=child.client_id, at__gt=child.source.at, action__startswith="goal."
         ).exclude(action="goal.view")
-        edited = {detail.get("goal") for detail in edits.values_list("detail", flat=True)}
+        details = edits.values_list("detail", flat=True)
+        edited = {detail.get("goal") for detail in details if not detail.get("imported")}
         goals = dict(Goal.objects.filter(client=child.client_id).values_list("pk", "parent"))
         added = {pk for pk in goals if str(pk) in child.changes.get("goals", [])}
         going = {pk for pk in added if pk not in last_days and str(pk) not in edited}

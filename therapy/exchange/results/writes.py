@@ -78,14 +78,14 @@ class Writes:
         if plan.is_new:
             self._write(goal)
             self._changes[client_id]["goals"].append(str(goal.pk))
-            self._events["goal.add"].append((client_id, {"goal": goal.pk}))
+            self._events["goal.add"].append((client_id, {"goal": goal.pk, "imported": True}))
         else:
             for criterion in plan.criteria:
                 self._add_criterion(client_id, criterion)
 
     def _add_criterion(self, client_id: UUID, criterion: Criterion) -> None:
         self._changes[client_id]["criteria"].append(str(criterion.pk))
-        terms = {"on": criterion.starts_on, "threshold": criterion.threshold}
+        terms = {"on": criterion.starts_on, "threshold": criterion.threshold, "imported": True}
         self._events["goal.criterion"].append((client_id, {"goal": criterion.goal_id, **terms}))
 
     def _add_visit(self, plan: VisitPlan) -> None:

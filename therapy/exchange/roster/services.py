@@ -11,7 +11,7 @@ from therapy.audit import services as audit
 from therapy.clients.models import Client
 from therapy.exchange.bulk import Insert, Update
 from therapy.exchange.dates import DateOrder
-from therapy.exchange.history.recording import ImportRecord, one_import_at_a_time
+from therapy.exchange.history.recording import ImportRecord
 from therapy.exchange.models import Import, ImportKind
 from therapy.exchange.problems import PlanChanged
 from therapy.exchange.progress import counted, report
@@ -54,7 +54,6 @@ def import_roster(
         return plan
     report(_("Saving"))
     with transaction.atomic():
-        one_import_at_a_time()
         if Stored.load(user) != plan.stored or _caseload(therapist) != writes.caseload:
             plan, writes = prepare()
         plan.source = writes.run() if any(writes.counts.values()) else None

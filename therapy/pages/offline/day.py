@@ -35,8 +35,8 @@ def day_for(user: User, clinic: Clinic, chosen: Collection[UUID]) -> Json:
     wanted = {*chosen, *(client.pk for each in planned for client in each.waiting)}
     children = list(Client.objects.visible_to(user).current().filter(pk__in=wanted))
     seated = {visit.client_id for visits in sessions for visit in visits}
-    for client_id in sorted(seated | {child.pk for child in children}):
-        audit.record(user, "offline.view", client_id)
+    kept = sorted(seated | {child.pk for child in children})
+    audit.record_each(user, "offline.view", ((client_id, {}) for client_id in kept))
     midnight = datetime.combine(today + timedelta(days=1), time(), clinic.zone)
     return {
         "format": FORMAT,
@@ -63,9 +63,7 @@ def _open_sessions(user: User, today: date) -> list[list[Participant]]:
     hers = Participant.objects.visible_to(user).filter(
         session__therapist=user, session__started_at__isnull=False
     )
-    unsigned = hers.filter(
-        Q(session__ended_at=None) | Q(session__date=today), locked_at=None, voided_at=None
-    )
+    unsigned = hers.still_open().filter(Q(session__ended_at=None) | Q(date=today))
     visits = hers.filter(session__in=unsigned.values("session"))
     sessions = defaultdict(list)
     for visit in visits.select_related("session", "client").in_order():

@@ -43,9 +43,9 @@ def day(request: SignedInRequest) -> JsonResponse:
 
 @require_safe
 def children(request: SignedInRequest) -> HttpResponse:
-    audit.record(request.user, "caseload.view")
-    context = {"clients": Client.objects.visible_to(request.user).current(), "most": MOST_CHOSEN}
-    return render(request, "offline/children.html", context)
+    clients = Client.objects.visible_to(request.user).current()
+    audit.record_list(request.user, "caseload.view", clients)
+    return render(request, "offline/children.html", {"clients": clients, "most": MOST_CHOSEN})
 
 
 def _malformed(message: str) -> JsonResponse:

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from therapy.accounts import demo
 from therapy.accounts.access import SignedInRequest
+from therapy.audit import services as audit
 from therapy.catalog.scales import Cue
 from therapy.play import child_mode, queries, services
 from therapy.play.access.table import TableAccess
@@ -27,7 +28,10 @@ def board(request: SignedInRequest, game_id: UUID) -> HttpResponse:
     if not (saved and (state := queries.board_state(saved))):
         # A 404 would leave her locked in with no keypad.
         return render(request, "play/gone.html", page)
-    players = queries.board_players(list(saved.seats.select_related("participant__client")))
+    seats = list(saved.seats.select_related("participant__client"))
+    players = queries.board_players(seats)
+    seated = (seat.participant.client_id for seat in seats if seat.participant)
+    audit.record_list(request.user, "game.board", seated, game=saved.pk)
     game = {
         "id": saved.pk,
         "state": state,
@@ -36,7 +40,7 @@ def board(request: SignedInRequest, game_id: UUID) -> HttpResponse:
         "again_url": reverse("play-again", args=[saved.pk]),
     }
     context = {"game": game, "activity": saved.activity, "cues": Cue.choices, **page}
-    access = TableAccess(list(saved.seats.values_list("access", flat=True)))
+    access = TableAccess([seat.access for seat in seats])
     context |= {"access": access.to_json(), "body_classes": access.body_classes}
     context["key_legend"] = access.key_legend([player["name"] for player in players])
     return render(request, f"play/boards/{saved.engine}.html", context)
