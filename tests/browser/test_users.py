@@ -53,6 +53,7 @@ def test_a_caseload_goes_to_a_new_colleague(sign_in, admin, owner, child, goal, 
 
     sign_in_again(page, "new", handed_out)
     page.fill("[name=new_password]", HER_OWN)
+    page.fill("[name=again]", HER_OWN)
     check_page(page, "choose-password")
     page.keyboard.press("Enter")
     heading(page, "Today")

@@ -1,21 +1,13 @@
 from datetime import timedelta
 
 import pytest
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
 
-from tests import build
+from tests import build, queries
 from therapy.clients.models import Client
 
 
 def search(browser, **fields):
     return [str(each) for each in browser.post("/clients/", fields).context["clients"]]
-
-
-def queries_for(browser, url):
-    with CaptureQueriesContext(connection) as captured:
-        assert browser.get(url).status_code == 200
-    return len(captured)
 
 
 def test_only_a_name_is_needed_and_she_joins_the_team(signed_in, owner, assistant):
@@ -88,7 +80,8 @@ def test_queries_do_not_grow_with_children_goals_or_sessions(signed_in, owner, c
 
     browser, urls = signed_in(owner), ("/clients/", child.get_absolute_url())
     grow(1)
-    before = [queries_for(browser, url) for url in urls]
+    before = [queries.count_of(browser.get, url) for url in urls]
     for number in range(2, 6):
         grow(number)
-    assert [queries_for(browser, url) for url in urls] == before
+    assert [queries.count_of(browser.get, url) for url in urls] == before
+    assert before[0] <= 7 and before[1] <= 23

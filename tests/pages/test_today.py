@@ -1,12 +1,10 @@
 from datetime import date, time, timedelta
 
 import pytest
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
 
-from tests import build
+from tests import build, queries
 from tests.schedule import plans
 from tests.schedule.plans import TODAY, march
 from therapy.audit.models import AuditEvent
@@ -121,10 +119,9 @@ def test_more_children_take_no_more_queries(owner, assistant, signed_in):
     for children in (1, 6):
         for number in range(children):
             busy_child(owner, assistant, f"Child {number}")
-        with CaptureQueriesContext(connection) as queries:
-            page = browser.get("/")
-        counts.append(len(queries))
-    assert counts[0] == counts[1] <= 24
+        counts.append(queries.count_of(browser.get, "/"))
+    assert counts[0] == counts[1] <= 17
+    page = browser.get("/")
     for name in ("to_sign", "to_cosign", "reports", "owed"):
         assert (len(page.context[name].first), len(page.context[name].rest)) == (3, 4)
     assert "and 4 more" in page.text

@@ -1,3 +1,4 @@
+import random
 from datetime import date, timedelta
 from fractions import Fraction
 
@@ -11,7 +12,7 @@ from tests import build
 from tests.schedule import plans
 from tests.schedule.plans import TODAY, march
 from therapy.schedule.mandates import edit_mandate, end_mandate
-from therapy.schedule.minutes import delivered_and_owed, standing
+from therapy.schedule.minutes import delivered_and_owed, standing, standings
 from therapy.schedule.models import Mandate
 from therapy.schedule.one_offs import add_closure
 from therapy.schedule.periods import owed_between
@@ -122,6 +123,24 @@ def test_standing_keeps_this_week_apart_from_what_is_behind(owner, child):
     plans.make_up(owner, absence, TODAY)
     (row,) = standing(child, TODAY)
     assert (row.current.delivered, row.behind, row.to_make_up) == (35, 0, None)
+
+
+@pytest.mark.parametrize("per", ["week", "month", "year"])
+def test_years_summed_by_the_database_equal_their_visits_added_up(owner, child, per):
+    chance, first = random.Random(per), TODAY - timedelta(800)
+    old = plans.mandate(owner, child, per=per, starts_on=first, ends_on=TODAY - timedelta(31))
+    plans.mandate(owner, child, per=per, starts_on=TODAY - timedelta(30))
+    for back in (*chance.sample(range(32, 820), 25), 31, 30, 12, 1, 0):
+        on, minutes = TODAY - timedelta(back), chance.randint(5, 60)
+        if back > 20 and chance.random() < 0.3:
+            plans.make_up(owner, plans.missed(owner, child, on), on + timedelta(20), minutes)
+        else:
+            build.past_visit(owner, child, on, minutes=minutes)
+    rows = standings([child], TODAY, ended_since=old.ends_on)
+    assert len(rows) == 2
+    for row in rows:
+        for balance in (row.current, row.overall):
+            assert delivered_and_owed(child, balance.start, balance.end) == [balance]
 
 
 def test_a_term_ended_early_owes_its_share(owner, child):

@@ -1,11 +1,9 @@
 from datetime import time
 
 import pytest
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from tests import build
+from tests import build, queries
 from tests.schedule import plans
 from tests.schedule.plans import TODAY, march
 from therapy.audit.models import AuditEvent
@@ -163,9 +161,7 @@ def test_more_children_take_no_more_queries(owner, signed_in, url):
             plans.slot(owner, [child], march(16), at=time(8 + number))
             plans.mandate(owner, child)
             build.past_visit(owner, child, march(16))
-        with CaptureQueriesContext(connection) as queries:
-            assert browser.get(url).status_code == 200
-        counts.append(len(queries))
+        counts.append(queries.count_of(browser.get, url))
     assert counts[0] == counts[1]
 
 

@@ -110,6 +110,154 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Clinic",
+            fields=[
+                (
+                    "id",
+                    models.PositiveSmallIntegerField(
+                        default=1, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("name", models.CharField(max_length=150, verbose_name="clinic or school")),
+                (
+                    "time_zone",
+                    models.CharField(
+                        default=therapy.accounts.models.machine_time_zone,
+                        max_length=64,
+                        verbose_name="time zone",
+                    ),
+                ),
+                (
+                    "paper",
+                    models.CharField(
+                        choices=[("letter", "Letter"), ("a4", "A4")],
+                        default="letter",
+                        max_length=10,
+                        verbose_name="paper size",
+                    ),
+                ),
+                ("hidden_assistance", models.JSONField(blank=True, default=list)),
+                (
+                    "bills_units",
+                    models.BooleanField(
+                        default=False, verbose_name="count units by the 8-minute rule"
+                    ),
+                ),
+                (
+                    "assistants_need_cosign",
+                    models.BooleanField(
+                        default=True,
+                        verbose_name="an assistant’s notes wait for her supervisor’s signature",
+                    ),
+                ),
+                (
+                    "idle_minutes",
+                    models.PositiveSmallIntegerField(
+                        choices=[
+                            (5, "5 minutes"),
+                            (10, "10 minutes"),
+                            (15, "15 minutes"),
+                            (30, "30 minutes"),
+                            (60, "1 hour"),
+                            (120, "2 hours"),
+                        ],
+                        default=15,
+                        verbose_name="lock an unused screen after",
+                    ),
+                ),
+                (
+                    "requires_authenticator",
+                    models.BooleanField(
+                        default=False, verbose_name="everyone must use an authenticator app"
+                    ),
+                ),
+                ("is_demo", models.BooleanField(default=False, editable=False)),
+            ],
+            options={
+                "constraints": [
+                    models.CheckConstraint(condition=models.Q(("id", 1)), name="one_clinic")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="ListedChild",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("listing", models.CharField(max_length=64)),
+                ("client_id", models.UUIDField(db_index=True)),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("listing", "client_id"), name="child_listed_once"
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Logo",
+            fields=[
+                (
+                    "id",
+                    models.PositiveSmallIntegerField(
+                        default=1, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("png", models.BinaryField()),
+                ("width", models.PositiveSmallIntegerField()),
+                ("height", models.PositiveSmallIntegerField()),
+            ],
+            options={
+                "constraints": [
+                    models.CheckConstraint(condition=models.Q(("id", 1)), name="one_logo")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Receipt",
+            fields=[
+                ("id", models.UUIDField(primary_key=True, serialize=False)),
+                ("received_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="SharedKey",
+            fields=[
+                (
+                    "id",
+                    models.PositiveSmallIntegerField(
+                        default=1, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("key", models.TextField()),
+            ],
+            options={
+                "constraints": [
+                    models.CheckConstraint(condition=models.Q(("id", 1)), name="one_shared_key")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="TrailLength",
+            fields=[
+                ("events", models.PositiveBigIntegerField(primary_key=True, serialize=False)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="WrongTries",
+            fields=[
+                ("key", models.CharField(max_length=64, primary_key=True, serialize=False)),
+                ("count", models.PositiveIntegerField(default=0)),
+                ("wait_until", models.DateTimeField(null=True)),
+                ("forget_at", models.DateTimeField(db_index=True, null=True)),
+            ],
+        ),
+        migrations.CreateModel(
             name="AuditEvent",
             fields=[
                 ("sequence", models.PositiveBigIntegerField(primary_key=True, serialize=False)),
@@ -237,6 +385,379 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Closure",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "therapist",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="closures",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("starts_on", models.DateField()),
+                ("ends_on", models.DateField()),
+                ("school", models.CharField(blank=True, max_length=150)),
+                ("reason", models.CharField(blank=True, max_length=100)),
+            ],
+            options={
+                "ordering": ["starts_on", "school"],
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(("ends_on__gte", models.F("starts_on"))),
+                        name="closure_ends_after_start",
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Import",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[("roster", "Roster"), ("results", "Past results")], max_length=20
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("counts", models.JSONField(default=dict)),
+                ("version", models.PositiveSmallIntegerField(default=1)),
+                ("undone_at", models.DateTimeField(null=True)),
+            ],
+            options={
+                "ordering": ["-at"],
+            },
+        ),
+        migrations.CreateModel(
+            name="ImportProgress",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("stage", models.CharField(default="", max_length=200)),
+                ("done", models.PositiveIntegerField(default=0)),
+                ("total", models.PositiveIntegerField(default=0)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Phrase",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="phrases",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "section",
+                    models.CharField(
+                        choices=[
+                            ("subjective", "Subjective"),
+                            ("objective", "Objective"),
+                            ("assessment", "Assessment"),
+                            ("plan", "Plan"),
+                        ],
+                        default="assessment",
+                        max_length=20,
+                        verbose_name="for",
+                    ),
+                ),
+                ("text", models.CharField(max_length=300, verbose_name="phrase")),
+            ],
+            options={
+                "ordering": ["text"],
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("user", "section", "text"), name="phrase_kept_once"
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="QueueKey",
+            fields=[
+                (
+                    "user",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("key", models.CharField(max_length=64)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="RecoveryCode",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="recovery_codes",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("digest", models.CharField(max_length=64)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ReportPeriod",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="report_periods",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("name", models.CharField(max_length=80, verbose_name="name")),
+                ("starts_on", models.DateField(verbose_name="first day")),
+                ("ends_on", models.DateField(verbose_name="last day")),
+                ("due_on", models.DateField(verbose_name="reports are due on")),
+                ("school", models.CharField(blank=True, max_length=150, verbose_name="school")),
+            ],
+            options={
+                "ordering": ["-ends_on", "name"],
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            ("due_on__gte", models.F("starts_on")),
+                            ("ends_on__gte", models.F("starts_on")),
+                        ),
+                        name="report_period_runs_forward",
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="SavedGoal",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="saved_goals",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("terms", models.JSONField()),
+                (
+                    "saved_at",
+                    models.DateTimeField(default=django.utils.timezone.now, editable=False),
+                ),
+            ],
+            options={
+                "ordering": ["-saved_at"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Session",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "therapist",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="sessions",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("place", models.CharField(blank=True, max_length=100)),
+                (
+                    "service",
+                    models.CharField(
+                        choices=[
+                            ("individual", "Individual"),
+                            ("group", "Group"),
+                            ("consultation", "Consultation"),
+                            ("evaluation", "Evaluation"),
+                        ],
+                        default="individual",
+                        max_length=20,
+                    ),
+                ),
+                ("date", models.DateField()),
+                ("started_at", models.DateTimeField(blank=True, null=True)),
+                ("ended_at", models.DateTimeField(blank=True, null=True)),
+                ("is_practice", models.BooleanField(default=False)),
+                ("is_imported", models.BooleanField(default=False, editable=False)),
+                (
+                    "entered_at",
+                    models.DateTimeField(default=django.utils.timezone.now, editable=False),
+                ),
+            ],
+            options={
+                "indexes": [models.Index(fields=["therapist", "date"], name="sessions_by_day")],
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            ("ended_at", None),
+                            models.Q(
+                                ("ended_at__gte", models.F("started_at")),
+                                ("started_at__isnull", False),
+                            ),
+                            _connector="OR",
+                        ),
+                        name="session_ends_after_start",
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            models.Q(("is_imported", False), ("therapist__isnull", False)),
+                            models.Q(
+                                ("is_imported", True), ("started_at", None), ("therapist", None)
+                            ),
+                            _connector="OR",
+                        ),
+                        name="session_has_a_therapist_unless_imported",
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Skill",
+            fields=[
+                (
+                    "author",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("retired_at", models.DateTimeField(editable=False, null=True)),
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("slug", models.SlugField(unique=True)),
+                ("position", models.PositiveSmallIntegerField()),
+                ("name", models.CharField(max_length=100)),
+                ("description", models.TextField()),
+                ("watch_for", models.JSONField(default=list)),
+            ],
+            options={
+                "ordering": ["position"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Upload",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("content", models.BinaryField(default=b"")),
+            ],
+        ),
+        migrations.CreateModel(
+            name="BackupStatus",
+            fields=[
+                (
+                    "clinic",
+                    models.OneToOneField(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        primary_key=True,
+                        related_name="backup_status",
+                        serialize=False,
+                        to="therapy.clinic",
+                    ),
+                ),
+                ("succeeded_at", models.DateTimeField(null=True)),
+                ("place", models.TextField(blank=True, default="")),
+                ("size", models.PositiveBigIntegerField(default=0)),
+                ("is_encrypted", models.BooleanField(default=False)),
+                ("daily_started_at", models.DateTimeField(null=True)),
+                ("daily_succeeded_at", models.DateTimeField(null=True)),
+                ("daily_failure", models.TextField(blank=True, default="")),
+            ],
+        ),
+        migrations.CreateModel(
             name="AccessOptions",
             fields=[
                 (
@@ -348,254 +869,6 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="Clinic",
-            fields=[
-                (
-                    "id",
-                    models.PositiveSmallIntegerField(
-                        default=1, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                ("name", models.CharField(max_length=150, verbose_name="clinic or school")),
-                (
-                    "time_zone",
-                    models.CharField(
-                        default=therapy.accounts.models.machine_time_zone,
-                        max_length=64,
-                        verbose_name="time zone",
-                    ),
-                ),
-                (
-                    "paper",
-                    models.CharField(
-                        choices=[("letter", "Letter"), ("a4", "A4")],
-                        default="letter",
-                        max_length=10,
-                        verbose_name="paper size",
-                    ),
-                ),
-                ("hidden_assistance", models.JSONField(blank=True, default=list)),
-                (
-                    "bills_units",
-                    models.BooleanField(
-                        default=False, verbose_name="count units by the 8-minute rule"
-                    ),
-                ),
-                (
-                    "assistants_need_cosign",
-                    models.BooleanField(
-                        default=True,
-                        verbose_name="an assistant’s notes wait for her supervisor’s signature",
-                    ),
-                ),
-                (
-                    "idle_minutes",
-                    models.PositiveSmallIntegerField(
-                        choices=[
-                            (5, "5 minutes"),
-                            (10, "10 minutes"),
-                            (15, "15 minutes"),
-                            (30, "30 minutes"),
-                            (60, "1 hour"),
-                            (120, "2 hours"),
-                        ],
-                        default=15,
-                        verbose_name="lock an unused screen after",
-                    ),
-                ),
-                (
-                    "requires_authenticator",
-                    models.BooleanField(
-                        default=False, verbose_name="everyone must use an authenticator app"
-                    ),
-                ),
-                ("is_demo", models.BooleanField(default=False, editable=False)),
-            ],
-            options={
-                "constraints": [
-                    models.CheckConstraint(condition=models.Q(("id", 1)), name="one_clinic")
-                ],
-            },
-        ),
-        migrations.CreateModel(
-            name="BackupStatus",
-            fields=[
-                (
-                    "clinic",
-                    models.OneToOneField(
-                        db_constraint=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        primary_key=True,
-                        related_name="backup_status",
-                        serialize=False,
-                        to="therapy.clinic",
-                    ),
-                ),
-                ("succeeded_at", models.DateTimeField(null=True)),
-                ("place", models.TextField(blank=True, default="")),
-                ("size", models.PositiveBigIntegerField(default=0)),
-                ("is_encrypted", models.BooleanField(default=False)),
-                ("daily_started_at", models.DateTimeField(null=True)),
-                ("daily_succeeded_at", models.DateTimeField(null=True)),
-                ("daily_failure", models.TextField(blank=True, default="")),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Closure",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                (
-                    "therapist",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="closures",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                ("starts_on", models.DateField()),
-                ("ends_on", models.DateField()),
-                ("school", models.CharField(blank=True, max_length=150)),
-                ("reason", models.CharField(blank=True, max_length=100)),
-            ],
-            options={
-                "ordering": ["starts_on", "school"],
-                "constraints": [
-                    models.CheckConstraint(
-                        condition=models.Q(("ends_on__gte", models.F("starts_on"))),
-                        name="closure_ends_after_start",
-                    )
-                ],
-            },
-        ),
-        migrations.CreateModel(
-            name="Import",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                (
-                    "kind",
-                    models.CharField(
-                        choices=[("roster", "Roster"), ("results", "Past results")], max_length=20
-                    ),
-                ),
-                (
-                    "user",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                ("at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("counts", models.JSONField(default=dict)),
-                ("version", models.PositiveSmallIntegerField(default=1)),
-                ("undone_at", models.DateTimeField(null=True)),
-            ],
-            options={
-                "ordering": ["-at"],
-            },
-        ),
-        migrations.CreateModel(
-            name="ImportedChild",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "source",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="children",
-                        to="therapy.import",
-                    ),
-                ),
-                (
-                    "client",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="therapy.client",
-                    ),
-                ),
-                ("changes", models.JSONField(default=dict)),
-            ],
-        ),
-        migrations.CreateModel(
-            name="ImportProgress",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                (
-                    "user",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                ("at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("stage", models.CharField(default="", max_length=200)),
-                ("done", models.PositiveIntegerField(default=0)),
-                ("total", models.PositiveIntegerField(default=0)),
-            ],
-        ),
-        migrations.CreateModel(
-            name="ListedChild",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                ("listing", models.CharField(max_length=64)),
-                ("client_id", models.UUIDField(db_index=True)),
-            ],
-            options={
-                "constraints": [
-                    models.UniqueConstraint(
-                        fields=("listing", "client_id"), name="child_listed_once"
-                    )
-                ],
-            },
-        ),
-        migrations.CreateModel(
-            name="Logo",
-            fields=[
-                (
-                    "id",
-                    models.PositiveSmallIntegerField(
-                        default=1, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                ("png", models.BinaryField()),
-                ("width", models.PositiveSmallIntegerField()),
-                ("height", models.PositiveSmallIntegerField()),
-            ],
-            options={
-                "constraints": [
-                    models.CheckConstraint(condition=models.Q(("id", 1)), name="one_logo")
-                ],
-            },
-        ),
-        migrations.CreateModel(
             name="Mandate",
             fields=[
                 (
@@ -662,91 +935,6 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="Phrase",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                (
-                    "user",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="phrases",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "section",
-                    models.CharField(
-                        choices=[
-                            ("subjective", "Subjective"),
-                            ("objective", "Objective"),
-                            ("assessment", "Assessment"),
-                            ("plan", "Plan"),
-                        ],
-                        default="assessment",
-                        max_length=20,
-                        verbose_name="for",
-                    ),
-                ),
-                ("text", models.CharField(max_length=300, verbose_name="phrase")),
-            ],
-            options={
-                "ordering": ["text"],
-                "constraints": [
-                    models.UniqueConstraint(
-                        fields=("user", "section", "text"), name="phrase_kept_once"
-                    )
-                ],
-            },
-        ),
-        migrations.CreateModel(
-            name="QueueKey",
-            fields=[
-                (
-                    "user",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        primary_key=True,
-                        related_name="+",
-                        serialize=False,
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                ("key", models.CharField(max_length=64)),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Receipt",
-            fields=[
-                ("id", models.UUIDField(primary_key=True, serialize=False)),
-                ("received_at", models.DateTimeField(default=django.utils.timezone.now)),
-            ],
-        ),
-        migrations.CreateModel(
-            name="RecoveryCode",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                (
-                    "user",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="recovery_codes",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                ("digest", models.CharField(max_length=64)),
-            ],
-        ),
-        migrations.CreateModel(
             name="Report",
             fields=[
                 (
@@ -793,7 +981,7 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="ReportPeriod",
+            name="Slot",
             fields=[
                 (
                     "id",
@@ -802,31 +990,80 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
-                    "owner",
+                    "therapist",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.PROTECT,
-                        related_name="report_periods",
+                        related_name="slots",
                         to=settings.AUTH_USER_MODEL,
                     ),
                 ),
-                ("name", models.CharField(max_length=80, verbose_name="name")),
-                ("starts_on", models.DateField(verbose_name="first day")),
-                ("ends_on", models.DateField(verbose_name="last day")),
-                ("due_on", models.DateField(verbose_name="reports are due on")),
-                ("school", models.CharField(blank=True, max_length=150, verbose_name="school")),
+                ("series", models.UUIDField(default=uuid.uuid4, editable=False)),
+                ("starts_on", models.DateField()),
+                ("ends_on", models.DateField(blank=True, null=True)),
+                (
+                    "repeat",
+                    models.PositiveSmallIntegerField(
+                        choices=[(1, "Every week"), (2, "Every other week"), (0, "Just once")],
+                        default=1,
+                    ),
+                ),
+                ("time", models.TimeField()),
+                ("minutes", models.PositiveSmallIntegerField()),
+                ("place", models.CharField(blank=True, max_length=100)),
+                (
+                    "service",
+                    models.CharField(
+                        choices=[
+                            ("individual", "Individual"),
+                            ("group", "Group"),
+                            ("consultation", "Consultation"),
+                            ("evaluation", "Evaluation"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("clients", models.ManyToManyField(related_name="slots", to="therapy.client")),
             ],
             options={
-                "ordering": ["-ends_on", "name"],
                 "constraints": [
                     models.CheckConstraint(
                         condition=models.Q(
-                            ("due_on__gte", models.F("starts_on")),
+                            ("ends_on", None),
                             ("ends_on__gte", models.F("starts_on")),
+                            _connector="OR",
                         ),
-                        name="report_period_runs_forward",
+                        name="slot_ends_after_start",
                     )
                 ],
             },
+        ),
+        migrations.CreateModel(
+            name="ImportedChild",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "source",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="children",
+                        to="therapy.import",
+                    ),
+                ),
+                (
+                    "client",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="therapy.client",
+                    ),
+                ),
+                ("changes", models.JSONField(default=dict)),
+            ],
         ),
         migrations.CreateModel(
             name="Proof",
@@ -860,166 +1097,6 @@ class Migration(migrations.Migration):
             options={
                 "constraints": [
                     models.UniqueConstraint(fields=("period", "client"), name="one_proof")
-                ],
-            },
-        ),
-        migrations.CreateModel(
-            name="ReportVersion",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                (
-                    "report",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="versions",
-                        to="therapy.report",
-                    ),
-                ),
-                (
-                    "edition",
-                    models.CharField(
-                        choices=[
-                            ("family", "Family’s version"),
-                            ("clinical", "Clinical version"),
-                            ("discharge", "Discharge summary"),
-                        ],
-                        max_length=20,
-                    ),
-                ),
-                ("number", models.PositiveSmallIntegerField()),
-                ("reason", models.TextField(blank=True)),
-                (
-                    "user",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                ("name", models.CharField(max_length=210)),
-                ("at", models.DateTimeField()),
-                ("covers_until", models.DateField()),
-                ("digest", models.CharField(max_length=64)),
-                ("wording", models.JSONField()),
-                ("html", models.TextField()),
-                ("pdf", models.BinaryField()),
-            ],
-            options={
-                "ordering": ["-at", "-number"],
-                "constraints": [
-                    models.UniqueConstraint(
-                        fields=("report", "edition", "number"), name="report_versions_are_in_order"
-                    ),
-                    models.CheckConstraint(
-                        condition=models.Q(
-                            models.Q(("number", 1), ("reason", "")),
-                            models.Q(("number__gt", 1), models.Q(("reason", ""), _negated=True)),
-                            _connector="OR",
-                        ),
-                        name="correction_has_reason",
-                    ),
-                ],
-            },
-        ),
-        migrations.CreateModel(
-            name="SavedGoal",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                (
-                    "owner",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="saved_goals",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                ("terms", models.JSONField()),
-                (
-                    "saved_at",
-                    models.DateTimeField(default=django.utils.timezone.now, editable=False),
-                ),
-            ],
-            options={
-                "ordering": ["-saved_at"],
-            },
-        ),
-        migrations.CreateModel(
-            name="Session",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                (
-                    "therapist",
-                    models.ForeignKey(
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="sessions",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                ("place", models.CharField(blank=True, max_length=100)),
-                (
-                    "service",
-                    models.CharField(
-                        choices=[
-                            ("individual", "Individual"),
-                            ("group", "Group"),
-                            ("consultation", "Consultation"),
-                            ("evaluation", "Evaluation"),
-                        ],
-                        default="individual",
-                        max_length=20,
-                    ),
-                ),
-                ("date", models.DateField()),
-                ("started_at", models.DateTimeField(blank=True, null=True)),
-                ("ended_at", models.DateTimeField(blank=True, null=True)),
-                ("is_practice", models.BooleanField(default=False)),
-                ("is_imported", models.BooleanField(default=False, editable=False)),
-                (
-                    "entered_at",
-                    models.DateTimeField(default=django.utils.timezone.now, editable=False),
-                ),
-            ],
-            options={
-                "indexes": [models.Index(fields=["therapist", "date"], name="sessions_by_day")],
-                "constraints": [
-                    models.CheckConstraint(
-                        condition=models.Q(
-                            ("ended_at", None),
-                            models.Q(
-                                ("ended_at__gte", models.F("started_at")),
-                                ("started_at__isnull", False),
-                            ),
-                            _connector="OR",
-                        ),
-                        name="session_ends_after_start",
-                    ),
-                    models.CheckConstraint(
-                        condition=models.Q(
-                            models.Q(("is_imported", False), ("therapist__isnull", False)),
-                            models.Q(
-                                ("is_imported", True), ("started_at", None), ("therapist", None)
-                            ),
-                            _connector="OR",
-                        ),
-                        name="session_has_a_therapist_unless_imported",
-                    ),
                 ],
             },
         ),
@@ -1094,7 +1171,7 @@ class Migration(migrations.Migration):
                         condition=models.Q(
                             ("locked_at", None), ("started_at__isnull", False), ("voided_at", None)
                         ),
-                        fields=["client"],
+                        fields=["client", "date"],
                         name="open_visits",
                     ),
                 ],
@@ -1155,135 +1232,6 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="Note",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                (
-                    "participant",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="note",
-                        to="therapy.participant",
-                    ),
-                ),
-                (
-                    "format",
-                    models.CharField(
-                        choices=[("soap", "SOAP"), ("narrative", "Narrative")],
-                        default="soap",
-                        max_length=10,
-                    ),
-                ),
-                ("sections", models.JSONField(default=dict)),
-                ("revisions", models.JSONField(default=dict)),
-                ("displaced", models.JSONField(default=list)),
-                ("objective_basis", models.TextField(blank=True)),
-                ("timed", models.JSONField(null=True)),
-                (
-                    "author",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                ("is_imported", models.BooleanField(default=False)),
-                ("saved_at", models.DateTimeField()),
-            ],
-            options={
-                "indexes": [
-                    models.Index(
-                        fields=["author", "saved_at"], name="therapy_not_author__9c69fa_idx"
-                    )
-                ],
-                "constraints": [
-                    models.CheckConstraint(
-                        condition=models.Q(
-                            ("author__isnull", False), ("is_imported", True), _connector="OR"
-                        ),
-                        name="note_has_an_author_unless_imported",
-                    )
-                ],
-            },
-        ),
-        migrations.CreateModel(
-            name="Addendum",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                (
-                    "user",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                ("name", models.CharField(max_length=210)),
-                ("at", models.DateTimeField()),
-                (
-                    "note",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="addenda",
-                        to="therapy.note",
-                    ),
-                ),
-                ("text", models.TextField()),
-            ],
-            options={
-                "verbose_name_plural": "addenda",
-                "ordering": ["at"],
-                "constraints": [
-                    models.CheckConstraint(
-                        condition=models.Q(("text", ""), _negated=True), name="addendum_has_text"
-                    )
-                ],
-            },
-        ),
-        migrations.CreateModel(
-            name="Cosignature",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                (
-                    "user",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                ("name", models.CharField(max_length=210)),
-                ("at", models.DateTimeField()),
-                (
-                    "note",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="cosignature",
-                        to="therapy.note",
-                    ),
-                ),
-            ],
-            options={
-                "abstract": False,
-            },
-        ),
-        migrations.CreateModel(
             name="Pause",
             fields=[
                 (
@@ -1320,87 +1268,6 @@ class Migration(migrations.Migration):
                         name="pause_ends_after_start",
                     ),
                 ],
-            },
-        ),
-        migrations.CreateModel(
-            name="SharedKey",
-            fields=[
-                (
-                    "id",
-                    models.PositiveSmallIntegerField(
-                        default=1, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                ("key", models.TextField()),
-            ],
-            options={
-                "constraints": [
-                    models.CheckConstraint(condition=models.Q(("id", 1)), name="one_shared_key")
-                ],
-            },
-        ),
-        migrations.CreateModel(
-            name="Signature",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                (
-                    "user",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                ("name", models.CharField(max_length=210)),
-                ("at", models.DateTimeField()),
-                (
-                    "note",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="signature",
-                        to="therapy.note",
-                    ),
-                ),
-                ("content", models.JSONField()),
-                ("needs_cosign", models.BooleanField(default=False)),
-            ],
-            options={
-                "abstract": False,
-            },
-        ),
-        migrations.CreateModel(
-            name="Skill",
-            fields=[
-                (
-                    "author",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                ("retired_at", models.DateTimeField(editable=False, null=True)),
-                (
-                    "id",
-                    models.UUIDField(
-                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                ("slug", models.SlugField(unique=True)),
-                ("position", models.PositiveSmallIntegerField()),
-                ("name", models.CharField(max_length=100)),
-                ("description", models.TextField()),
-                ("watch_for", models.JSONField(default=list)),
-            ],
-            options={
-                "ordering": ["position"],
             },
         ),
         migrations.CreateModel(
@@ -1450,6 +1317,195 @@ class Migration(migrations.Migration):
             options={
                 "verbose_name_plural": "activities",
                 "ordering": ["position"],
+            },
+        ),
+        migrations.CreateModel(
+            name="ReportVersion",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "report",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="versions",
+                        to="therapy.report",
+                    ),
+                ),
+                (
+                    "edition",
+                    models.CharField(
+                        choices=[
+                            ("family", "Family’s version"),
+                            ("clinical", "Clinical version"),
+                            ("discharge", "Discharge summary"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("number", models.PositiveSmallIntegerField()),
+                ("reason", models.TextField(blank=True)),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("name", models.CharField(max_length=210)),
+                ("at", models.DateTimeField()),
+                ("covers_until", models.DateField()),
+                ("digest", models.CharField(max_length=64)),
+                ("wording", models.JSONField()),
+                ("html", models.TextField()),
+                ("pdf", models.BinaryField()),
+            ],
+            options={
+                "ordering": ["-at", "-number"],
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("report", "edition", "number"), name="report_versions_are_in_order"
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            models.Q(("number", 1), ("reason", "")),
+                            models.Q(("number__gt", 1), models.Q(("reason", ""), _negated=True)),
+                            _connector="OR",
+                        ),
+                        name="correction_has_reason",
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="SlotChange",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "slot",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="changes",
+                        to="therapy.slot",
+                    ),
+                ),
+                ("planned_on", models.DateField()),
+                ("is_canceled", models.BooleanField(default=False)),
+                ("date", models.DateField()),
+                ("time", models.TimeField()),
+                ("minutes", models.PositiveSmallIntegerField()),
+                ("place", models.CharField(blank=True, max_length=100)),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("slot", "planned_on"), name="one_change_a_time")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="SlotSession",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "slot",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="links",
+                        to="therapy.slot",
+                    ),
+                ),
+                ("planned_on", models.DateField()),
+                (
+                    "session",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="plan",
+                        to="therapy.session",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [models.Index(fields=["slot", "planned_on"], name="links_by_day")],
+            },
+        ),
+        migrations.CreateModel(
+            name="Note",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "participant",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="note",
+                        to="therapy.participant",
+                    ),
+                ),
+                (
+                    "format",
+                    models.CharField(
+                        choices=[("soap", "SOAP"), ("narrative", "Narrative")],
+                        default="soap",
+                        max_length=10,
+                    ),
+                ),
+                ("sections", models.JSONField(default=dict)),
+                ("revisions", models.JSONField(default=dict)),
+                ("displaced", models.JSONField(default=list)),
+                ("objective_basis", models.TextField(blank=True)),
+                ("timed", models.JSONField(null=True)),
+                (
+                    "author",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("is_imported", models.BooleanField(default=False)),
+                ("saved_at", models.DateTimeField()),
+                ("awaits_cosign", models.BooleanField(default=False, editable=False)),
+            ],
+            options={
+                "indexes": [
+                    models.Index(
+                        fields=["author", "saved_at"], name="therapy_not_author__9c69fa_idx"
+                    ),
+                    models.Index(
+                        condition=models.Q(("awaits_cosign", True)),
+                        fields=["id"],
+                        name="notes_to_cosign",
+                    ),
+                ],
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            ("author__isnull", False), ("is_imported", True), _connector="OR"
+                        ),
+                        name="note_has_an_author_unless_imported",
+                    )
+                ],
             },
         ),
         migrations.CreateModel(
@@ -1607,6 +1663,204 @@ class Migration(migrations.Migration):
                         ),
                         name="goal_measured_by_screen_only",
                     ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="SavedGame",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "session",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="games",
+                        to="therapy.session",
+                    ),
+                ),
+                (
+                    "activity",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="therapy.activity",
+                    ),
+                ),
+                (
+                    "started_by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "follows",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="therapy.savedgame",
+                    ),
+                ),
+                ("engine", models.CharField(max_length=30)),
+                ("rules_version", models.PositiveSmallIntegerField()),
+                ("seed", models.BigIntegerField()),
+                ("settings", models.JSONField()),
+                ("settings_text", models.CharField(max_length=300)),
+                ("pace", models.CharField(blank=True, max_length=10)),
+                ("level", models.PositiveSmallIntegerField(null=True)),
+                ("snapshot", models.JSONField()),
+                ("measures", models.JSONField(default=list)),
+                ("played_ms", models.PositiveIntegerField(default=0)),
+                ("started_at", models.DateTimeField()),
+                ("ended_at", models.DateTimeField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Addendum",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("name", models.CharField(max_length=210)),
+                ("at", models.DateTimeField()),
+                (
+                    "note",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="addenda",
+                        to="therapy.note",
+                    ),
+                ),
+                ("text", models.TextField()),
+            ],
+            options={
+                "verbose_name_plural": "addenda",
+                "ordering": ["at"],
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(("text", ""), _negated=True), name="addendum_has_text"
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Cosignature",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("name", models.CharField(max_length=210)),
+                ("at", models.DateTimeField()),
+                (
+                    "note",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="cosignature",
+                        to="therapy.note",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Signature",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("name", models.CharField(max_length=210)),
+                ("at", models.DateTimeField()),
+                (
+                    "note",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="signature",
+                        to="therapy.note",
+                    ),
+                ),
+                ("content", models.JSONField()),
+                ("needs_cosign", models.BooleanField(default=False)),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Voiding",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("name", models.CharField(max_length=210)),
+                ("at", models.DateTimeField()),
+                (
+                    "note",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="voiding",
+                        to="therapy.note",
+                    ),
+                ),
+                ("reason", models.TextField()),
+            ],
+            options={
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(("reason", ""), _negated=True), name="voiding_has_reason"
+                    )
                 ],
             },
         ),
@@ -1839,62 +2093,6 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="SavedGame",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                (
-                    "session",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="games",
-                        to="therapy.session",
-                    ),
-                ),
-                (
-                    "activity",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="therapy.activity",
-                    ),
-                ),
-                (
-                    "started_by",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "follows",
-                    models.OneToOneField(
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="+",
-                        to="therapy.savedgame",
-                    ),
-                ),
-                ("engine", models.CharField(max_length=30)),
-                ("rules_version", models.PositiveSmallIntegerField()),
-                ("seed", models.BigIntegerField()),
-                ("settings", models.JSONField()),
-                ("settings_text", models.CharField(max_length=300)),
-                ("pace", models.CharField(blank=True, max_length=10)),
-                ("level", models.PositiveSmallIntegerField(null=True)),
-                ("snapshot", models.JSONField()),
-                ("measures", models.JSONField(default=list)),
-                ("played_ms", models.PositiveIntegerField(default=0)),
-                ("started_at", models.DateTimeField()),
-                ("ended_at", models.DateTimeField(null=True)),
-            ],
-        ),
-        migrations.CreateModel(
             name="LoggedAction",
             fields=[
                 ("id", models.UUIDField(editable=False, primary_key=True, serialize=False)),
@@ -1980,121 +2178,6 @@ class Migration(migrations.Migration):
                     ),
                 ],
             },
-        ),
-        migrations.CreateModel(
-            name="Slot",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                (
-                    "therapist",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="slots",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                ("series", models.UUIDField(default=uuid.uuid4, editable=False)),
-                ("starts_on", models.DateField()),
-                ("ends_on", models.DateField(blank=True, null=True)),
-                (
-                    "repeat",
-                    models.PositiveSmallIntegerField(
-                        choices=[(1, "Every week"), (2, "Every other week"), (0, "Just once")],
-                        default=1,
-                    ),
-                ),
-                ("time", models.TimeField()),
-                ("minutes", models.PositiveSmallIntegerField()),
-                ("place", models.CharField(blank=True, max_length=100)),
-                (
-                    "service",
-                    models.CharField(
-                        choices=[
-                            ("individual", "Individual"),
-                            ("group", "Group"),
-                            ("consultation", "Consultation"),
-                            ("evaluation", "Evaluation"),
-                        ],
-                        max_length=20,
-                    ),
-                ),
-                ("clients", models.ManyToManyField(related_name="slots", to="therapy.client")),
-            ],
-            options={
-                "constraints": [
-                    models.CheckConstraint(
-                        condition=models.Q(
-                            ("ends_on", None),
-                            ("ends_on__gte", models.F("starts_on")),
-                            _connector="OR",
-                        ),
-                        name="slot_ends_after_start",
-                    )
-                ],
-            },
-        ),
-        migrations.CreateModel(
-            name="SlotChange",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                (
-                    "slot",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="changes",
-                        to="therapy.slot",
-                    ),
-                ),
-                ("planned_on", models.DateField()),
-                ("is_canceled", models.BooleanField(default=False)),
-                ("date", models.DateField()),
-                ("time", models.TimeField()),
-                ("minutes", models.PositiveSmallIntegerField()),
-                ("place", models.CharField(blank=True, max_length=100)),
-            ],
-            options={
-                "constraints": [
-                    models.UniqueConstraint(fields=("slot", "planned_on"), name="one_change_a_time")
-                ],
-            },
-        ),
-        migrations.CreateModel(
-            name="SlotSession",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                (
-                    "slot",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="links",
-                        to="therapy.slot",
-                    ),
-                ),
-                ("planned_on", models.DateField()),
-                (
-                    "session",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="plan",
-                        to="therapy.session",
-                    ),
-                ),
-            ],
         ),
         migrations.CreateModel(
             name="Tap",
@@ -2203,78 +2286,5 @@ class Migration(migrations.Migration):
                     ),
                 ],
             },
-        ),
-        migrations.CreateModel(
-            name="TrailLength",
-            fields=[
-                ("events", models.PositiveBigIntegerField(primary_key=True, serialize=False)),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Upload",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                (
-                    "user",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                ("at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("content", models.BinaryField(default=b"")),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Voiding",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                (
-                    "user",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                ("name", models.CharField(max_length=210)),
-                ("at", models.DateTimeField()),
-                (
-                    "note",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="voiding",
-                        to="therapy.note",
-                    ),
-                ),
-                ("reason", models.TextField()),
-            ],
-            options={
-                "constraints": [
-                    models.CheckConstraint(
-                        condition=models.Q(("reason", ""), _negated=True), name="voiding_has_reason"
-                    )
-                ],
-            },
-        ),
-        migrations.CreateModel(
-            name="WrongTries",
-            fields=[
-                ("key", models.CharField(max_length=64, primary_key=True, serialize=False)),
-                ("count", models.PositiveIntegerField(default=0)),
-                ("wait_until", models.DateTimeField(null=True)),
-                ("forget_at", models.DateTimeField(db_index=True, null=True)),
-            ],
         ),
     ]

@@ -52,9 +52,14 @@ class Note(models.Model):
     author = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     is_imported = models.BooleanField(default=False)
     saved_at = models.DateTimeField()
+    # Follows from its signatures. Kept, so that an index finds the few among ten years of notes.
+    awaits_cosign = models.BooleanField(default=False, editable=False)
 
     class Meta:
-        indexes = [models.Index(fields=["author", "saved_at"])]
+        indexes = [
+            models.Index(fields=["author", "saved_at"]),
+            models.Index(fields=["id"], condition=Q(awaits_cosign=True), name="notes_to_cosign"),
+        ]
         constraints = [
             models.CheckConstraint(
                 condition=Q(author__isnull=False) | Q(is_imported=True),

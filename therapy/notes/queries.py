@@ -5,8 +5,8 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from therapy.accounts.models import User
 from therapy.clients.models import Client
 from therapy.notes.models import Note
-from therapy.sessions.models import Participant, ParticipantQuerySet
-from therapy.sessions.queries import visits_in
+from therapy.sessions.models import Participant
+from therapy.sessions.queries import open_visits, visits_in
 
 
 def notes_in(client: Client, start: date, end: date) -> list[Note]:
@@ -15,12 +15,13 @@ def notes_in(client: Client, start: date, end: date) -> list[Note]:
     return [visit.note for visit in visits if hasattr(visit, "note") and visit.note.text]
 
 
-def visits_to_sign(user: User) -> ParticipantQuerySet:
-    visits = Participant.objects.visible_to(user).counted().present()
-    unsigned = visits.filter(
-        session__therapist=user, session__ended_at__isnull=False, locked_at=None
-    )
-    return unsigned.select_related("session", "client").in_order()
+def visits_to_sign(user: User) -> list[Participant]:
+    return list(filter(awaits_signature, open_visits(user)))
+
+
+def awaits_signature(open_visit: Participant) -> bool:
+    session = open_visit.session
+    return open_visit.is_present and not (session.is_running or session.is_practice)
 
 
 def notes_to_cosign(user: User) -> QuerySet[Note]:
@@ -32,13 +33,11 @@ def notes_to_cosign(user: User) -> QuerySet[Note]:
         clients=OuterRef("participant__client"),
         is_active=True,
     )
+    hers = Client.objects.visible_to(user).filter(pk=OuterRef("participant__client"))
+    # As a list of ids, or the database would start from the children and read all their notes.
+    waiting = Note.objects.filter(awaits_cosign=True).values("pk")
     return (
-        Note.objects.filter(
-            participant__client__in=Client.objects.visible_to(user),
-            participant__voided_at=None,
-            signature__needs_cosign=True,
-            cosignature=None,
-        )
+        Note.objects.filter(Exists(hers), pk__in=waiting)
         .filter(Q(signature__user__supervisor=user) | ~Exists(supervisor_on_team))
         .exclude(signature__user=user)
         .select_related("signature", "participant__session", "participant__client")

@@ -41,11 +41,12 @@ def sign_note(
         OtherChildren.at(visit).refuse_in("\n".join(draft.content.sections.values()))
     note = draft.note
     note.author, note.saved_at = user, at
+    note.awaits_cosign = user.role == Role.ASSISTANT and clinic.assistants_need_cosign
     note.save()
     signature = Signature.objects.create(
         note=note,
         content=asdict(draft.content),
-        needs_cosign=user.role == Role.ASSISTANT and clinic.assistants_need_cosign,
+        needs_cosign=note.awaits_cosign,
         **_by(user, at),
     )
     lock_visit(user=user, visit=visit, at=at)
@@ -60,6 +61,7 @@ def cosign_note(*, user: User, note: Note, at: datetime | None = None) -> None:
         return
     if not notes_to_cosign(user).filter(pk=note.pk).exists():
         raise ValidationError(_("This note is not waiting for your signature."))
+    Note.objects.filter(pk=note.pk).update(awaits_cosign=False)
     _seal(Cosignature.objects.create(note=note, **_by(user, at)), visit)
 
 
@@ -96,6 +98,7 @@ def void_note(*, user: User, note: Note, reason: str, at: datetime | None = None
     if not reason.strip():
         raise ValidationError(_("Give the reason."))
     voiding = Voiding.objects.create(note=note, reason=reason.strip(), **_by(user, at))
+    Note.objects.filter(pk=note.pk).update(awaits_cosign=False)
     void_visit(user=user, visit=visit, at=voiding.at)
     _seal(voiding, visit)
 

@@ -21,7 +21,7 @@ def caseload(request: SignedInRequest) -> HttpResponse:
         form.narrow(hers)
         .annotate(
             last_seen=Subquery(visits.counted().present().values("date")[:1]),
-            running=Subquery(visits.running().values("session")[:1], UUIDField()),
+            running=Subquery(visits.running().order_by().values("session")[:1], UUIDField()),
         )
         .prefetch_related(Prefetch("goals", goals, to_attr="active_goals"))
     )

@@ -5,7 +5,7 @@ from datetime import timedelta
 from uuid import UUID
 
 from django.core.paginator import Paginator
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, prefetch_related_objects
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
@@ -28,10 +28,10 @@ _RECENT_VISITS = 6
 @require_safe
 def child(request: SignedInRequest, client_id: UUID) -> HttpResponse:
     client, today = client_or_404(request.user, client_id), request.clinic.today()
-    goals = list(client.goals.prefetch_related("criteria", "phases"))
-    active = progress_of(
-        [goal for goal in goals if goal.state == GoalState.ACTIVE], today - _LOOK_BACK, today
-    )
+    goals = list(client.goals.all())
+    in_hand = [goal for goal in goals if goal.state == GoalState.ACTIVE]
+    prefetch_related_objects(in_hand, "criteria", "phases")
+    active = progress_of(in_hand, today - _LOOK_BACK, today)
     audit.record(request.user, "client.view", client.pk)
     context = {
         "client": client,
@@ -39,7 +39,7 @@ def child(request: SignedInRequest, client_id: UUID) -> HttpResponse:
         "closed_goals": [goal for goal in goals if not goal.is_active],
         "skills": skill_summaries(period_results(client, today - _LOOK_BACK, today)),
         "visits": _visits(client)[:_RECENT_VISITS],
-        "running": client.visits.running().in_order().last(),
+        "running": client.visits.running().select_related("session").in_order().last(),
         "standing": standing(client, today),
     }
     return render(request, "pages/child.html", context)

@@ -75,7 +75,7 @@ def common_state(user: User, clinic: Clinic, visits: Sequence[Participant] = ())
 def child_state(client: Client, day: date, visit: Participant | None = None) -> Json:
     """What the screen needs of a child, in `visit` or in one that has yet to start."""
     shown = Q(state=GoalState.ACTIVE) | Q(closed_on__gt=day)
-    owed = Participant.objects.awaiting_make_up().filter(client=client, session__date__lte=day)
+    owed = Participant.objects.awaiting_make_up().filter(client=client, date__lte=day)
     if visit:
         shown, owed = shown | Q(pk__in=visit.results.values("goal")), missed_before(visit)
     latest = owed.select_related("session").in_order().reverse()[:6]

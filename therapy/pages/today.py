@@ -11,18 +11,18 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from therapy.accounts.access import SignedInRequest
-from therapy.accounts.models import User
 from therapy.audit import services as audit
 from therapy.catalog.models import Activity
 from therapy.clients.models import Client
-from therapy.notes.queries import notes_to_cosign, visits_to_sign
+from therapy.notes.queries import awaits_signature, notes_to_cosign
 from therapy.pages.offline import release
-from therapy.reports.week.due import reports_due
+from therapy.reports.week.due import caseload_and_reports_due
 from therapy.schedule.minutes import Standing, standings
 from therapy.schedule.occurrences import load_plan
 from therapy.schedule.services import OTHER_REASONS
 from therapy.sessions.clock import is_forgotten
 from therapy.sessions.models import Participant, Session
+from therapy.sessions.queries import open_visits
 
 __all__ = ["today"]
 
@@ -61,8 +61,8 @@ class Running:
 @require_safe
 def today(request: SignedInRequest) -> HttpResponse:
     user, day = request.user, request.clinic.today()
-    clients = list(Client.objects.visible_to(user).current())
-    plan = load_plan(user, day - _UNRECORDED_FOR, day)
+    clients, due = caseload_and_reports_due(user, day)
+    plan = load_plan(user, day - _UNRECORDED_FOR, day, clients)
     # The one that she has just marked stays in sight, so that she can undo it.
     marked = request.GET.get("marked")
     earlier = [
@@ -70,13 +70,15 @@ def today(request: SignedInRequest) -> HttpResponse:
         for each in reversed(plan.occurrences)
         if each.date < day and (each.waiting or each.key == marked)
     ]
-    running, due = _running(user), reports_due(user, day)
+    visits = open_visits(user)
+    running = _running(visits)
     busy = {visit.client_id for each in running for visit in each.visits}
-    context = {
+    to_cosign = list(notes_to_cosign(user))
+    context: dict[str, Any] = {
         "today": day,
         "has_children": bool(clients),
         "running": running,
-        "game": Activity.objects.exclude(game="").first(),
+        "game": running and Activity.objects.exclude(game="").only("pk").first(),
         "closures": plan.closures_on(day),
         "planned": plan.on(day),
         "unplanned": [
@@ -88,22 +90,24 @@ def today(request: SignedInRequest) -> HttpResponse:
         "other_reasons": OTHER_REASONS,
         "startable": [client for client in clients if client.pk not in busy],
         "list_children": len(clients) <= _SHORT_CASELOAD and not plan.on(day),
-        "to_sign": Capped.of(visits_to_sign(user)),
-        "to_cosign": Capped.of(notes_to_cosign(user)),
+        "to_sign": Capped.of(filter(awaits_signature, visits)),
+        "to_cosign": Capped.of(to_cosign),
         "reports": Capped.of(due),
         "report_count": sum(each.count for each in due),
         "owed": Capped.of(_owed(clients, day)),
         "no_team": Client.objects.current().filter(care_team=None).count() if user.is_admin else 0,
     }
-    audit.record(user, "today.view", children=len(clients))
+    archived_since = (visit.client for visit in (*visits, *context["unplanned"]))
+    signed = (note.participant.client for note in to_cosign)
+    audit.record_list(user, "today.view", [*clients, *archived_since, *signed])
     return release.stamped(render(request, "pages/today.html", context))
 
 
-def _running(user: User) -> list[Running]:
-    visits = Participant.objects.visible_to(user).running().filter(session__therapist=user)
+def _running(visits: list[Participant]) -> list[Running]:
     sessions = defaultdict(list)
-    for visit in visits.filter(voided_at=None).select_related("session", "client").in_order():
-        sessions[visit.session].append(visit)
+    for visit in visits:
+        if visit.session.is_running:
+            sessions[visit.session].append(visit)
     return [
         Running(
             session,

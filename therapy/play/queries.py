@@ -7,6 +7,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 
 import games
+from therapy import prepared
 from therapy.accounts.models import User
 from therapy.catalog.models import Activity
 from therapy.catalog.scales import Source
@@ -16,12 +17,25 @@ from therapy.goals.queries import in_outline_order
 from therapy.play.computer import plans
 from therapy.play.models import Player, SavedGame, Seat
 
-__all__ = ["board_players", "board_state", "engine_of", "games_for", "last_game", "strip_goals"]
+__all__ = [
+    "board_players",
+    "board_state",
+    "engine_of",
+    "game_for",
+    "games_for",
+    "last_game",
+    "strip_goals",
+]
 
 
 def games_for(user: User) -> QuerySet[SavedGame]:
     seated = Client.objects.visible_to(user).filter(visits__seats__game=OuterRef("pk"))
     return SavedGame.objects.filter(Exists(seated))
+
+
+@prepared.by_ids
+def game_for(user_id: Any, game_id: Any) -> QuerySet[SavedGame]:
+    return games_for(user_id).filter(pk=game_id).defer("snapshot", "measures")
 
 
 def last_game(client_id: UUID, activity: Activity) -> SavedGame | None:
@@ -50,8 +64,8 @@ def board_state(saved: SavedGame) -> dict[str, Any] | None:
     """All that a board needs to paint the game and to answer the next touches by itself."""
     if not (game := engine_of(saved)):
         return None
-    players = dict(saved.seats.values_list("number", "player"))
-    computers = [seat for seat in game.seats if players[seat] == Player.COMPUTER]
+    seats = saved.seats.filter(player=Player.COMPUTER) if saved.pace else ()
+    computers = [seat.number for seat in seats]
     people = [seat for seat in game.seats if seat not in computers]
     return {
         "view": game.view(people[0]),

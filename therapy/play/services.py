@@ -9,9 +9,11 @@ from uuid import UUID
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 import games
+from therapy import prepared
 from therapy.accounts.models import User
 from therapy.audit import services as audit
 from therapy.catalog.levels import level_played
@@ -128,8 +130,8 @@ def apply_actions(
     """
     saved = _hold(game_id)
     game = None if saved.ended_at else engine_of(saved)
-    ids = list(filter(None, map(referee.id_of, actions)))
-    logged = set(LoggedAction.objects.filter(pk__in=ids).values_list("pk", flat=True))
+    ids = filter(None, map(referee.id_of, actions))
+    logged = {action_id for action_id in ids if _logged_action(action_id)}
     ruling = referee.judge(game, actions, logged)
     if game and ruling.applied:
         traced = {referee.id_of(sent): sent for sent in reversed(actions)}
@@ -180,7 +182,20 @@ def target_for(*, game_id: UUID, participant: Participant, goal: Goal | None) ->
 
 
 def _hold(game_id: UUID) -> SavedGame:
-    return SavedGame.objects.select_for_update().get(pk=game_id)
+    """Transactions take turns, so what one has read stays so until it ends."""
+    if saved := _saved_game(game_id):
+        return saved
+    raise SavedGame.DoesNotExist
+
+
+@prepared.by_ids
+def _saved_game(game_id: Any) -> QuerySet[SavedGame]:
+    return SavedGame.objects.filter(pk=game_id)
+
+
+@prepared.by_ids
+def _logged_action(action_id: Any) -> QuerySet[LoggedAction]:
+    return LoggedAction.objects.filter(pk=action_id).only("pk")
 
 
 def _running_session(visits: Sequence[Participant]) -> Session:
@@ -203,7 +218,7 @@ def _takes_results(visit: Participant) -> bool:
 def _save(saved: SavedGame, game: games.AnyGame) -> None:
     saved.snapshot = game.snapshot()
     saved.measures = [game.measures(seat).to_json() for seat in game.seats]
-    saved.save()
+    saved.save(update_fields=None if saved._state.adding else ["snapshot", "measures", "played_ms"])
 
 
 def _finish(user: User, saved: SavedGame, at: datetime) -> None:

@@ -8,7 +8,7 @@ from fractions import Fraction
 from math import ceil
 
 from therapy.clients.models import Client
-from therapy.schedule.ledger import Credit, Ledger, load_ledgers
+from therapy.schedule.ledger import Credit, Ledger, load_ledgers, load_whole_ledgers
 from therapy.schedule.models import Mandate
 from therapy.schedule.periods import DAY, owed_between, period_of
 from therapy.sessions.models import Attendance
@@ -81,7 +81,7 @@ def standings(
     clients: Sequence[Client], today: date, ended_since: date | None = None
 ) -> list[Standing]:
     rows = []
-    for ledger in load_ledgers(clients, ended_since or today, today, whole_life=True):
+    for ledger in load_whole_ledgers(clients, ended_since or today, today):
         mandate = ledger.mandate
         day = min(today, mandate.last_day or today)
         start, end = period_of(mandate, day)

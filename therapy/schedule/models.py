@@ -86,9 +86,12 @@ class SlotSession(models.Model):
     """Ties a session, held or missed, to the occurrence that it was planned as."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
-    slot = models.ForeignKey(Slot, models.CASCADE, related_name="links")
+    slot = models.ForeignKey(Slot, models.CASCADE, related_name="links", db_index=False)
     planned_on = models.DateField()
     session = models.OneToOneField(Session, models.CASCADE, related_name="plan")
+
+    class Meta:
+        indexes = [models.Index(fields=["slot", "planned_on"], name="links_by_day")]
 
     def __str__(self) -> str:
         return f"Link {self.pk}"

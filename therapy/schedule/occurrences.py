@@ -1,20 +1,27 @@
 """Her schedule laid out on real dates, with what has been recorded against it."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
 from urllib.parse import urlencode
 from uuid import UUID
 
-from django.db.models import Prefetch, Q
+from django.db.models import F, Q
 from django.urls import reverse
 
 from therapy.accounts.models import User
 from therapy.clients.models import Client
-from therapy.schedule.models import Closure, Repeat, Slot, SlotChange
+from therapy.schedule.models import Closure, Repeat, Slot, SlotChange, SlotSession
 from therapy.sessions.models import Participant
 
 __all__ = ["Occurrence", "Plan", "Seat", "find_occurrence", "load_plan"]
+
+_SHOWN_OF_A_VISIT = [
+    *("client", "attendance", "minutes", "makes_up", "locked_at"),
+    *(f"session__{name}" for name in ("therapist", "date", "service", "started_at", "ended_at")),
+    *("session__is_imported", "session__plan__slot", "session__plan__planned_on"),
+]
 
 
 @dataclass
@@ -114,12 +121,15 @@ class Plan:
         return [closure for closure in self.closures if closure.includes(day)]
 
 
-def load_plan(user: User, start: date, end: date) -> Plan:
-    """In time order, in at most five queries."""
+def load_plan(user: User, start: date, end: date, caseload: Iterable[Client] | None = None) -> Plan:
+    """In time order, in a fixed number of queries. Pass her current `caseload` if it is at hand."""
+    hers = Client.objects.visible_to(user)
+    children = {client.pk: client for client in (hers.current() if caseload is None else caseload)}
     closures = list(user.closures.filter(starts_on__lte=end, ends_on__gte=start))
-    occurrences = _lay_out(user, start, end, closures)
+    occurrences = _lay_out(user, start, end, closures, children)
     occurrences.sort(key=lambda each: (each.start, each.seats[0].client.search_text))
-    unplanned = _seat_visits(user, start, end, occurrences)
+    visits = _visits(user, start, end, occurrences, children)
+    unplanned = _seat_visits(visits, start, end, occurrences)
     _mark_overlaps(occurrences)
     return Plan(occurrences, closures, unplanned)
 
@@ -131,42 +141,62 @@ def find_occurrence(user: User, slot_id: UUID, planned_on: date) -> Occurrence |
     return next((o for o in found if (o.slot.pk, o.planned_on) == (slot_id, planned_on)), None)
 
 
-def _lay_out(user: User, start: date, end: date, closures: list[Closure]) -> list[Occurrence]:
+def _lay_out(
+    user: User, start: date, end: date, closures: list[Closure], children: dict[UUID, Client]
+) -> list[Occurrence]:
     touching = Q(planned_on__range=(start, end)) | Q(date__range=(start, end))
     changes: dict[UUID, dict[date, SlotChange]] = defaultdict(dict)
     for stored in SlotChange.objects.filter(touching, slot__therapist=user):
         changes[stored.slot_id][stored.planned_on] = stored
     not_over = Q(ends_on__gte=start) | (Q(ends_on=None) & ~Q(repeat=Repeat.ONCE))
     in_period = Q(starts_on__lte=end) & (not_over | Q(starts_on__gte=start))
-    hers = Prefetch("clients", Client.objects.visible_to(user).current())
-    occurrences = []
-    for slot in user.slots.filter(in_period | Q(pk__in=changes)).prefetch_related(hers):
+    members = defaultdict(list)
+    for slot in user.slots.filter(in_period | Q(pk__in=changes)).annotate(child=F("clients")):
+        if slot.child in children:
+            members[slot].append(children[slot.child])
+    occurrences, places = [], {pk: place for place, pk in enumerate(children)}
+    for slot, clients in members.items():
+        clients.sort(key=lambda client: places[client.pk])
         for planned_on in {*slot.dates(start, end), *filter(slot.falls_on, changes[slot.pk])}:
             change = changes[slot.pk].get(planned_on)
             day, terms = (change.date, change) if change else (planned_on, slot)
             closed = [closure for closure in closures if closure.includes(day)]
             seats = [
                 Seat(client, next((each for each in closed if each.applies_to(client)), None))
-                for client in slot.clients.all()
+                for client in clients
             ]
-            if seats and start <= day <= end:
+            if start <= day <= end:
                 details = (terms.time, terms.minutes, terms.place)
                 occurrences.append(Occurrence(slot, planned_on, change, day, *details, seats))
     return occurrences
 
 
+def _visits(
+    user: User, start: date, end: date, occurrences: list[Occurrence], children: dict[UUID, Client]
+) -> list[Participant]:
+    """Those of her sessions in the period, or planned in it, with children whom she may see."""
+    days = [start, end, *(each.planned_on for each in occurrences)]
+    links = SlotSession.objects.filter(
+        slot__therapist=user, planned_on__range=(min(days), max(days))
+    )
+    # A union, so that each half has an index and neither reads her whole history.
+    sessions = user.sessions.filter(date__range=(start, end)).values("pk")
+    found = Participant.objects.counted().filter(
+        session__in=sessions.union(links.values("session"))
+    )
+    found = found.select_related("session__plan").only(*_SHOWN_OF_A_VISIT).in_order()
+    visits = [visit for visit in found if visit.session.therapist_id == user.pk]
+    if others := {visit.client_id for visit in visits} - children.keys():
+        children = children | Client.objects.visible_to(user).in_bulk(others)
+    for visit in (visits := [visit for visit in visits if visit.client_id in children]):
+        visit.client = children[visit.client_id]
+    return visits
+
+
 def _seat_visits(
-    user: User, start: date, end: date, occurrences: list[Occurrence]
+    visits: list[Participant], start: date, end: date, occurrences: list[Occurrence]
 ) -> list[Participant]:
     """A visit with no link fills an empty seat for that child, day and service."""
-    planned = Q(session__plan__planned_on__in={each.planned_on for each in occurrences})
-    visits = (
-        Participant.objects.visible_to(user)
-        .counted()
-        .filter(planned | Q(session__date__range=(start, end)), session__therapist=user)
-        .select_related("session__plan", "client")
-        .in_order()
-    )
     named, alike = {}, defaultdict(list)
     for each in occurrences:
         for seat in each.seats:

@@ -47,16 +47,20 @@ def owed_between(mandate: Mandate, start: date, end: date) -> Fraction:
     if not (span := mandate.within(start, end)):
         return Fraction()
     day, end = span
-    periods = Fraction()
+    if mandate.per == Per.WEEK:
+        return Fraction(weekdays(day, end) * mandate.minutes, 5)
+    periods: Fraction | int = 0
     while day <= end:
         first, last = period_of(mandate, day)
         until = min(last, end)
-        if whole := weekdays(first, last):
+        if (day, until) == (first, last):
+            periods += 1
+        elif whole := weekdays(first, last):
             periods += Fraction(weekdays(day, until), whole)
         else:
             periods += Fraction((until - day).days + 1, (last - first).days + 1)
         day = until + DAY
-    return periods * mandate.minutes
+    return Fraction(periods * mandate.minutes)
 
 
 def _anniversary(first: date, year: int) -> date:

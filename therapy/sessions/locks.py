@@ -14,7 +14,10 @@ from therapy.sessions.models import Participant, Session
 def open_visit(participant_id: UUID) -> Participant:
     """Holds the visit's row until the transaction ends, and refuses one that is locked."""
     visits = Participant.objects.select_for_update(of=["self"]).select_related("session")
-    visit = visits.get(pk=participant_id)
+    return require_open(visits.get(pk=participant_id))
+
+
+def require_open(visit: Participant) -> Participant:
     if visit.voided_at:
         raise ValidationError(_("This visit was voided, so it can no longer change."), "locked")
     if visit.session.is_imported:

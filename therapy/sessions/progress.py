@@ -9,6 +9,7 @@ from functools import cached_property
 from itertools import pairwise
 from uuid import UUID
 
+from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from therapy.catalog.levels import level_name
@@ -198,7 +199,12 @@ def progress_of(goals: Iterable[Goal], start: date, end: date) -> list[GoalProgr
 
 def client_progress(client: Client, start: date, end: date) -> Sequence[GoalProgress]:
     """Each goal that was active, or has results, in the period."""
-    goals = client.goals.select_related("measured_by", "parent").prefetch_related(
-        "criteria", "phases", "skills"
+    observed = counted_results(since=start, until=end).filter(participant__client=client)
+    # A parent stays, to keep its objectives in their place.
+    live = (
+        Q(closed_on=None) | Q(closed_on__gte=start) | Q(pk__in=observed.order_by().values("goal"))
     )
+    parents = client.goals.filter(live).values("parent")
+    goals = client.goals.filter(live | Q(pk__in=parents)).select_related("measured_by", "parent")
+    goals = goals.prefetch_related("criteria", "phases", "skills")
     return [each for each in progress_of(goals, start, end) if each.was_active or each.points]

@@ -31,6 +31,15 @@ def visits_in(client: Client, start: date, end: date) -> ParticipantQuerySet:
     return visits.select_related("session__therapist").in_order()
 
 
+def open_visits(user: User) -> list[Participant]:
+    """In her own sessions, oldest first: those that are running, or may still need a note."""
+    live = Q(session__ended_at=None) | Q(session__is_practice=False, attendance__in=PRESENT)
+    visits = Participant.objects.visible_to(user).still_open().filter(live)
+    # Asked to match the therapist too, the database would read every session that she has held.
+    found = visits.select_related("session", "client").in_order()
+    return [visit for visit in found if visit.session.therapist_id == user.pk]
+
+
 def counted_results(*, until: date, since: date = date.min) -> QuerySet[Result]:
     """Everything observed in visits that count, in time order."""
     return (

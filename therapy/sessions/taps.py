@@ -2,18 +2,21 @@
 
 import uuid
 from collections.abc import Mapping
+from copy import deepcopy
 from datetime import datetime
 from typing import Any
 from uuid import UUID
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
+from therapy import prepared
 from therapy.accounts.models import User
 from therapy.audit import services as audit
 from therapy.catalog.scales import Assistance
-from therapy.sessions.locks import open_visit
+from therapy.sessions.locks import open_visit, require_open
 from therapy.sessions.models import Participant, Result, Tap, TapKind
 from therapy.sessions.seals import running_digests, sealed_rows
 from therapy.sessions.tap_values import checked_values
@@ -22,10 +25,16 @@ from therapy.sessions.totals import Totals
 
 
 @transaction.atomic
-def record_tap(
+def record_tap(*, participant_id: UUID, tap_id: UUID | None = None, **tap: Any) -> None:
+    """A tap that is already stored is left as it is, so any request can be retried."""
+    if not (tap_id and Tap.objects.filter(pk=tap_id).exists()):
+        add_tap(visit=open_visit(participant_id), tap_id=tap_id, **tap)
+
+
+def add_tap(
     *,
     user: User,
-    participant_id: UUID,
+    visit: Participant,
     target: Target,
     kind: str,
     at: datetime,
@@ -33,10 +42,8 @@ def record_tap(
     assistance: int | None = None,
     values: Mapping[str, Any] | None = None,
 ) -> None:
-    """A tap that is already stored is left as it is, so any request can be retried."""
-    if tap_id and Tap.objects.filter(pk=tap_id).exists():
-        return
-    visit = open_visit(participant_id)
+    """`visit` must have been read in the transaction that this is called in."""
+    require_open(visit)
     if not visit.is_present:
         raise ValidationError(_("This child is marked as not attending the session."))
     if target.goal and target.goal.client_id != visit.client_id:
@@ -53,9 +60,14 @@ def record_tap(
     )
     result = _result_for(visit, target)
     totals = Totals.stored_in(result)
+    before = deepcopy(vars(totals))
     totals.add(tap)
     totals.store_in(result)
-    result.save(force_insert=result._state.adding)
+    if result._state.adding:
+        result.save(force_insert=True)
+    else:
+        changed = [name for name, value in vars(totals).items() if value != before[name]]
+        result.save(update_fields=["observed", *changed])
     _append(tap, visit, result)
 
 
@@ -96,12 +108,17 @@ def seal_taps(user: User | None, *visits: Participant, afresh: bool = False) -> 
 
 def _result_for(visit: Participant, target: Target) -> Result:
     key = target.key
-    return Result.objects.filter(participant=visit, key=key).first() or Result(
+    return _stored_result(visit.pk, key) or Result(
         participant=visit,
         key=key,
         first_tap=visit.tap_count + 1,
         **{**vars(target), "settings": dict(target.settings)},
     )
+
+
+@prepared.by_ids
+def _stored_result(visit_id: Any, key: Any) -> QuerySet[Result]:
+    return Result.objects.filter(participant=visit_id, key=key)
 
 
 def _append(tap: Tap, visit: Participant, result: Result) -> None:

@@ -1,5 +1,6 @@
 """One queued write from a device, read field by field."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Any, TypeVar
@@ -63,17 +64,19 @@ class Entry:
             raise _unreadable(name) from None
 
     def row(self, name: str, among: QuerySet[_Row]) -> _Row:
+        return self.found(name, lambda row_id: among.filter(pk=row_id).first())
+
+    def found(self, name: str, find: Callable[[UUID], _Row | None]) -> _Row:
         """A record that the user may not see gets the same answer as one that does not exist."""
-        row = among.filter(pk=self.id(name)).first()
-        if row is None:
-            aliased = Alias.objects.filter(pk=self.id(name)).values("stands_for")
-            row = among.filter(pk__in=aliased).first()
+        row = find(self.id(name))
+        if row is None and (alias := Alias.objects.filter(pk=self.id(name)).first()):
+            row = find(alias.stands_for)
         if row is None:
             raise ValidationError(_("This record is not in your caseload."), "not_found")
         return row
 
-    def optional_row(self, name: str, among: QuerySet[_Row]) -> _Row | None:
-        return None if self.fields.get(name) is None else self.row(name, among)
+    def found_if_given(self, name: str, find: Callable[[UUID], _Row | None]) -> _Row | None:
+        return None if self.fields.get(name) is None else self.found(name, find)
 
     @property
     def at(self) -> datetime:

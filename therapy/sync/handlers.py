@@ -6,8 +6,6 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
 from therapy.accounts.models import Clinic, User
-from therapy.catalog.models import Activity, Skill
-from therapy.goals.models import Goal
 from therapy.notes import services as notes
 from therapy.notes.models import LONGEST_TEXT, Note
 from therapy.notes.other_children import OtherChildren
@@ -16,9 +14,8 @@ from therapy.play import services as play
 from therapy.schedule.services import mark_missed
 from therapy.sessions import clock, taps, visits
 from therapy.sessions import services as sessions
-from therapy.sessions.models import Participant, Session, TapKind
-from therapy.sessions.targets import Target, observed_target
-from therapy.sync import starts
+from therapy.sessions.models import Participant, Session
+from therapy.sync import starts, tapping
 from therapy.sync.entry import Entry
 from therapy.sync.models import Alias
 
@@ -121,19 +118,7 @@ def times(user: User, entry: Entry) -> None:
 
 @_handles
 def tap(user: User, entry: Entry) -> None:
-    visit, kind = _visit(user, entry), entry.get("kind", str)
-    if kind == TapKind.MEASURED:
-        raise ValidationError(_("Only a game can record what the screen measured."))
-    taps.record_tap(
-        user=user,
-        participant_id=visit.pk,
-        tap_id=entry.id(),
-        target=_target(visit, entry.part("target")),
-        kind=kind,
-        at=entry.at,
-        assistance=entry.optional("assistance", int),
-        values=entry.optional("values", dict),
-    )
+    tapping.tap(user, entry)
 
 
 @_handles
@@ -221,16 +206,3 @@ def _session(user: User, entry: Entry) -> Session:
     if session.therapist_id != user.pk and session.participants.exclude(pk__in=visible).exists():
         raise ValidationError(_("Only the person who ran this group can change all of it."))
     return session
-
-
-def _target(visit: Participant, fields: Entry) -> Target:
-    goal = fields.optional_row("goal", Goal.objects.filter(client=visit.client_id))
-    if game_id := fields.optional_id("game"):
-        return play.target_for(game_id=game_id, participant=visit, goal=goal)
-    return observed_target(
-        goal=goal,
-        skill=fields.optional_row("skill", Skill.objects.all()),
-        counter=fields.optional("counter", str) or "",
-        activity=fields.optional_row("activity", Activity.objects.all()),
-        settings=fields.optional("settings", dict),
-    )

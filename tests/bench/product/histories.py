@@ -88,7 +88,7 @@ def _finish_copies(db, originals):
     for name, change, unfinished in [
         ("Session", "ended_at = started_at", "ended_at IS NULL"),
         ("Participant", "locked_at = started_at", "locked_at IS NULL"),
-        ("Signature", "needs_cosign = 0", "needs_cosign"),
+        ("Note", "awaits_cosign = 0", "awaits_cosign"),
     ]:
         copied = f"rowid > {originals[apps.get_model('therapy', name)]}"
         db.execute(f"UPDATE {_table(name)} SET {change} WHERE {unfinished} AND {copied}")

@@ -55,5 +55,5 @@ def children_with_open_work(member: User) -> set[UUID]:
     running = Participant.objects.visible_to(member).running().filter(session__therapist=member)
     return {
         *running.values_list("client", flat=True),
-        *visits_to_sign(member).values_list("client", flat=True),
+        *(visit.client_id for visit in visits_to_sign(member)),
     }

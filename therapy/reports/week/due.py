@@ -16,7 +16,7 @@ from therapy.reports.models import ReportPeriod, ReportVersion
 from therapy.reports.week.queries import is_owed
 from therapy.sessions.models import Participant, Service
 
-__all__ = ["Due", "reports_due"]
+__all__ = ["Due", "caseload_and_reports_due", "reports_due"]
 
 _AHEAD = timedelta(days=30)
 _PERIODS_OVERDUE_FOR = timedelta(days=90)
@@ -35,6 +35,10 @@ class Due:
 
 
 def reports_due(user: User, today: date) -> list[Due]:
+    return caseload_and_reports_due(user, today)[1]
+
+
+def caseload_and_reports_due(user: User, today: date) -> tuple[list[Client], list[Due]]:
     window = (today - _PERIODS_OVERDUE_FOR, today + _AHEAD)
     periods = list(user.report_periods.filter(due_on__range=window, starts_on__lte=today))
     clients = _caseload(user, periods)
@@ -43,7 +47,7 @@ def reports_due(user: User, today: date) -> list[Due]:
         *_by_treatment_days(user, [each for each in clients if each.reports_every_ten_days]),
         *_by_plan_dates(clients, today),
     ]
-    return sorted(due, key=lambda each: each.on)
+    return clients, sorted(due, key=lambda each: each.on)
 
 
 def _caseload(user: User, periods: Sequence[ReportPeriod]) -> list[Any]:

@@ -162,7 +162,7 @@ class Participant(models.Model):
         ordering = ["seat"]
         indexes = [
             models.Index(fields=["client", "date"], name="visits_by_day"),
-            models.Index(fields=["client"], condition=_OPEN, name="open_visits"),
+            models.Index(fields=["client", "date"], condition=_OPEN, name="open_visits"),
         ]
         constraints = [
             models.UniqueConstraint(fields=["session", "client"], name="child_once_in_a_session"),

@@ -1,0 +1,69 @@
+"""The entry that is sent most: one tap. Its reads are prepared, and as few as can be."""
+
+from functools import partial
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db.models import Exists, QuerySet
+from django.utils.translation import gettext as _
+
+from therapy import prepared
+from therapy.accounts.models import User
+from therapy.catalog.models import Activity, Skill
+from therapy.goals.models import Goal
+from therapy.play import services as play
+from therapy.sessions import taps
+from therapy.sessions.models import Participant, Tap, TapKind
+from therapy.sessions.targets import Target, observed_target
+from therapy.sync.entry import Entry
+
+
+def tap(user: User, entry: Entry) -> None:
+    visit: Any = entry.found("participant", partial(_visit, user.pk, entry.id()))
+    if (kind := entry.get("kind", str)) == TapKind.MEASURED:
+        raise ValidationError(_("Only a game can record what the screen measured."))
+    if not visit.tap_is_stored:
+        taps.add_tap(
+            user=user,
+            visit=visit,
+            tap_id=entry.id(),
+            target=_target(visit, entry.part("target")),
+            kind=kind,
+            at=entry.at,
+            assistance=entry.optional("assistance", int),
+            values=entry.optional("values", dict),
+        )
+
+
+def _target(visit: Participant, fields: Entry) -> Target:
+    goal = fields.found_if_given("goal", partial(_goal, visit.client_id))
+    if game_id := fields.optional_id("game"):
+        return play.target_for(game_id=game_id, participant=visit, goal=goal)
+    return observed_target(
+        goal=goal,
+        skill=fields.found_if_given("skill", _skill),
+        counter=fields.optional("counter", str) or "",
+        activity=fields.found_if_given("activity", _activity),
+        settings=fields.optional("settings", dict),
+    )
+
+
+@prepared.by_ids
+def _visit(user: Any, tap_id: Any, visit_id: Any) -> QuerySet[Participant]:
+    visit = Participant.objects.visible_to(user).filter(pk=visit_id).select_related("session")
+    return visit.annotate(tap_is_stored=Exists(Tap.objects.filter(pk=tap_id)))
+
+
+@prepared.by_ids
+def _goal(client_id: Any, goal_id: Any) -> QuerySet[Goal]:
+    return Goal.objects.filter(client=client_id, pk=goal_id)
+
+
+@prepared.by_ids
+def _skill(skill_id: Any) -> QuerySet[Skill]:
+    return Skill.objects.filter(pk=skill_id)
+
+
+@prepared.by_ids
+def _activity(activity_id: Any) -> QuerySet[Activity]:
+    return Activity.objects.filter(pk=activity_id).defer("guide", "screen")
