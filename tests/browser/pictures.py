@@ -1,4 +1,4 @@
-"""Remakes the README's pictures from the demo. Needs Chromium and pdftoppm.
+"""Remakes the manual's pictures from the demo. Needs Chromium and pdftoppm.
 
 uv run python -m tests.browser.pictures
 """
@@ -34,7 +34,12 @@ def save_side_by_side(pictures, name, height):
     sheet.save(FOLDER / name, quality=88)
 
 
-def screens(page):
+def shot(page):
+    page.wait_for_load_state("networkidle")
+    return Image.open(BytesIO(page.screenshot()))
+
+
+def sign_in(page):
     for _try in range(60):
         try:
             page.goto("/")
@@ -44,9 +49,31 @@ def screens(page):
     page.fill("[name=username]", "demo")
     page.fill("[name=password]", "deftdeck-demo")
     page.get_by_role("button", name="Sign in").tap()
+    page.wait_for_selector(".running")
+
+
+def planning(page):
+    yield shot(page)
+    page.get_by_role("link", name="Caseload").tap()
+    page.locator(".rows a.main").first.tap()
+    page.wait_for_selector(".goal-cards")
+    yield shot(page)
+
+
+def wrapping_up(page):
+    page.goto("/")
+    page.locator(".desk a.main").first.tap()
+    page.get_by_role("button", name="Sign as").first.wait_for()
+    yield shot(page)
+    page.get_by_role("button", name="Sign as").first.scroll_into_view_if_needed()
+    yield shot(page)
+
+
+def logging_and_playing(page):
+    page.goto("/")
     page.get_by_role("link", name="Open session").tap()
     page.wait_for_selector(".log-card")
-    yield Image.open(BytesIO(page.screenshot()))
+    yield shot(page)
     page.set_viewport_size(LANDSCAPE)
     page.locator("[data-part=activity]").tap()
     page.locator(".activity-list li", has_text="Build").get_by_role("link").first.tap()
@@ -54,7 +81,7 @@ def screens(page):
     for _card in range(9):
         playing.build_card(page)
     page.wait_for_timeout(1500)
-    yield Image.open(BytesIO(page.screenshot()))
+    yield shot(page)
 
 
 def report_pages(scratch):
@@ -79,7 +106,10 @@ def main(scratch):
             browser = playwright.chromium.launch(executable_path=find_chromium(), args=quiet)
             address = f"http://127.0.0.1:{port}"
             page = browser.new_page(viewport=PORTRAIT, has_touch=True, base_url=address)
-            save_side_by_side(list(screens(page)), "tablet.jpg", 700)
+            sign_in(page)
+            save_side_by_side(list(planning(page)), "today.jpg", 800)
+            save_side_by_side(list(wrapping_up(page)), "note.jpg", 800)
+            save_side_by_side(list(logging_and_playing(page)), "tablet.jpg", 700)
         finally:
             server.terminate()
 

@@ -9,10 +9,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.bench.product import engines
+from tests.bench.product import engines, imports
 from tests.bench.product.folders import SIZES, call, copy_of, deftdeck
 
-PARTS = ("pages", "crowd", "engines", "touch")
+PARTS = ("pages", "crowd", "engines", "imports", "touch")
 TIMES_THE_FLOOR = {
     "Logging a tap": 2.5,
     "A game move": 3,
@@ -63,6 +63,15 @@ def steps(kept, scratch, options):
     return [f"{name}: slower than Uno" for name, rate in found.items() if rate < found["uno"]]
 
 
+def files(kept, scratch, options):
+    small, large = imports.ROWS
+    for command, costs in imports.measure(scratch).items():
+        for rows, (seconds, megabytes) in zip(imports.ROWS, costs, strict=True):
+            print(f"{command}, {rows:,} rows: {seconds:.1f} s, {megabytes:.0f} MB")
+        if any(more > less * large / small for less, more in zip(*costs, strict=True)):
+            yield f"{command}: grows faster than its file"
+
+
 def touch(kept, scratch, options):
     failed = subprocess.run([sys.executable, Path(__file__).parents[1] / "touch.py"]).returncode
     return ["The answer to a touch"] if failed else []
@@ -76,7 +85,7 @@ def main():
     parser.add_argument("--postgres", metavar="URL", help="an empty PostgreSQL database")
     parser.add_argument("--seconds", type=int, default=120, help="how long the crowd taps")
     options = parser.parse_args()
-    measures = dict(zip(PARTS, (pages, crowd, steps, touch), strict=True))
+    measures = dict(zip(PARTS, (pages, crowd, steps, files, touch), strict=True))
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"no part is called {unknown.pop()}")
     with tempfile.TemporaryDirectory(prefix="deftdeck-bench-") as scratch:
