@@ -3,7 +3,9 @@ from pathlib import Path
 from unittest import mock
 
 import pytest
+from django.contrib.contenttypes.management import create_contenttypes
 from django.contrib.staticfiles.handlers import StaticFilesHandler
+from django.db.models.signals import post_migrate
 from django.test import Client as Browser
 
 from tests import build, commands, databases
@@ -23,6 +25,12 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     config.addinivalue_line("markers", "sqlite_only: reads or damages SQLite's own file")
     config.addinivalue_line("markers", "both_databases: also chosen by --database-tests")
+
+
+def pytest_sessionstart():
+    # Deftdeck uses neither, and Django would make them again after every browser test.
+    post_migrate.disconnect(dispatch_uid="django.contrib.auth.management.create_permissions")
+    post_migrate.disconnect(create_contenttypes)
 
 
 def pytest_collection_modifyitems(config, items):

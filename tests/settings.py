@@ -15,6 +15,7 @@ from therapy.site.settings import *  # noqa: E402, F403
 from therapy.site.settings import DATABASES  # noqa: E402
 
 ALLOWED_HOSTS = ["*"]
+WHITENOISE_MAX_AGE = 600  # each test has a browser of its own, which need not ask twice
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 
 if "sqlite" in DATABASES["default"]["ENGINE"]:

@@ -63,10 +63,16 @@ def test_no_copy_of_the_records_is_left_behind(records, own_folder):
     assert list(own_folder.iterdir()) == []
 
 
-@pytest.mark.parametrize(
-    "change", [{"release": "999.0.0"}, {"migrations": [["therapy", "9999_later"]]}]
-)
-def test_a_newer_releases_backup_is_refused_before_any_table_is_made(transactional_db, change):
+def test_what_a_newer_release_saved_before_upgrading_restores_here(records, monkeypatch):
+    monkeypatch.setattr("therapy.backup.dumping.version", lambda _name: "999.0.0")
+    saved = opened(take())
+    with empty_sqlite() as database:
+        loading.load(saved, database)
+        assert Tap.objects.using(database.alias).count() == Tap.objects.count() > 0
+
+
+def test_a_newer_releases_backup_is_refused_before_any_table_is_made(transactional_db):
+    change = {"migrations": [["therapy", "9999_later"]]}
     newer = b"".join(container.pack(opened(take()).header | change, []))
     with empty_sqlite() as database:
         with pytest.raises(NewerRelease, match="the backup is from a newer release"):

@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
@@ -9,10 +10,12 @@ from django.core.management import CommandError, call_command
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
+from django.utils import timezone
 
 from tests.backup.contents import empty_sqlite, opened, tables_in, take
 from therapy import migrations
-from therapy.backup import loading
+from therapy.accounts.models import Clinic
+from therapy.backup import automatic, loading
 from therapy.backup.models import BackupStatus
 
 LATER = """
@@ -92,3 +95,20 @@ def test_a_migration_waits_for_its_backup(upgrade, own_folder, monkeypatch, caps
     assert across(connection) == 42
     assert str(saved) in capsys.readouterr().err
     assert str(saved) in BackupStatus.objects.get().place
+
+
+def test_an_upgrade_that_keeps_failing_keeps_its_first_backup(upgrade, own_folder, monkeypatch):
+    first, began = automatic.back_up_before_migration(), timezone.now()
+    upgrade()
+    call_command("migrate", verbosity=0)
+    for restarted in (began + timedelta(minutes=each) for each in range(1, 5)):
+        monkeypatch.setattr(timezone, "now", lambda at=restarted: at)
+        last = automatic.back_up_before_migration()
+    states = sorted(path.name[:19] for path in (own_folder / "backups").iterdir())
+    assert states == [first.name[:19], last.name[:19]]
+
+
+def test_a_demo_keeps_out_of_the_real_backup_folder(records, own_folder, tmp_path, monkeypatch):
+    monkeypatch.setenv("DEFTDECK_BACKUP_DIR", str(tmp_path / "real"))
+    Clinic.objects.update(is_demo=True)
+    assert automatic.back_up_before_migration().parent == own_folder / "backups"

@@ -56,6 +56,7 @@ def test_from_a_roster_to_a_report(sign_in, owner, roster):
     page.get_by_label("Roster file").set_input_files(path)
     page.get_by_role("button", name="Preview").tap()
     page.get_by_role("button", name="Import").tap()
+    page.wait_for_url("**/clients/")
     page.get_by_label("Search by name").fill(name.split()[-1][:5])
     expect(page.locator("#children li")).to_have_count(1)
     page.get_by_role("link", name=name).tap()

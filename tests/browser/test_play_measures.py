@@ -67,6 +67,7 @@ def test_sort_from_a_goal_to_the_page(owner, child, visit, sign_in):
     page.goto(set_up_url(visit, "sort"))
     playing.start_playing(page, kinds=2, cards=15)
     page.evaluate(_WATCH_FRAMES)
+    page.wait_for_timeout(200)  # or the first try could be too quick to count as wrong
     playing.sort_card(page, wrong=True, by=playing.drag)
     playing.sort_card(page, by=playing.drag)
     for ms in (500, 300, 900, 400, 100):

@@ -141,6 +141,7 @@ def test_it_finds_a_changed_removed_or_added_tap_and_wrong_totals(owner, child, 
             (lambda: rows(Result).update(goal=other_goal), "taps", "was changed"),
             (lambda: rows(Result).update(successes=3), "totals", "its taps (successes)"),
             (lambda: rows(Result).update(observed=False), "totals", "(observed)"),
+            (lambda: rows(Participant).update(date=week.END), "visit", "not its session’s"),
             (drop_visit, "visit", f"visit {visit.pk}: The visit of audit entry"),
             (lambda: remove(Client), "child", f"Child {child.pk}: The record was removed"),
         ]
@@ -183,7 +184,7 @@ def test_it_finds_a_changed_note_signature_addendum_or_report(owner, assistant, 
         (change(Report, starts_on=DAY), "Its text, dates or signer"),
         (lambda: remove(ReportVersion), "The report finalized in audit entry"),
     ]
-    finds_each([(a, "note", b) for a, b in notes] + [(a, "report", b) for a, b in reports])
+    finds_each([(a, "note visit", b) for a, b in notes] + [(a, "report", b) for a, b in reports])
 
 
 def test_nothing_legitimate_raises_an_alarm(owner, child, goal):

@@ -177,7 +177,7 @@ def test_attendance_varies():
 
 
 def test_notes_are_in_every_state():
-    assert 2 <= visits_to_sign(user()).count() <= 4
+    assert 2 <= len(visits_to_sign(user())) <= 4
     assert notes_to_cosign(user()).count() == 1
     assert Signature.objects.count() > 50
     assert {note.format for note in Note.objects.all()} == {"soap", "narrative"}

@@ -94,7 +94,7 @@ def test_over_years_goals_close_and_are_replaced(monkeypatch):
     for result in Result.objects.filter(goal__client=child).select_related("goal"):
         day = result.participant.session.date
         assert result.goal.starts_on <= day <= (result.goal.closed_on or day)
-    assert not visits_to_sign(User.objects.get(username="demo")).exists()
+    assert not visits_to_sign(User.objects.get(username="demo"))
 
 
 def test_an_interrupted_run_leaves_nothing():

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from django.conf import settings
 from django.db import connections, transaction
+from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
 from therapy.accounts.models import Clinic
@@ -27,9 +28,7 @@ def claim_daily() -> bool:
 
 def back_up_daily() -> None:
     try:
-        # A demo's backups must never push real ones out of a shared folder.
-        folder = None if Clinic.load().is_demo else policy.chosen_folder()
-        path = _back_up("daily", folder, keep=policy.dailies_kept())
+        path = _back_up("daily", keep=policy.dailies_kept())
     except BackupError as error:
         services.update_status(daily_failure=str(error))
         raise
@@ -39,8 +38,13 @@ def back_up_daily() -> None:
 
 
 def back_up_before_migration() -> Path:
-    """Touches no model: the tables are still an earlier release's."""
-    return _back_up("before-upgrade", policy.chosen_folder(), keep=policy.KEPT_BEFORE_UPGRADES)
+    """Loads no model: the tables are still an earlier release's."""
+    # One for each state of the tables, so that an upgrade that keeps failing halfway does not
+    # push out the backup from before it began.
+    state = len(MigrationRecorder(connections["default"]).applied_migrations())
+    path = _back_up(f"before-upgrade-{state:04}", keep=1)
+    _rotate(path, r"before-upgrade-\d{4}", keep=policy.KEPT_BEFORE_UPGRADES)
+    return path
 
 
 def _is_due() -> bool:
@@ -58,8 +62,9 @@ def _is_due() -> bool:
     return schema.holds_records(connections["default"])
 
 
-def _back_up(kind: str, folder: Path | None, *, keep: int) -> Path:
-    folder = folder or settings.DATA_DIR / "backups"
+def _back_up(kind: str, *, keep: int) -> Path:
+    # A demo's backups must never push real ones out of a shared folder.
+    folder = (None if _is_demo() else policy.chosen_folder()) or settings.DATA_DIR / "backups"
     passphrase = policy.passphrase()
     path = folder / f"{kind}-{timezone.now():%Y%m%dT%H%M%SZ}{policy.suffix(passphrase)}"
     with services.explained(f"cannot use the folder {folder}"):
@@ -67,8 +72,18 @@ def _back_up(kind: str, folder: Path | None, *, keep: int) -> Path:
         files.sweep_drafts(folder)
         files.sweep_drafts(settings.DATA_DIR)
         services.write_backup(path=path, passphrase=passphrase)
-        ours = re.compile(rf"{kind}-\d{{8}}T\d{{6}}Z\.backup(\.age)?")
-        older = (each for each in folder.iterdir() if ours.fullmatch(each.name) and each != path)
+    _rotate(path, kind, keep=keep)
+    return path
+
+
+def _rotate(newest: Path, kind: str, *, keep: int) -> None:
+    ours = re.compile(rf"{kind}-\d{{8}}T\d{{6}}Z\.backup(\.age)?")
+    with services.explained(f"cannot use the folder {newest.parent}"):
+        older = {each for each in newest.parent.iterdir() if ours.fullmatch(each.name)} - {newest}
         for surplus in sorted(older, reverse=True)[keep - 1 :]:
             surplus.unlink(missing_ok=True)
-    return path
+
+
+def _is_demo() -> bool:
+    """Reads only this column, which every release has."""
+    return Clinic.objects.filter(is_demo=True).exists()

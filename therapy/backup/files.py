@@ -38,9 +38,18 @@ def write_whole(path: Path, pieces: Iterable[bytes]) -> None:
             os.close(folder)
 
 
-def sweep_drafts(folder: Path) -> None:
+def keep_temporary_files_in(data_folder: Path) -> None:
+    """For this process. Libraries write records to them, as openpyxl does each sheet."""
+    folder = data_folder / ".temporary"
+    with suppress(OSError):  # on a full disk the records must still open
+        folder.mkdir(mode=0o700, exist_ok=True)
+        sweep_drafts(folder, "*")
+        tempfile.tempdir = str(folder)
+
+
+def sweep_drafts(folder: Path, pattern: str = f"{DRAFT}*") -> None:
     """A killed process leaves its draft, and a draft holds records."""
-    for draft in folder.glob(f"{DRAFT}*"):
+    for draft in folder.glob(pattern):
         with suppress(OSError):
             if time.time() - draft.stat().st_mtime > _ABANDONED_AFTER:
                 (shutil.rmtree if draft.is_dir() else os.unlink)(draft)

@@ -1,9 +1,7 @@
 """Builds a backup's tables as they were, fills them, and migrates them to this release."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
-from importlib.metadata import version
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -17,7 +15,7 @@ from django.db.models import BinaryField, Model
 from therapy.backup import schema, values
 from therapy.backup.container import Backup
 from therapy.backup.dumping import Progress, reporting
-from therapy.backup.errors import BackupError, Damaged, NewerRelease
+from therapy.backup.errors import BackupError, Damaged
 from therapy.backup.storage import explain
 
 
@@ -26,13 +24,11 @@ def load(backup: Backup, database: BaseDatabaseWrapper, progress: Progress | Non
     executor = _executor(database)
     try:
         migrations = [(app, name) for app, name in backup.header["migrations"]]
-        is_newer = _numbers(backup.header["release"]) > _numbers(version("deftdeck"))
         expected = Counter[str](backup.header["rows"])
         total = expected.total() + len(expected)
     except (KeyError, TypeError, ValueError):
         raise Damaged from None
-    if is_newer:
-        raise NewerRelease("the backup")
+    # By its tables, not its writer: a newer release makes the backup that undoes an upgrade.
     schema.refuse_newer(executor.loader, migrations, "the backup")
 
     _undo_later_squashes(executor.loader, migrations)
@@ -54,10 +50,6 @@ def load(backup: Backup, database: BaseDatabaseWrapper, progress: Progress | Non
                 cursor.execute(statement)
     executor = _executor(database)
     executor.migrate(executor.loader.graph.leaf_nodes())
-
-
-def _numbers(release: str) -> list[int]:
-    return [int(part) for part in re.findall(r"\d+", release)[:3]]
 
 
 def _undo_later_squashes(loader: MigrationLoader, migrations: list[schema.Migration]) -> None:

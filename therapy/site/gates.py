@@ -68,7 +68,8 @@ class FirstSteps(MiddlewareMixin):
     def process_view(
         self, request: SignedInRequest, view: Any, arguments: Any, ids: Any
     ) -> HttpResponse | None:
-        if not _is_gated(request, view):
+        # The door too: through it she could sign a note.
+        if not _is_gated(request, view, ALWAYS_OPEN - {"sync"}):
             return None
         if request.user.must_change_password:
             step = "choose-password"
@@ -83,9 +84,9 @@ class FirstSteps(MiddlewareMixin):
         return redirect(step)
 
 
-def _is_gated(request: HttpRequest, view: Any) -> bool:
+def _is_gated(request: HttpRequest, view: Any, spared: frozenset[str] = ALWAYS_OPEN) -> bool:
     """Child mode has a stricter lock of its own."""
-    is_open = not getattr(view, "login_required", True) or _route(request) in ALWAYS_OPEN
+    is_open = not getattr(view, "login_required", True) or _route(request) in spared
     return not (is_open or child_mode.current(request))
 
 

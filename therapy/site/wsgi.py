@@ -2,11 +2,16 @@ import gc
 import os
 from importlib import import_module
 
+from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.db import connections
 
+from therapy.backup.files import keep_temporary_files_in
+
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "therapy.site.settings")
 application = get_wsgi_application()
+
+keep_temporary_files_in(settings.DATA_DIR)
 
 # These need the models, which exist only now.
 import_module("therapy.site.shared_key").adopt()

@@ -58,6 +58,7 @@ def pause(user: User, entry: Entry) -> None:
 def end(user: User, entry: Entry) -> None:
     session = _session(user, entry)
     if not (session.started_at and session.is_running):
+        starts.refuse_later_end(session, entry)
         return
     if entry.optional("real_end", str) is None:
         at = max(entry.at, session.started_at)

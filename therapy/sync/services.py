@@ -4,15 +4,19 @@ import json
 import logging
 import secrets
 from collections.abc import Collection
+from contextlib import suppress
 from typing import Any
 
 from django.core.exceptions import ValidationError
+from django.db import DataError, IntegrityError, transaction
 from django.db import Error as StorageError
-from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from therapy.accounts.models import User
+from therapy.audit import services as audit
+from therapy.clients.models import Client
 from therapy.sync.entry import Entry
 from therapy.sync.handlers import HANDLERS, SELF_RECEIPTED
 from therapy.sync.models import QueueKey, Receipt
@@ -59,14 +63,16 @@ def _answer(user: User, entry: Entry, child_mode_visits: Collection[str] | None)
             _apply(user, entry)
     except ValidationError as error:
         code = getattr(error, "code", None) or "invalid"
+        if code == "not_found":
+            audit.record_list(user, "access.refused", _children_named(entry), page="sync")
         answer = {"status": "refused", "code": code, "reason": " ".join(error.messages)}
         return {**answer, **(error.params or {})} if code == "running" else answer
     except IntegrityError:
         reason = _("One of this entry’s ids is already in use.")
         return {"status": "refused", "code": "clash", "reason": reason}
-    except (StorageError, OSError):
-        raise  # a full disk, say: the whole batch waits, in order
-    except Exception:
+    except Exception as error:
+        if isinstance(error, StorageError | OSError) and not isinstance(error, DataError):
+            raise  # a full disk, say: the whole batch waits, in order
         # Failing the batch would leave everything behind this entry waiting for good.
         _log.exception("Entry %s could not be applied", entry.id())
         reason = _("The server failed on this entry. Tell whoever looks after it.")
@@ -84,6 +90,13 @@ def _apply(user: User, entry: Entry) -> None:
             return
         Receipt.objects.create(pk=entry_id)
     HANDLERS[kind](user, entry)
+
+
+def _children_named(entry: Entry) -> QuerySet[Client]:
+    for name, path in (("participant", "visits"), ("session", "visits__session"), ("client", "pk")):
+        with suppress(ValidationError):
+            return Client.objects.filter(**{path: entry.id(name)})
+    return Client.objects.none()
 
 
 def _is_from_strip(entry: Entry, visits: Collection[str]) -> bool:

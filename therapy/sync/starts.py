@@ -4,7 +4,11 @@ from collections.abc import Mapping
 from datetime import datetime, timedelta
 from uuid import UUID
 
+from django.core.exceptions import ValidationError
 from django.db.models import Q
+from django.utils.formats import time_format
+from django.utils.timezone import localtime
+from django.utils.translation import gettext as _
 
 from therapy.accounts.models import User
 from therapy.audit import services as audit
@@ -20,6 +24,7 @@ from therapy.sync.models import Alias
 _HEAD_START = timedelta(minutes=10)
 # One session ending as the next begins is two sessions.
 _TURNAROUND = timedelta(minutes=1)
+_SAME_END = timedelta(minutes=2)
 
 
 def start(user: User, entry: Entry) -> None:
@@ -53,6 +58,18 @@ def start(user: User, entry: Entry) -> None:
         )
 
 
+def refuse_later_end(session: Session, entry: Entry) -> None:
+    """Two tablets' sessions were made one, and only she knows which of their ends is true."""
+    was_joined = entry.id("session") != session.pk
+    if was_joined and session.ended_at and entry.at - session.ended_at > _SAME_END:
+        text = _(
+            "Another tablet ended this session at %(stored)s. "
+            "If it went on until %(later)s, correct its times in the wrap-up."
+        )
+        times = (time_format(localtime(each), "g:i A") for each in (session.ended_at, entry.at))
+        raise ValidationError(text % dict(zip(("stored", "later"), times, strict=True)))
+
+
 def _seats(user: User, entry: Entry, *, waited: bool) -> list[Entry]:
     """A child who has left her caseload meanwhile does not hold back the rest of the group."""
     parts = entry.parts("participants")
@@ -66,8 +83,6 @@ def _join(user: User, entry: Entry, visit_ids: Mapping[UUID, UUID]) -> bool:
     """Two tablets that started the same sitting make one session, or its minutes would double."""
     if not visit_ids:
         return False
-    # Two tablets often find the network together, and each must see what the other stored.
-    User.objects.select_for_update(no_key=True).get(pk=user.pk)
     for session in _sessions_around(user, entry.at):
         seated = Participant.objects.counted().present().filter(session=session, locked_at=None)
         found = dict(seated.filter(client__in=visit_ids).values_list("client", "pk"))

@@ -110,7 +110,7 @@ def test_who_may_see_and_remove_it(owner, assistant, outsider, imported, signed_
 def test_it_is_not_running_or_waiting_and_cannot_be_edited(owner, imported):
     summary = attendance_summary([imported])
     assert (summary.attended, summary.still_running, summary.without_minutes) == (1, 0, 1)
-    assert not visits_to_sign(owner).exists()
+    assert not visits_to_sign(owner)
     with pytest.raises(ValidationError, match="imported"):
         save_note(user=owner, participant_id=imported.pk, text="Mine now")
 

@@ -13,6 +13,7 @@ from therapy.clients.models import Client
 from therapy.clients.names import fold
 from therapy.exchange.problems import quoted
 from therapy.exchange.results.row_reader import RowReader
+from therapy.exchange.roster.matching import unformatted
 
 __all__ = ["NAMING", "Children", "Choice"]
 
@@ -45,7 +46,7 @@ class Children:
             for given in {client.given_name, client.preferred_name or client.given_name}:
                 self._by_name[_key(f"{given} {client.family_name}")].add(client)
                 self._by_name[_key(f"{client.family_name} {given}")].add(client)
-        self._unformatted = {_unformatted(each): each for each in self._by_id}
+        self._unformatted = {unformatted(each): each for each in self._by_id}
         self._found: dict[tuple[str, str, date | None], Client | ValueError] = {}
 
     def take(self, reader: RowReader, born: date | None) -> tuple[Client | None, bool]:
@@ -85,14 +86,14 @@ class Children:
             return client
         named = self._named(name or identifier)
         if identifier and name:  # two IDs are two children, unless one lost its zeros
-            same = _unformatted(identifier)
-            named = {c for c in named if not c.external_id or _unformatted(c.external_id) == same}
+            same = unformatted(identifier)
+            named = {c for c in named if not c.external_id or unformatted(c.external_id) == same}
         if named:
             return _one_of(named, name or identifier, born)
         if not identifier:
             text = _("No child in the caseload is called %s. Check the spelling, or add the child.")
             raise _Stranger(text % quoted(name))
-        if padded := self._unformatted.get(_unformatted(identifier)):
+        if padded := self._unformatted.get(unformatted(identifier)):
             text = _(
                 "No child has the ID %(id)s, but one has %(padded)s. Spreadsheets drop leading "
                 "zeros unless the column is formatted as text."
@@ -122,7 +123,3 @@ def _one_of(named: set[Client], name: str, born: date | None) -> Client:
 
 def _key(name: str) -> str:
     return " ".join(re.split(r"[\s,.-]+", fold(name))).strip()
-
-
-def _unformatted(identifier: str) -> str:
-    return re.sub(r"\.0$", "", identifier).lstrip("0")

@@ -19,7 +19,7 @@ __all__ = ["import_results"]
 _TRIES = 3
 # What can make a plan wrong. Taps are not among them: a plan changes no session logged here.
 _ABOUT_A_CHILD = r"^(goal\.(?!view)|visit\.void|client\.(edit|erase$)|care_team\.leave)"
-_ABOUT_ANYONE = r"^(results\.import|import\.undo|skill\.|activity\.)"
+_ABOUT_ANYONE = r"^(roster\.import|results\.import|import\.undo|skill\.|activity\.)"
 
 
 def import_results(

@@ -14,7 +14,7 @@ from therapy.clients.names import fold
 from therapy.exchange.reading.table import tidy
 from therapy.exchange.roster.entry import Entry
 
-__all__ = ["changes", "match"]
+__all__ = ["changes", "match", "unformatted"]
 
 _MOST_NAMESAKES = 50
 
@@ -81,12 +81,12 @@ def _match_namesakes(
     """Pairs entries and children of one name and birth date. Returns the rows left in doubt."""
     by_id: dict[str | None, list[Client]] = defaultdict(list)
     for client in free:
-        by_id[_unformatted(client.external_id) if client.external_id else None].append(client)
+        by_id[unformatted(client.external_id) if client.external_id else None].append(client)
     used: set[Client] = set()
 
     def candidates(entry: Entry) -> list[Client]:
         """Two IDs are two children, unless a spreadsheet has only written one as a number."""
-        groups = [by_id[None], by_id[_unformatted(entry.external_id)]]
+        groups = [by_id[None], by_id[unformatted(entry.external_id)]]
         possible = chain(*groups) if entry.external_id else free
         return [client for client in islice(possible, _MOST_NAMESAKES) if client not in used]
 
@@ -104,6 +104,6 @@ def _match_namesakes(
     return {entry.row for entry, _client in pairs}
 
 
-def _unformatted(external_id: str) -> str:
+def unformatted(external_id: str) -> str:
     """The same for 004512, 4512, 4512.0 and 4,512."""
     return re.sub(r"[.,]00?$|[,.\s]", "", fold(external_id)).lstrip("0")

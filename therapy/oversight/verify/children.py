@@ -12,11 +12,18 @@ from django.utils.translation import gettext as _
 
 from therapy.audit.models import AuditEvent
 from therapy.clients.models import Client
+from therapy.notes.models import Note
 from therapy.notes.seals import SEALED_BY
 from therapy.oversight.verify.database import is_unreadable, snapshot
 from therapy.oversight.verify.findings import UNREADABLE, Finding, Part
 from therapy.oversight.verify.sealed import Sealed, sealed_for
-from therapy.oversight.verify.visits import StoredVisit, check_note, check_taps, check_totals
+from therapy.oversight.verify.visits import (
+    StoredVisit,
+    check_copies,
+    check_note,
+    check_taps,
+    check_totals,
+)
 from therapy.reports.models import ReportVersion
 from therapy.reports.week.seals import seal_of
 from therapy.sessions.models import Participant, Result
@@ -24,7 +31,12 @@ from therapy.sessions.seals import sealed_rows
 
 __all__ = ["check_child", "next_child"]
 
-_CHECKS = ((Part.TAPS, check_taps), (Part.TOTALS, check_totals), (Part.NOTE, check_note))
+_CHECKS = (
+    (Part.TAPS, check_taps),
+    (Part.TOTALS, check_totals),
+    (Part.NOTE, check_note),
+    (Part.VISIT, check_copies),
+)
 
 
 @dataclass
@@ -84,6 +96,9 @@ def _read(client_id: UUID) -> _Record:
             rows = rows.filter(note__participant__client=client_id)
             for row in rows.annotate(visit_id=F("note__participant")):
                 visits[str(row.visit_id)].attested.append(row)
+        waiting = Note.objects.filter(participant__client=client_id, awaits_cosign=True)
+        for visit_id in waiting.values_list("participant", flat=True):
+            visits[str(visit_id)].awaits_cosign = True
         for stored in visits.values():
             stored.is_reopened = _is_reopened(stored)
         reports = ReportVersion.objects.filter(report__client=client_id)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, fields
+from datetime import datetime
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -14,7 +15,7 @@ from therapy.sessions.models import Participant, Result
 from therapy.sessions.seals import running_digests
 from therapy.sessions.totals import Totals
 
-__all__ = ["StoredVisit", "check_note", "check_taps", "check_totals"]
+__all__ = ["StoredVisit", "check_copies", "check_note", "check_taps", "check_totals"]
 
 
 @dataclass
@@ -26,6 +27,7 @@ class StoredVisit:
     attested: list[Attestation] = field(default_factory=list)
     # Whether the trail shows its session to have been reopened since the last seal.
     is_reopened: bool = False
+    awaits_cosign: bool = False
 
 
 def check_taps(stored: StoredVisit) -> Iterator[str]:
@@ -62,6 +64,16 @@ def check_totals(stored: StoredVisit) -> Iterator[str]:
         if wrong:
             what = _("The totals of result %(id)s disagree with its taps (%(fields)s).")
             yield what % {"id": result.pk, "fields": ", ".join(wrong)}
+
+
+def check_copies(stored: StoredVisit) -> Iterator[str]:
+    """What is stored twice, for an index's sake."""
+    visit, kinds = stored.visit, {type(row) for row in stored.attested}
+    if visit.date != visit.session.date:
+        yield _("The visit’s date is not its session’s.")
+    needs_cosign = any(isinstance(row, Signature) and row.needs_cosign for row in stored.attested)
+    if stored.awaits_cosign != (needs_cosign and not kinds & {Cosignature, Voiding}):
+        yield _("Whether the note waits for a co-signature disagrees with its signatures.")
 
 
 def check_note(stored: StoredVisit) -> Iterator[str]:
@@ -113,6 +125,11 @@ def _changed_since(signature: Signature, stored: StoredVisit) -> str:
         "date": session.date.isoformat() == signed["date"],
         "service": session.service == signed["service"],
         "attendance": visit.attendance == signed["attendance"],
+        "makes_up": (visit.makes_up_id and str(visit.makes_up_id)) == signed["makes_up"],
+        **{
+            name: getattr(visit, name) == (signed[name] and datetime.fromisoformat(signed[name]))
+            for name in ("started_at", "ended_at")
+        },
         "minutes": visit.minutes == signature.content["total_minutes"],
         "is_practice": not session.is_practice,
         "locked_at": visit.locked_at is not None,
