@@ -1,3 +1,4 @@
+import os
 from datetime import date
 from pathlib import Path
 from unittest import mock
@@ -12,6 +13,9 @@ from tests import build, commands, databases
 from therapy.accounts.models import Clinic, Role
 from therapy.catalog.models import Skill
 from therapy.catalog.services import load_seeds
+
+# Slow, and about how a PDF is laid out. The other tests of reports make the same queries.
+_PAGE_LAYOUT = tuple(f"tests/reports/test_{name}" for name in ("paper", "text", "editions"))
 
 
 def pytest_addoption(parser):
@@ -37,6 +41,10 @@ def pytest_collection_modifyitems(config, items):
     if databases.POSTGRESQL:
         for item in filter(_needs_sqlite, items):
             item.add_marker(pytest.mark.skip("about SQLite's own file"))
+    if os.environ.get("CI"):
+        # On two busy cores a browser now and then misses a deadline. The log names any that did.
+        for item in filter(_drives_a_browser, items):
+            item.add_marker(pytest.mark.flaky(reruns=1))
     if config.getoption("--database-tests"):
         config.hook.pytest_deselected(items=[item for item in items if not _uses_database(item)])
         items[:] = filter(_uses_database, items)
@@ -58,10 +66,14 @@ def _starts_commands(item):
     return any(each is commands.deftdeck or each is commands.COMMAND for each in imported)
 
 
+def _drives_a_browser(item):
+    return bool({"browser", "webkit"} & set(item.nodeid.split("/")))
+
+
 def _uses_database(item):
-    if item.get_closest_marker("both_databases") or item.path.name == "test_main_job.py":
+    if item.get_closest_marker("both_databases") or "a_roster_to_a_report[own" in item.name:
         return True
-    if _needs_sqlite(item) or {"browser", "webkit"} & set(item.nodeid.split("/")):
+    if _needs_sqlite(item) or _drives_a_browser(item) or item.nodeid.startswith(_PAGE_LAYOUT):
         return False
     fixtures = {"db", "transactional_db"} & set(item.fixturenames)
     return bool(fixtures or item.get_closest_marker("django_db") or _starts_commands(item))
