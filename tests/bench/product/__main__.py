@@ -1,14 +1,16 @@
 """Times the whole product beside a floor, and says which targets it misses.
 
-uv run --group bench python -m tests.bench.product [--keep FOLDER] [--postgres URL] [PART ...]
+[.ci/with-postgresql] uv run --group bench python -m tests.bench.product [--keep FOLDER] [PART ...]
 """
 
 import argparse
+import os
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+from tests import databases
 from tests.bench.product import engines, imports
 from tests.bench.product.folders import SIZES, call, copy_of, deftdeck
 
@@ -44,7 +46,7 @@ def crowd(kept, scratch, options):
         folder = copy_of(kept, "one-year", scratch)
         if database == "PostgreSQL":
             if not url:
-                print("PostgreSQL: not measured. Name an empty database with --postgres.")
+                print("PostgreSQL: not measured. Name an empty database in DATABASE_URL.")
                 continue
             backup, empty = scratch / "backup", scratch / "postgres"
             deftdeck("backup", "--out", backup, "--data-dir", folder)
@@ -82,9 +84,10 @@ def main():
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}")
     parser.add_argument("--keep", type=Path, help="keep the histories here, for later runs today")
     parser.add_argument("--sizes", nargs="+", choices=SIZES, default=list(SIZES))
-    parser.add_argument("--postgres", metavar="URL", help="an empty PostgreSQL database")
     parser.add_argument("--seconds", type=int, default=120, help="how long the crowd taps")
     options = parser.parse_args()
+    # Only the crowd runs on it.
+    options.postgres, databases.POSTGRESQL = os.environ.pop("DATABASE_URL", ""), ""
     measures = dict(zip(PARTS, (pages, crowd, steps, files, touch), strict=True))
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"no part is called {unknown.pop()}")
