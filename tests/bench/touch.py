@@ -2,6 +2,8 @@
 
     python tests/bench/touch.py            # add `-k snap` for one board, or set MOVES=8 for a trial
 
+A finger lands twice a second. GAP=150 makes that four times, each on the heels of the last move.
+
 Each board is played with real touches, with the CPU slowed four times and 200 ms added to each
 request. A touch is timed from its own timestamp to the end of the page's work on the first frame
 that shows an answer: a lifted card, a lit button, or the ring round the finger. The move itself is
@@ -35,7 +37,8 @@ browser_type_launch_args = conftest.browser_type_launch_args
 BUDGET_MS, SLOWDOWN, DELAY_MS = 50, 4, 200
 MOVES = int(os.environ.get("MOVES", "40"))
 LONG_GAME = 25 * MOVES
-FINGER_DOWN_MS, BETWEEN_TOUCHES_MS = 80, 150
+FINGER_DOWN_MS = 80
+BETWEEN_TOUCHES_MS = int(os.environ.get("GAP", "420"))
 STOPWATCH = Path(__file__).with_name("stopwatch.js").read_text()
 
 

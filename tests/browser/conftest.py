@@ -26,6 +26,7 @@ def browser_type_launch_args(browser_type_launch_args):
         "--disable-background-networking",
         "--disable-component-update",
         "--no-proxy-server",
+        "--disable-gpu",  # or a machine with none would emulate one
     ]
     return {**browser_type_launch_args, "executable_path": path, "args": arguments}
 

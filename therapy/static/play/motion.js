@@ -60,11 +60,12 @@ export function fly(face, from, landed, { covering, ...options } = {}) {
 }
 
 /** Flies a card into something that swallows it, and gives that a bounce. */
-export function flyInto(face, from, place, { reveal, delay = 0 } = {}) {
+export function flyInto(face, from, place, { reveal, delay = 0, bounce = true } = {}) {
   if (still.matches) return;
   travel(face, [from, { ...spotOf(place), width: from.width / 2 }], FLIGHT_MS, { fade: true, delay });
   hideFor(reveal, FLIGHT_MS - 40);
-  place.animate({ scale: [1, 1.08, 0.98, 1] }, { duration: 300, delay: FLIGHT_MS - 40 });
+  // Give a run of cards one bounce: two at once would be drawn on the page's own thread.
+  if (bounce) place.animate({ scale: [1, 1.08, 0.98, 1] }, { duration: 300, delay: FLIGHT_MS - 40 });
 }
 
 /** Slides a card home, by way of the place that would not have it. */

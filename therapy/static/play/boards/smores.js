@@ -107,7 +107,7 @@ function showMove(kind, stackBefore, from, dish) {
     table.say(`${cardName(stack.at(-1))}. ${next}`);
   } else {
     stackBefore.slice(-5).forEach((face, index) => {
-      flyInto(face, from, dish, { reveal: dish.lastElementChild, delay: index * 45 });
+      flyInto(face, from, dish, { reveal: dish.lastElementChild, delay: index * 45, bounce: !index });
     });
     table.say(next);
   }

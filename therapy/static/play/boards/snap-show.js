@@ -99,7 +99,7 @@ function showTaking(verdict, callers, { call, piles }, before) {
     announce(word("pooled"));
   } else {
     if (call === "snap_pool") taken.push([before.pool.top, spotOf(pool)]);
-    taken.forEach(([face, from], index) => flyInto(face, from, part(seats[callers[0]], "flip"), { delay: 260 + index * 70 }));
+    taken.forEach(([face, from], index) => flyInto(face, from, part(seats[callers[0]], "flip"), { delay: 260 + index * 70, bounce: !index }));
     announce(word(call));
     table.say(`${word(call)} ${word("takes", { name: nameOf(callers[0]) })}`);
   }
