@@ -1,6 +1,7 @@
 """What the two import commands share."""
 
 import argparse
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -70,13 +71,13 @@ def terminal_progress() -> Iterator[None]:
 
     def draw(stage: str, done: int, total: int) -> None:
         nonlocal bar
-        if time.monotonic() < slow_from:
+        if time.monotonic() < slow_from or not sys.stderr.isatty():
             return
         if bar is None or bar.desc != stage or done < bar.n:
             if bar is not None:
                 bar.close()
             layout = "{l_bar}{bar}| {n:,} of {total:,}" if total else "{desc}…"
-            bar = tqdm(desc=stage, total=total, bar_format=layout, leave=False, disable=None)
+            bar = tqdm(desc=stage, total=total, bar_format=layout, leave=False)
         bar.update(done - bar.n)
 
     try:
