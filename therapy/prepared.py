@@ -36,7 +36,10 @@ def by_ids(build: Callable[..., "models.QuerySet[_Row]"]) -> Callable[..., _Row 
     def compiled(count: int) -> tuple[Any, Any, str, Any]:
         queryset = build(*map(_Argument, range(count))).order_by()
         compiler = queryset.all().query.get_compiler(DEFAULT_DB_ALIAS)
-        return queryset, compiler, *compiler.as_sql()
+        sql, fixed = compiler.as_sql()
+        converters = compiler.get_converters([column for column, *_rest in compiler.select])
+        vars(compiler)["get_converters"] = lambda _columns: converters
+        return queryset, compiler, sql, fixed
 
     @wraps(build)
     def find(*ids: Any) -> _Row | None:

@@ -2,8 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from copy import deepcopy
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, fields
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from games.core.actions import Action, Event, Json
@@ -28,6 +27,9 @@ class Outcome:
 
     def to_json(self) -> Json:
         return {"winners": [*self.winners], "scores": [*self.scores], "counts": {**self.counts}}
+
+
+_TALLIED = [each.name for each in fields(Tally)]
 
 
 class Game(ABC, Generic[SettingsT, TableT]):
@@ -134,8 +136,11 @@ class Game(ABC, Generic[SettingsT, TableT]):
             "version": self.version,
             "ended_early": self.ended_early,
             "rng": self._rng.state,
-            "tallies": [asdict(tally) for tally in self._tallies],
-            "table": deepcopy(vars(self._table)),
+            "tallies": [
+                _copied({name: getattr(tally, name) for name in _TALLIED})
+                for tally in self._tallies
+            ],
+            "table": _copied(vars(self._table)),
         }
 
     @classmethod
@@ -152,8 +157,8 @@ class Game(ABC, Generic[SettingsT, TableT]):
             game.version = snapshot["version"]
             game.ended_early = snapshot["ended_early"]
             game._rng = Rng(snapshot["rng"])
-            game._tallies = [Tally(**tally) for tally in deepcopy(snapshot["tallies"])]
-            game._table = cls.table_type(**deepcopy(snapshot["table"]))
+            game._tallies = [Tally(**tally) for tally in _copied(snapshot["tallies"])]
+            game._table = cls.table_type(**_copied(snapshot["table"]))
             game.over = game.ended_early or game._played_out()
         except (KeyError, TypeError, BadSettings) as error:
             raise BadSnapshot(f"This saved game of {cls.title} is damaged: {error}") from error
@@ -204,3 +209,10 @@ class Game(ABC, Generic[SettingsT, TableT]):
 
     @abstractmethod
     def _counts(self) -> dict[str, int]: ...
+
+
+def _copied(plain: Any) -> Any:
+    """For JSON only, which makes it several times quicker than `deepcopy`."""
+    if isinstance(plain, dict):
+        return {key: _copied(each) for key, each in plain.items()}
+    return [_copied(each) for each in plain] if isinstance(plain, list) else plain

@@ -1,6 +1,6 @@
 """Snap's cards and how they move. Who called, and when, is judged in `calls`."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Self
 
 from games.core import Json, Rng
@@ -28,13 +28,10 @@ class Table:
 
     def copy(self) -> Self:
         """A table whose cards can be moved without moving these."""
-        return replace(
-            self,
-            down=[pile[:] for pile in self.down],
-            up=[pile[:] for pile in self.up],
-            pool=self.pool[:],
-            matches=self.matches[:],
-        )
+        other = type(self)(**vars(self))
+        other.down, other.up = [pile[:] for pile in self.down], [pile[:] for pile in self.up]
+        other.pool, other.matches = self.pool[:], self.matches[:]
+        return other
 
     def held(self) -> list[int]:
         return [len(down) + len(up) for down, up in zip(self.down, self.up, strict=True)]

@@ -1,6 +1,7 @@
 """Who is asking. Every request pays for this, so it is two reads, in plain SQL."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any, TypeVar
 
 from django.contrib.auth.backends import ModelBackend
@@ -61,10 +62,18 @@ def _one_row(sql: str, values: list[Any]) -> Any:
 
 def _instance(model: type[_Row], stored: Sequence[Any]) -> _Row:
     """Converts each column as a queryset would."""
-    database, fields, values = connections[DEFAULT_DB_ALIAS], model._meta.concrete_fields, []
-    for field, value in zip(fields, stored, strict=True):
-        column = field.get_col(model._meta.db_table)
-        for convert in database.ops.get_db_converters(column) + column.get_db_converters(database):
-            value = convert(value, column, database)
-        values.append(value)
-    return model.from_db(database.alias, [field.attname for field in fields], values)
+    database, values = connections[DEFAULT_DB_ALIAS], list(stored)
+    for position, column, convert in _converters(model):
+        values[position] = convert(values[position], column, database)
+    return model.from_db(database.alias, [each.attname for each in model._meta.fields], values)
+
+
+@cache
+def _converters(model: type[models.Model]) -> list[tuple[int, Any, Any]]:
+    database = connections[DEFAULT_DB_ALIAS]
+    columns = (field.get_col(model._meta.db_table) for field in model._meta.concrete_fields)
+    return [
+        (position, column, convert)
+        for position, column in enumerate(columns)
+        for convert in database.ops.get_db_converters(column) + column.get_db_converters(database)
+    ]

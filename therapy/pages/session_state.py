@@ -155,7 +155,7 @@ def _last_time(client: Client, visit: Participant | None) -> Json:
     )
     if visit:
         earlier = earlier.exclude(participant=visit)
-    rows = earlier.order_by("-participant__started_at", "-first_tap")
+    rows = earlier.order_by("-participant__date", "-participant__started_at", "-first_tap")
     latest = list(rows.values_list("activity", "settings", "skill")[:60])
     return {
         "last_settings": {str(each): settings for each, settings, _ in reversed(latest) if each},

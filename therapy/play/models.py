@@ -85,7 +85,7 @@ class LoggedAction(AppendOnly):
     """An action that a game took. Its id is made on the device, so a retry plays nothing twice."""
 
     id = models.UUIDField(primary_key=True, editable=False)
-    game = models.ForeignKey(SavedGame, models.PROTECT, related_name="log")
+    game = models.ForeignKey(SavedGame, models.PROTECT, related_name="log", db_index=False)
     # The version of the game that it was applied to.
     version = models.PositiveIntegerField()
     action = models.JSONField()

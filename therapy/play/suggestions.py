@@ -20,6 +20,9 @@ from therapy.stats.challenge import LEAST_TRIALS, Advice, Sitting, Why, advise
 
 __all__ = ["Suggestion", "level_choices", "suggestion_for"]
 
+# Far more than fit in the few sessions that the advice remembers.
+_MOST_GAMES = 200
+
 
 @dataclass(frozen=True)
 class Suggestion:
@@ -33,7 +36,8 @@ def suggestion_for(client: Client, activity: Activity) -> Suggestion:
     played = counted_results(until=date.max).filter(
         participant__client=client, activity=activity, counter=FIRST_TRY, trials__gt=0
     )
-    method, results = _by_one_method(list(played.exclude(game_id=None).defer("measures")), chosen)
+    latest = played.exclude(game_id=None).select_related(None).defer("measures").reverse()
+    method, results = _by_one_method(list(latest[:_MOST_GAMES])[::-1], chosen)
     how = {"how": method_phrase(method)}
     if not results:
         return Suggestion(_("No games %(how)s yet, so there is nothing to suggest from.") % how)

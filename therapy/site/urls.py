@@ -1,6 +1,9 @@
 from django.urls import include, path
 
 urlpatterns = [
+    # First, since they are asked for most and each is tried in turn.
+    path("", include("therapy.sync.urls")),
+    path("", include("therapy.play.urls")),
     path("", include("therapy.pages.urls")),
     path("", include("therapy.pages.offline.urls")),
     path("", include("therapy.oversight.urls")),
@@ -10,8 +13,6 @@ urlpatterns = [
     path("", include("therapy.exchange.export.urls")),
     path("", include("therapy.exchange.results.urls")),
     path("", include("therapy.exchange.urls")),
-    path("", include("therapy.sync.urls")),
-    path("", include("therapy.play.urls")),
     path("", include("therapy.notes.urls")),
     path("", include("therapy.schedule.urls")),
     path("", include("therapy.goals.urls")),

@@ -32,7 +32,8 @@ def pages(kept, scratch, options):
         ratios = {size: each[name][0] / each[name][1] for size, each in found.items()}
         cells = (f"{found[size][name][0]:7.1f} ({ratios[size]:4.1f})" for size in found)
         both = {"one-year", "ten-years"} <= found.keys()
-        growth = found["ten-years"][name][0] / found["one-year"][name][0] if both else 1
+        # Each against its own floor, since a shared machine's speed drifts between the two runs.
+        growth = ratios["ten-years"] / ratios["one-year"] if both else 1
         print(f"{name:20}", *cells, f"{growth:8.2f}" if both else "")
         if max(ratios.values()) > TIMES_THE_FLOOR.get(name, float("inf")):
             yield f"{name}: over {TIMES_THE_FLOOR[name]} times the floor"

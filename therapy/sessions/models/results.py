@@ -18,7 +18,9 @@ class Result(models.Model):
     """The totals of one thing logged in one visit, one way. Rebuildable from its taps."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
-    participant = models.ForeignKey(Participant, models.PROTECT, related_name="results")
+    participant = models.ForeignKey(
+        Participant, models.PROTECT, related_name="results", db_index=False
+    )
 
     # What was logged: see `Target`. `key` is a digest of it.
     key = models.CharField(max_length=64)
@@ -96,14 +98,16 @@ class Tap(AppendOnly):
     """One thing she logged. Its id is made on the device, so a retry stores nothing twice."""
 
     id = models.UUIDField(primary_key=True, editable=False)
-    participant = models.ForeignKey(Participant, models.PROTECT, related_name="taps")
+    participant = models.ForeignKey(
+        Participant, models.PROTECT, related_name="taps", db_index=False
+    )
     position = models.PositiveIntegerField()
     result = models.ForeignKey(Result, models.PROTECT, related_name="taps")
     kind = models.CharField(max_length=20, choices=TapKind)
     assistance = models.PositiveSmallIntegerField(choices=Assistance, null=True)
     values = models.JSONField(default=dict)
     undoes = models.OneToOneField("self", models.PROTECT, null=True, related_name="undone_by")
-    user = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    user = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
     is_imported = models.BooleanField(default=False)
     at = models.DateTimeField()
     received_at = models.DateTimeField(default=timezone.now)
