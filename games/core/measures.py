@@ -1,6 +1,6 @@
 """How one seat did, in one shape for every game. Scores and luck have no place here."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 
 from games.core.actions import Action, Event, Json
 
@@ -25,7 +25,13 @@ class Measures:
     counts: dict[str, int]  # what is worth counting but is no mistake
 
     def to_json(self) -> Json:
-        return asdict(self)
+        return {
+            **vars(self),
+            "parts": {name: {**vars(part)} for name, part in self.parts.items()},
+            "errors": {**self.errors},
+            "confusions": {name: {**taken} for name, taken in self.confusions.items()},
+            "counts": {**self.counts},
+        }
 
 
 @dataclass(slots=True)

@@ -7,7 +7,6 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 
 import games
-from therapy import prepared
 from therapy.accounts.models import User
 from therapy.catalog.models import Activity
 from therapy.catalog.scales import Source
@@ -16,6 +15,7 @@ from therapy.goals.models import Goal, GoalState
 from therapy.goals.queries import in_outline_order
 from therapy.play.computer import plans
 from therapy.play.models import Player, SavedGame, Seat
+from therapy.sql import prepared
 
 __all__ = [
     "board_players",

@@ -13,7 +13,6 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 import games
-from therapy import prepared
 from therapy.accounts.models import User
 from therapy.audit import services as audit
 from therapy.catalog.levels import level_played
@@ -31,6 +30,7 @@ from therapy.play.unasked import unasked_settings
 from therapy.sessions.models import Participant, Session
 from therapy.sessions.screen_results import record_game, screen_target
 from therapy.sessions.targets import Target
+from therapy.sql import prepared, writes
 
 __all__ = [
     "apply_actions",
@@ -135,8 +135,8 @@ def apply_actions(
     ruling = referee.judge(game, actions, logged)
     if game and ruling.applied:
         traced = {referee.id_of(sent): sent for sent in reversed(actions)}
-        LoggedAction.objects.bulk_create(
-            LoggedAction(
+        for action_id, (version, action) in ruling.applied.items():
+            logged_action = LoggedAction(
                 id=action_id,
                 game=saved,
                 version=version,
@@ -144,8 +144,7 @@ def apply_actions(
                 received_at=at,
                 touches=touches.checked(traced[action_id].get("touch")),
             )
-            for action_id, (version, action) in ruling.applied.items()
-        )
+            writes.insert(logged_action)
         saved.played_ms = max(saved.played_ms, *(each.at for _v, each in ruling.applied.values()))
         _save(saved, game)
     if not saved.ended_at and (game is None or game.over):
@@ -218,7 +217,10 @@ def _takes_results(visit: Participant) -> bool:
 def _save(saved: SavedGame, game: games.AnyGame) -> None:
     saved.snapshot = game.snapshot()
     saved.measures = [game.measures(seat).to_json() for seat in game.seats]
-    saved.save(update_fields=None if saved._state.adding else ["snapshot", "measures", "played_ms"])
+    if saved._state.adding:
+        saved.save()
+    else:
+        writes.update(saved, "snapshot", "measures", "played_ms")
 
 
 def _finish(user: User, saved: SavedGame, at: datetime) -> None:

@@ -12,7 +12,6 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from therapy import prepared
 from therapy.accounts.models import User
 from therapy.audit import services as audit
 from therapy.catalog.scales import Assistance
@@ -22,6 +21,7 @@ from therapy.sessions.seals import running_digests, sealed_rows
 from therapy.sessions.tap_values import checked_values
 from therapy.sessions.targets import Target
 from therapy.sessions.totals import Totals
+from therapy.sql import prepared, writes
 
 
 @transaction.atomic
@@ -67,7 +67,7 @@ def add_tap(
         result.save(force_insert=True)
     else:
         changed = [name for name, value in vars(totals).items() if value != before[name]]
-        result.save(update_fields=["observed", *changed])
+        writes.update(result, "observed", *changed)
     _append(tap, visit, result)
 
 
@@ -123,8 +123,8 @@ def _stored_result(visit_id: Any, key: Any) -> QuerySet[Result]:
 
 def _append(tap: Tap, visit: Participant, result: Result) -> None:
     visit.tap_count += 1
-    visit.save(update_fields=["tap_count"])
+    writes.update(visit, "tap_count")
     tap.participant, tap.result, tap.position = visit, result, visit.tap_count
-    tap.save()
+    writes.insert(tap)
     if not visit.session.is_running:
         seal_taps(tap.user, visit)

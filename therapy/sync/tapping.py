@@ -7,7 +7,6 @@ from django.core.exceptions import ValidationError
 from django.db.models import Exists, QuerySet
 from django.utils.translation import gettext as _
 
-from therapy import prepared
 from therapy.accounts.models import User
 from therapy.catalog.models import Activity, Skill
 from therapy.goals.models import Goal
@@ -15,6 +14,7 @@ from therapy.play import services as play
 from therapy.sessions import taps
 from therapy.sessions.models import Participant, Tap, TapKind
 from therapy.sessions.targets import Target, observed_target
+from therapy.sql import prepared
 from therapy.sync.entry import Entry
 
 

@@ -9,9 +9,9 @@ from django.utils.module_loading import import_string
 from therapy.accounts.models import User
 from therapy.audit import services as audit
 from therapy.clients.models import Client
-from therapy.exchange.bulk import batches
 from therapy.exchange.history.queries import children_in_reach
 from therapy.exchange.models import Import, ImportedChild
+from therapy.sql.writes import batches
 
 __all__ = ["UndoPlan", "plan_undo", "undo_import"]
 

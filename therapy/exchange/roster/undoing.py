@@ -16,12 +16,12 @@ from django.utils.translation import ngettext
 from therapy.accounts.models import User
 from therapy.audit.digests import digest_of
 from therapy.clients.models import Client
-from therapy.exchange.bulk import Update, batches
 from therapy.exchange.history.services import UndoPlan
 from therapy.exchange.models import ImportedChild
 from therapy.exchange.progress import counted
 from therapy.exchange.roster.columns import label
 from therapy.sessions.models import Participant
+from therapy.sql.writes import Update, batches
 
 __all__ = ["of_added", "of_changed", "plan_undo"]
 

@@ -5,7 +5,7 @@ from uuid import UUID, uuid4
 
 from django.db.models import Model
 
-from therapy.exchange.bulk import batches
+from therapy.sql.writes import batches
 
 __all__ = ["FreeIds", "known_as"]
 

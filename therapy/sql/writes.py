@@ -1,4 +1,4 @@
-"""Writes many rows while holding the database's write lock only briefly.
+"""Writes rows while holding the database's write lock only briefly.
 
 Most of `bulk_create`'s time goes on turning objects into parameters. Here that is done first,
 before the transaction: make an `Insert`, `add` the objects, and `run` it inside.
@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from django.db import connections, models
 
-__all__ = ["Insert", "Update", "batches"]
+__all__ = ["Insert", "Update", "batches", "insert", "update"]
 
 _Item = TypeVar("_Item")
 
@@ -51,3 +51,17 @@ class Update(_Statement):
         settings = ", ".join(f'"{field.column}" = %s' for field in fields)
         sql = f'UPDATE "{model._meta.db_table}" SET {settings} WHERE "{key.column}" = %s'
         super().__init__(sql, [*fields, key])
+
+
+def insert(row: models.Model) -> None:
+    _run_for(Insert(type(row)), row)
+    row._state.adding = False
+
+
+def update(row: models.Model, *names: str) -> None:
+    _run_for(Update(type(row), names), row)
+
+
+def _run_for(statement: _Statement, row: models.Model) -> None:
+    statement.add(row)
+    statement.run()

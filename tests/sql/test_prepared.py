@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 from django.db import connection
 
 from tests import build
-from therapy import prepared
 from therapy.sessions.models import Participant
+from therapy.sql import prepared
 
 
 @prepared.by_ids
