@@ -18,7 +18,7 @@ from therapy.goals.measures import Measure, value_text
 from therapy.goals.models import Criterion, Goal
 from therapy.goals.queries import in_outline_order
 from therapy.goals.wording import criterion_text
-from therapy.sessions.models import BaselineMark
+from therapy.sessions.models import BaselineMark, Result
 from therapy.sessions.points import Point, points_of, value_over
 from therapy.sessions.pooling import Pooled
 from therapy.sessions.queries import counted_results
@@ -180,11 +180,18 @@ def attainment_t_score(goals: Iterable[GoalProgress]) -> float | None:
     return gas_t_score(levels) if levels else None
 
 
-def progress_of(goals: Iterable[Goal], start: date, end: date) -> list[GoalProgress]:
-    """In a fixed number of queries. Pass goals with `criteria` and `phases` prefetched."""
+def progress_of(
+    goals: Iterable[Goal], start: date, end: date, loaded: Iterable[Result] | None = None
+) -> list[GoalProgress]:
+    """In a fixed number of queries. Pass goals with `criteria` and `phases` prefetched.
+
+    `loaded`, if given, must hold all of their `counted_results` up to `end`, in order.
+    """
     listed = in_outline_order(goals)
+    if loaded is None:
+        loaded = counted_results(until=end).filter(goal__in=listed).prefetch_related("activity")
     results = defaultdict(list)
-    for result in counted_results(until=end).filter(goal__in=listed).prefetch_related("activity"):
+    for result in loaded:
         results[result.goal_id].append(result)
     baselines: defaultdict[UUID, set[UUID]] = defaultdict(set)
     for goal_id, visit_id in BaselineMark.objects.filter(goal__in=listed).values_list(
