@@ -18,6 +18,8 @@ def plan(view: Json, *, pace: str, seed: int) -> Plan | None:
     """The next action of the view's seat, or None while it would wait."""
     if not isinstance(pace, str) or pace not in PACES:
         raise BadSettings(f"pace must be one of {', '.join(PACES)}, not {quoted(pace)}.")
+    if view["game"] not in _PLAYERS:
+        raise BadSettings(f"The computer does not play {quoted(view['game'])}.")
     if view["over"]:
         return None
     return _PLAYERS[view["game"]](view, Mind(PACES[pace], seed, view["seat"]))

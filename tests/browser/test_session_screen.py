@@ -217,7 +217,7 @@ def test_a_group_of_three_shows_every_goal_at_once(sign_in, owner):
 def test_a_result_is_corrected_in_the_wrap_up_and_an_end_is_undone(page, goal, visit):
     log(page, GOAL, "Success", "Miss")
     end_session(page)
-    page.get_by_role("button", name="Correct", exact=True).tap()
+    page.get_by_role("button", name="Change", exact=True).tap()
     page.get_by_label("Successes").fill("2")
     pick(page, "Save")
     expect(page.get_by_label("Objective")).to_have_value(

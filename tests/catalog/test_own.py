@@ -37,12 +37,12 @@ def test_her_activity_logs_and_keeps_its_history_through_edits(signed_in, owner,
 
 
 def test_mistakes_are_named_and_store_nothing(signed_in, owner, scissors):
-    browser = signed_in(owner)
+    browser, before = signed_in(owner), (Skill.objects.count(), Activity.objects.count())
     page = browser.post(reverse("skill-add"), {"name": "SCISSORS", "description": "Kept"})
     assert "“Scissors” is already in the list." in page.text and "Kept" in page.text
     page = browser.post(reverse("activity-add"), {"name": "A", "label_1": "x", "label_3": "X"})
     assert set(page.context["form"].errors) == {"skills", "label_3"}
-    assert (Skill.objects.count(), Activity.objects.count()) == (12, 8)
+    assert (Skill.objects.count(), Activity.objects.count()) == before
 
 
 def test_only_the_author_or_an_admin_changes_an_entry(

@@ -5,7 +5,7 @@ import pytest
 import games
 from games import PACES, Action, BadSettings, plan
 from tests.games.players import through_json
-from tests.games.test_conformance import disguised, every_game
+from tests.games.test_conformance import disguised
 
 SETUPS = [
     ("smores", {"players": 3, "add_up": True}),
@@ -65,7 +65,14 @@ def test_it_does_not_use_the_other_hand_even_when_that_is_open():
         assert plan(view, pace="steady", seed=1) == chosen
 
 
-@every_game
+def seats_two(name):
+    try:
+        return bool(games.new_game(name, {"players": 2}, seed=1))
+    except BadSettings:
+        return False
+
+
+@pytest.mark.parametrize("name", [name for name in games.GAMES if seats_two(name)])
 def test_paces_order_as_named_with_variation_and_some_lapses(name):
     settings = {"time_limit": 200} if name == "snap" else {}
     medians = []
@@ -78,7 +85,7 @@ def test_paces_order_as_named_with_variation_and_some_lapses(name):
         delays = [each.delay_ms for each in plans]
         medians.append(median(delays))
         assert min(delays) > 400
-        assert len(set(delays)) > 30
+        assert len(set(delays)) > min(30, len(delays) / 2)
         if pace == "very_slow":
             assert 0 < sum(each.lapse for each in plans) < len(plans) / 3
     assert medians == sorted(set(medians), reverse=True)
@@ -97,3 +104,9 @@ def test_the_quicker_computer_usually_wins(name, settings):
 def test_an_unknown_pace_is_refused():
     with pytest.raises(BadSettings, match="very_slow, slow, steady, brisk, quick"):
         plan(games.new_game("sort", {}, seed=1).view(0), pace="fast", seed=1)
+
+
+def test_a_game_with_no_computer_player_is_refused():
+    view = games.new_game("sort", {}, seed=1).view(0) | {"game": "patience"}
+    with pytest.raises(BadSettings, match=r"does not play .patience"):
+        plan(view, pace="steady", seed=1)

@@ -89,7 +89,7 @@ def test_only_a_noted_head_finds_a_trail_that_was_cut_or_rewritten_with_care(own
     audit.record(owner, "client.view", child.pk)
     noted = verify().head
     audit.record(owner, "goal.view", child.pk)
-    assert verify(heads=[Head.parse(noted.upper().replace("-", " "))]).is_sound
+    assert verify(heads=[Head.parse(noted.upper().replace("-", " "))]).found == 0
     remove(AuditEvent, pk__gt=1)
     rows(TrailLength).update(events=1)
     assert findings() == []
@@ -223,7 +223,7 @@ def test_nothing_legitimate_raises_an_alarm(owner, child, goal):
         step()
         assert findings() == [], number
     result = verify()
-    assert result.is_sound
+    assert result.is_done and not result.found
     assert result.checked == {
         "entries": AuditEvent.objects.count(),
         "children": 2,

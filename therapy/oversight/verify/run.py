@@ -38,10 +38,6 @@ class Verification:
     def is_done(self) -> bool:
         return self.stage == "done"
 
-    @property
-    def is_sound(self) -> bool:
-        return self.is_done and not self.found
-
     def dump(self) -> dict[str, Any]:
         return asdict(self)
 
