@@ -84,4 +84,4 @@ def test_queries_do_not_grow_with_children_goals_or_sessions(signed_in, owner, c
     for number in range(2, 6):
         grow(number)
     assert [queries.count_of(browser.get, url) for url in urls] == before
-    assert before[0] <= 7 and before[1] <= 20
+    assert before[0] <= 7 and before[1] <= 12

@@ -8,6 +8,7 @@ from tests import build, queries
 from tests.schedule import plans
 from tests.schedule.plans import TODAY, march
 from therapy.audit.models import AuditEvent
+from therapy.catalog.models import Activity
 from therapy.notes.signing import sign_note
 from therapy.schedule.one_offs import add_closure
 from therapy.sessions.models import Participant
@@ -38,8 +39,8 @@ def test_a_running_session_links_to_a_game_until_it_is_forgotten(
     owner, visit, signed_in, monkeypatch
 ):
     page = signed_in(owner).get("/")
-    assert page.context["game"].game
-    assert reverse("play-setup", args=[visit.pk, page.context["game"].pk]) in page.text
+    game = Activity.objects.exclude(game="").first()
+    assert reverse("play-setup", args=[visit.pk, game.pk]) in page.text
     assert visit.session.get_absolute_url() in page.text
     plans.set_clock(monkeypatch, march(19))
     page = signed_in(owner).get("/").text
@@ -71,7 +72,7 @@ def test_earlier_sessions_wait_until_recorded_unless_school_was_closed(owner, ch
     slot, browser = plans.slot(owner, [child], date(2026, 2, 24)), signed_in(owner)
     build.past_visit(owner, child, march(3))
     add_closure(user=owner, starts_on=march(10))
-    waiting = browser.get("/").context["unrecorded"].first
+    waiting = browser.get("/").context["unrecorded"].shown
     assert [each.date for each in waiting] == [march(17), date(2026, 2, 24)]
     url = reverse("occurrence-missed", args=[slot.pk, march(17), child.pk])
     assert "Undo" in browser.post(url, {"attendance": "refused"}, follow=True).text
@@ -84,7 +85,7 @@ def test_reports_are_due_when_overdue_or_within_thirty_days(owner, signed_in):
         build.child([owner], str(days), review_on=TODAY + timedelta(days))
     build.child([owner], "5", reevaluation_on=TODAY + timedelta(5))
     page = signed_in(owner).get("/")
-    assert [str(due.client) for due in page.context["reports"].first] == ["-200", "5", "30"]
+    assert [str(due.client) for due in page.context["reports"].shown] == ["-200", "5", "30"]
     assert page.text.count("Overdue") == 1
 
 
@@ -95,12 +96,12 @@ def test_minutes_stay_owed_after_their_mandate_ends(owner, child, signed_in):
     plans.mandate(owner, served, starts_on=march(16))
     build.past_visit(owner, served, march(16))
     page = signed_in(owner).get("/")
-    assert [(row.mandate.client, row.behind) for row in page.context["owed"].first] == [(child, 60)]
+    assert [(row.mandate.client, row.behind) for row in page.context["owed"].shown] == [(child, 60)]
     assert f'data-makes-up="{absence.pk}"' in page.text
 
 
 def busy_child(owner, assistant, name):
-    child = build.child([owner, assistant], name, review_on=TODAY)
+    child = build.child([owner, assistant], name, review_on=TODAY, reports_every_ten_days=True)
     for day in (march(10), TODAY):
         plans.slot(owner, [child], day)
     plans.mandate(owner, child)
@@ -120,11 +121,13 @@ def test_more_children_take_no_more_queries(owner, assistant, signed_in):
         for number in range(children):
             busy_child(owner, assistant, f"Child {number}")
         counts.append(queries.count_of(browser.get, "/"))
-    assert counts[0] == counts[1] <= 17
+    assert counts[0] == counts[1] <= 12
     page = browser.get("/")
     for name in ("to_sign", "to_cosign", "reports", "owed"):
-        assert (len(page.context[name].first), len(page.context[name].rest)) == (3, 4)
-    assert "and 4 more" in page.text
+        assert (len(page.context[name].shown), page.context[name].more) == (3, 4)
+        link = f"?all={page.context[name].name}"
+        assert link in page.text and len(browser.get(f"/{link}").context[name].shown) == 7
+    assert page.text.count("Show 4 more") == 4
 
 
 def test_a_child_who_is_no_longer_hers_is_nowhere_on_it(owner, assistant, outsider, signed_in):

@@ -12,10 +12,11 @@ from tests import build
 from tests.schedule import plans
 from tests.schedule.plans import TODAY, march
 from therapy.schedule.mandates import edit_mandate, end_mandate
-from therapy.schedule.minutes import delivered_and_owed, standing, standings
+from therapy.schedule.minutes import delivered_and_owed
 from therapy.schedule.models import Mandate
 from therapy.schedule.one_offs import add_closure
-from therapy.schedule.periods import owed_between
+from therapy.schedule.periods import owed_between, period_of
+from therapy.schedule.standings import standings
 from therapy.sessions.locks import void_visit
 
 day = date.fromisoformat
@@ -114,40 +115,44 @@ def test_standing_keeps_this_week_apart_from_what_is_behind(owner, child):
     build.past_visit(owner, child, march(3))
     absence = plans.missed(owner, child, march(10))
     build.past_visit(owner, child, march(17), minutes=20)
-    (row,) = standing(child, TODAY)
-    assert (row.current.delivered, row.current.owed, row.behind) == (20, 30, 30)
-    assert row.to_make_up.id == absence.pk
+    (row,) = standings([child], TODAY)
+    assert (row.delivered, row.owed, row.behind) == (20, 30, 30)
+    assert (row.missed_id, row.missed_on) == (absence.pk, march(10))
 
     build.past_visit(owner, child, march(16), minutes=15)
-    assert standing(child, TODAY)[0].behind == 25
+    assert standings([child], TODAY)[0].behind == 25
     plans.make_up(owner, absence, TODAY)
-    (row,) = standing(child, TODAY)
-    assert (row.current.delivered, row.behind, row.to_make_up) == (35, 0, None)
+    (row,) = standings([child], TODAY)
+    assert (row.delivered, row.behind, row.missed_id) == (35, 0, None)
 
 
+@pytest.mark.parametrize("days_ago", [30, 500])
 @pytest.mark.parametrize("per", ["week", "month", "year"])
-def test_years_summed_by_the_database_equal_their_visits_added_up(owner, child, per):
+def test_years_summed_by_the_database_equal_their_visits_added_up(owner, child, per, days_ago):
     chance, first = random.Random(per), TODAY - timedelta(800)
-    old = plans.mandate(owner, child, per=per, starts_on=first, ends_on=TODAY - timedelta(31))
-    plans.mandate(owner, child, per=per, starts_on=TODAY - timedelta(30))
+    changed = TODAY - timedelta(days_ago)
+    old = plans.mandate(owner, child, 900, per, first, ends_on=changed - timedelta(1))
+    new = plans.mandate(owner, child, 900, per, changed)
     for back in (*chance.sample(range(32, 820), 25), 31, 30, 12, 1, 0):
         on, minutes = TODAY - timedelta(back), chance.randint(5, 60)
         if back > 20 and chance.random() < 0.3:
             plans.make_up(owner, plans.missed(owner, child, on), on + timedelta(20), minutes)
         else:
             build.past_visit(owner, child, on, minutes=minutes)
-    rows = standings([child], TODAY, ended_since=old.ends_on)
-    assert len(rows) == 2
-    for row in rows:
-        for balance in (row.current, row.overall):
-            assert delivered_and_owed(child, balance.start, balance.end) == [balance]
+    ended, going = standings([child], TODAY, ended_since=old.ends_on)
+    start, end = period_of(new, TODAY)
+    whole_old, whole_new = delivered_and_owed(child, first, end)
+    present = delivered_and_owed(child, start, end)[-1]
+    assert (ended.delivered, ended.behind) == (whole_old.delivered, whole_old.remaining)
+    assert (going.delivered, going.owed) == (present.delivered, present.owed)
+    assert going.behind == max(whole_new.remaining - present.remaining, 0)
 
 
 def test_a_term_ended_early_owes_its_share(owner, child):
     term = plans.mandate(owner, child, 300, "term", date(2026, 1, 5), ends_on=march(13))
     end_mandate(user=owner, mandate=term, stopped_on=date(2026, 2, 6))
     assert delivered_and_owed(child, date(2026, 1, 1), TODAY)[0].owed == 150
-    assert standing(child, march(2)) == []
+    assert standings([child], march(2)) == []
     end_mandate(user=owner, mandate=term, stopped_on=None)
     assert delivered_and_owed(child, date(2026, 1, 1), TODAY)[0].owed == 300
 

@@ -18,9 +18,9 @@ from therapy.goals.models import Goal, GoalState
 from therapy.notes.models import Addendum, Cosignature, Note, Signature, Voiding
 from therapy.notes.queries import notes_to_cosign, visits_to_sign
 from therapy.play.models import SavedGame
-from therapy.schedule.minutes import standings
 from therapy.schedule.models import Closure, Slot, SlotChange
 from therapy.schedule.occurrences import load_plan
+from therapy.schedule.standings import standings
 from therapy.sessions.models import BaselineMark, Participant, Pause, Result, Session, Tap
 from therapy.sessions.progress import client_progress
 from therapy.sessions.queries import overlapping

@@ -8,7 +8,7 @@ from therapy.sessions.models import Participant
 from therapy.sql import prepared
 
 
-@prepared.by_ids
+@prepared.row
 def visit_for(user, visit_id, attendance):
     visits = Participant.objects.visible_to(user).filter(pk=visit_id, attendance=attendance)
     return visits.filter(session__is_practice=False).select_related("session")

@@ -15,6 +15,7 @@ from django.utils import timezone
 from therapy.accounts.models import User
 from therapy.audit.digests import digest_of_list
 from therapy.audit.models import AuditEvent, ListedChild, TrailLength
+from therapy.sql import writes
 
 __all__ = ["record", "record_each", "record_list", "record_unless_recent"]
 
@@ -79,11 +80,13 @@ def _append(events: Sequence[AuditEvent], listed: Iterable[UUID] = ()) -> None:
     # On both databases transactions take turns, which keeps the chain from forking.
     with transaction.atomic(savepoint=False):
         length, digest, is_listed = _claim(len(events), listing)
-        now = timezone.now()
+        now, insert = timezone.now(), writes.Insert(AuditEvent)
         for sequence, event in enumerate(events, length - len(events) + 1):
             event.sequence, event.at, event.previous_digest = sequence, now, digest
             event.digest = digest = event.compute_digest()
-        AuditEvent.objects.bulk_create(events, batch_size=1000)
+            insert.add(event)
+            event._state.adding = False
+        insert.run()
         if listing and not is_listed:
             rows = (ListedChild(listing=listing, client_id=each) for each in listed)
             ListedChild.objects.bulk_create(rows, batch_size=1000)

@@ -95,9 +95,12 @@ class Goal(models.Model):
         return self.state == GoalState.ACTIVE
 
     def criterion_on(self, day: date) -> "Criterion":
-        """The one in force that day. The first also covers any earlier results."""
-        criteria = list(self.criteria.all())
-        return next((each for each in reversed(criteria) if each.starts_on <= day), criteria[0])
+        return in_force_on(list(self.criteria.all()), day)
+
+
+def in_force_on(criteria: list["Criterion"], day: date) -> "Criterion":
+    """Of one goal's criteria, oldest first. The first also covers any earlier results."""
+    return next((each for each in reversed(criteria) if each.starts_on <= day), criteria[0])
 
 
 class Criterion(models.Model):

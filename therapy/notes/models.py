@@ -49,7 +49,7 @@ class Note(models.Model):
     objective_basis = models.TextField(blank=True)
     # Lines of {"code", "minutes"}; null until she changes the suggestion.
     timed = models.JSONField(null=True)
-    author = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    author = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
     is_imported = models.BooleanField(default=False)
     saved_at = models.DateTimeField()
     # Follows from its signatures. Kept, so that an index finds the few among ten years of notes.
@@ -107,7 +107,7 @@ class Attestation(AppendOnly):
     """Something put to a user's name. The name is copied: a later change of it rewrites nothing."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
-    user = models.ForeignKey(User, models.PROTECT, related_name="+")
+    user = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
     name = models.CharField(max_length=210)
     at = models.DateTimeField()
 

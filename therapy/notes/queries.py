@@ -16,7 +16,10 @@ def notes_in(client: Client, start: date, end: date) -> list[Note]:
 
 
 def visits_to_sign(user: User) -> list[Participant]:
-    return list(filter(awaits_signature, open_visits(user)))
+    visits = open_visits(user).select_related("session", "client").in_order()
+    return [
+        each for each in visits if each.session.therapist_id == user.pk and awaits_signature(each)
+    ]
 
 
 def awaits_signature(open_visit: Participant) -> bool:
@@ -25,9 +28,11 @@ def awaits_signature(open_visit: Participant) -> bool:
 
 
 def notes_to_cosign(user: User) -> QuerySet[Note]:
+    return notes_for_supervisor(user) if user.can_plan else Note.objects.none()
+
+
+def notes_for_supervisor(user: User) -> QuerySet[Note]:
     """Her assistants' notes, and those whose signer has no supervisor on the child's team."""
-    if not user.can_plan:
-        return Note.objects.none()
     supervisor_on_team = User.objects.filter(
         pk=OuterRef("signature__user__supervisor"),
         clients=OuterRef("participant__client"),
@@ -40,6 +45,4 @@ def notes_to_cosign(user: User) -> QuerySet[Note]:
         Note.objects.filter(Exists(hers), pk__in=waiting)
         .filter(Q(signature__user__supervisor=user) | ~Exists(supervisor_on_team))
         .exclude(signature__user=user)
-        .select_related("signature", "participant__session", "participant__client")
-        .order_by("signature__at")
     )

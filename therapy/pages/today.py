@@ -1,28 +1,31 @@
 """Today: what is running, what is planned, and what is waiting for her."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import partial
 from typing import Any
 
+from django.db.models import QuerySet, Subquery
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from therapy.accounts.access import SignedInRequest
+from therapy.accounts.models import User
 from therapy.audit import services as audit
 from therapy.catalog.models import Activity
 from therapy.clients.models import Client
-from therapy.notes.queries import awaits_signature, notes_to_cosign
+from therapy.notes.queries import awaits_signature, notes_for_supervisor
 from therapy.pages.offline import release
 from therapy.reports.week.due import caseload_and_reports_due
-from therapy.schedule.minutes import Standing, standings
 from therapy.schedule.occurrences import load_plan
 from therapy.schedule.services import OTHER_REASONS
+from therapy.schedule.standings import Standing, standings
 from therapy.sessions.clock import is_forgotten
 from therapy.sessions.models import Participant, Session
 from therapy.sessions.queries import open_visits
+from therapy.sql import prepared
 
 __all__ = ["today"]
 
@@ -30,24 +33,22 @@ _UNRECORDED_FOR = timedelta(days=28)
 _ENDED_MANDATES_FOR = timedelta(days=90)
 _SHORT_CASELOAD = 8
 _SHOWN = 3
+_SHOWN_OF_A_VISIT = [
+    *("attendance", "started_at", "ended_at", "locked_at", "session"),
+    *("client__given_name", "client__family_name", "note__participant", "note__signature__name"),
+]
 
 
 @dataclass(frozen=True)
 class Capped:
-    """A list's first few rows, and the rest to be opened."""
+    """A list's first few rows, unless she has asked for all of it by its name."""
 
-    first: list[Any]
-    rest: list[Any]
-
-    @classmethod
-    def of(cls, items: Iterable[Any], shown: int = _SHOWN) -> "Capped":
-        rows = list(items)
-        # "And 1 more" would take the room of the row that it hides.
-        shown += len(rows) == shown + 1
-        return cls(rows[:shown], rows[shown:])
+    name: str
+    shown: list[Any]
+    more: int
 
     def __len__(self) -> int:
-        return len(self.first) + len(self.rest)
+        return len(self.shown) + self.more
 
 
 @dataclass(frozen=True)
@@ -70,15 +71,19 @@ def today(request: SignedInRequest) -> HttpResponse:
         for each in reversed(plan.occurrences)
         if each.date < day and (each.waiting or each.key == marked)
     ]
-    visits = open_visits(user)
+    waiting = _waiting(user)
+    visits = [
+        each for each in waiting if not each.locked_at and each.session.therapist_id == user.pk
+    ]
     running = _running(visits)
     busy = {visit.client_id for each in running for visit in each.visits}
-    to_cosign = list(notes_to_cosign(user))
+    to_cosign = [each.note for each in waiting if each.locked_at and user.can_plan]
+    capped = partial(_capped, request.GET.get("all"))
     context: dict[str, Any] = {
         "today": day,
         "has_children": bool(clients),
         "running": running,
-        "game": running and Activity.objects.exclude(game="").only("pk").first(),
+        "game_id": waiting and waiting[0].first_game,
         "closures": plan.closures_on(day),
         "planned": plan.on(day),
         "unplanned": [
@@ -86,21 +91,41 @@ def today(request: SignedInRequest) -> HttpResponse:
             for visit in plan.unplanned
             if visit.session.date == day and not visit.session.is_running
         ],
-        "unrecorded": Capped.of(earlier, shown=2),
+        "unrecorded": capped("unrecorded", earlier, most=2),
         "other_reasons": OTHER_REASONS,
         "startable": [client for client in clients if client.pk not in busy],
         "list_children": len(clients) <= _SHORT_CASELOAD and not plan.on(day),
-        "to_sign": Capped.of(filter(awaits_signature, visits)),
-        "to_cosign": Capped.of(to_cosign),
-        "reports": Capped.of(due),
+        "to_sign": capped("to-sign", list(filter(awaits_signature, visits))),
+        "to_cosign": capped("to-cosign", to_cosign),
+        "reports": capped("reports", due),
         "report_count": sum(each.count for each in due),
-        "owed": Capped.of(_owed(clients, day)),
+        "owed": capped("owed", _owed(clients, day)),
         "no_team": Client.objects.current().filter(care_team=None).count() if user.is_admin else 0,
     }
     archived_since = (visit.client for visit in (*visits, *context["unplanned"]))
     signed = (note.participant.client for note in to_cosign)
     audit.record_list(user, "today.view", [*clients, *archived_since, *signed])
     return release.stamped(render(request, "pages/today.html", context))
+
+
+def _capped(whole: str | None, name: str, rows: list[Any], most: int = _SHOWN) -> Capped:
+    # "And 1 more" would take the room of the row that it hides.
+    shown = rows if name == whole or len(rows) == most + 1 else rows[:most]
+    return Capped(name, shown, len(rows) - len(shown))
+
+
+@prepared.rows
+def _waiting(user: User) -> QuerySet[Any]:
+    """The open visits, and the locked ones whose notes wait for a supervisor."""
+    unsigned = open_visits(user).order_by().values("pk")
+    either = unsigned.union(notes_for_supervisor(user).values("participant"))
+    visits = Participant.objects.filter(pk__in=either).in_order()
+    first_game = Activity.objects.exclude(game="").values("pk")[:1]
+    return (
+        visits.select_related("session", "client", "note__signature")
+        .only(*_SHOWN_OF_A_VISIT)
+        .annotate(first_game=Subquery(first_game))
+    )
 
 
 def _running(visits: list[Participant]) -> list[Running]:
@@ -121,5 +146,5 @@ def _running(visits: list[Participant]) -> list[Running]:
 
 def _owed(clients: list[Client], day: date) -> list[Standing]:
     rows = standings(clients, day, ended_since=day - _ENDED_MANDATES_FOR)
-    owing = [row for row in rows if row.behind or row.current.remaining]
-    return sorted(owing, key=lambda row: (-row.behind, row.current.end, -row.current.remaining))
+    owing = [row for row in rows if row.behind or row.remaining]
+    return sorted(owing, key=lambda row: (-row.behind, row.period_ends_on, -row.remaining))

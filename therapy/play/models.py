@@ -16,8 +16,8 @@ class SavedGame(models.Model):
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     session = models.ForeignKey(Session, models.PROTECT, related_name="games")
-    activity = models.ForeignKey(Activity, models.PROTECT, related_name="+")
-    started_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    activity = models.ForeignKey(Activity, models.PROTECT, related_name="+", db_index=False)
+    started_by = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
     # Set by "Play again", so that asking twice deals once.
     follows = models.OneToOneField("self", models.SET_NULL, null=True, related_name="+")
     engine = models.CharField(max_length=30)

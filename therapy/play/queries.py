@@ -33,7 +33,7 @@ def games_for(user: User) -> QuerySet[SavedGame]:
     return SavedGame.objects.filter(Exists(seated))
 
 
-@prepared.by_ids
+@prepared.row
 def game_for(user_id: Any, game_id: Any) -> QuerySet[SavedGame]:
     return games_for(user_id).filter(pk=game_id).defer("snapshot", "measures")
 

@@ -187,12 +187,12 @@ def _hold(game_id: UUID) -> SavedGame:
     raise SavedGame.DoesNotExist
 
 
-@prepared.by_ids
+@prepared.row
 def _saved_game(game_id: Any) -> QuerySet[SavedGame]:
     return SavedGame.objects.filter(pk=game_id)
 
 
-@prepared.by_ids
+@prepared.row
 def _logged_action(action_id: Any) -> QuerySet[LoggedAction]:
     return LoggedAction.objects.filter(pk=action_id).only("pk")
 

@@ -8,12 +8,12 @@ from fractions import Fraction
 from math import ceil
 
 from therapy.clients.models import Client
-from therapy.schedule.ledger import Credit, Ledger, load_ledgers, load_whole_ledgers
+from therapy.schedule.ledger import Ledger, load_ledgers
 from therapy.schedule.models import Mandate
-from therapy.schedule.periods import DAY, owed_between, period_of
+from therapy.schedule.periods import DAY, owed_between
 from therapy.sessions.models import Attendance
 
-__all__ = ["Balance", "Standing", "balances", "delivered_and_owed", "standing", "standings"]
+__all__ = ["Balance", "balances", "delivered_and_owed"]
 
 
 @dataclass(frozen=True)
@@ -45,24 +45,6 @@ class Balance:
         return max(self.delivered - self.owed, 0)
 
 
-@dataclass(frozen=True)
-class Standing:
-    """A mandate's present week, month, term or year, and its whole life up to that one's end."""
-
-    mandate: Mandate
-    current: Balance
-    overall: Balance
-    has_ended: bool
-    # The oldest missed visit that has not been made up.
-    to_make_up: Credit | None
-
-    @property
-    def behind(self) -> int:
-        """Minutes still to deliver for periods that are over."""
-        coming = 0 if self.has_ended else self.current.remaining
-        return max(self.overall.remaining - coming, 0)
-
-
 def delivered_and_owed(client: Client, start: date, end: date) -> list[Balance]:
     """One balance for each mandate in force at any time in the period. Both ends count."""
     return balances([client], start, end)
@@ -70,24 +52,6 @@ def delivered_and_owed(client: Client, start: date, end: date) -> list[Balance]:
 
 def balances(clients: Sequence[Client], start: date, end: date) -> list[Balance]:
     return [_balance(each, start, end) for each in load_ledgers(clients, start, end)]
-
-
-def standing(client: Client, today: date) -> list[Standing]:
-    """One row for each mandate in force."""
-    return standings([client], today)
-
-
-def standings(
-    clients: Sequence[Client], today: date, ended_since: date | None = None
-) -> list[Standing]:
-    rows = []
-    for ledger in load_whole_ledgers(clients, ended_since or today, today):
-        mandate = ledger.mandate
-        day = min(today, mandate.last_day or today)
-        start, end = period_of(mandate, day)
-        current, overall = _balance(ledger, start, end), _balance(ledger, mandate.starts_on, end)
-        rows.append(Standing(mandate, current, overall, day < today, ledger.to_make_up()))
-    return rows
 
 
 def _balance(ledger: Ledger, start: date, end: date) -> Balance:

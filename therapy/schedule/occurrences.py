@@ -4,16 +4,18 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
+from typing import Any
 from urllib.parse import urlencode
 from uuid import UUID
 
-from django.db.models import F, Q
+from django.db.models import F, FilteredRelation, Q, QuerySet
 from django.urls import reverse
 
 from therapy.accounts.models import User
 from therapy.clients.models import Client
 from therapy.schedule.models import Closure, Repeat, Slot, SlotChange, SlotSession
-from therapy.sessions.models import Participant
+from therapy.sessions.models import Participant, Session
+from therapy.sql import prepared
 
 __all__ = ["Occurrence", "Plan", "Seat", "find_occurrence", "load_plan"]
 
@@ -125,7 +127,7 @@ def load_plan(user: User, start: date, end: date, caseload: Iterable[Client] | N
     """In time order, in a fixed number of queries. Pass her current `caseload` if it is at hand."""
     hers = Client.objects.visible_to(user)
     children = {client.pk: client for client in (hers.current() if caseload is None else caseload)}
-    closures = list(user.closures.filter(starts_on__lte=end, ends_on__gte=start))
+    closures = _closures(user, start, end)
     occurrences = _lay_out(user, start, end, closures, children)
     occurrences.sort(key=lambda each: (each.start, each.seats[0].client.search_text))
     visits = _visits(user, start, end, occurrences, children)
@@ -141,19 +143,32 @@ def find_occurrence(user: User, slot_id: UUID, planned_on: date) -> Occurrence |
     return next((o for o in found if (o.slot.pk, o.planned_on) == (slot_id, planned_on)), None)
 
 
+@prepared.rows
+def _closures(user: User, start: date, end: date) -> QuerySet[Closure]:
+    return Closure.objects.filter(therapist=user, starts_on__lte=end, ends_on__gte=start)
+
+
+@prepared.rows
+def _slots(user: User, start: date, end: date) -> QuerySet[Any]:
+    """A row for each `child` of a slot, and each `change` to it that touches the period."""
+    touching = Q(changes__planned_on__range=(start, end)) | Q(changes__date__range=(start, end))
+    not_over = Q(ends_on__gte=start) | (Q(ends_on=None) & ~Q(repeat=Repeat.ONCE))
+    in_period = Q(starts_on__lte=end) & (not_over | Q(starts_on__gte=start))
+    slots = Slot.objects.annotate(change=FilteredRelation("changes", condition=touching))
+    found = slots.filter(in_period | Q(change__isnull=False), therapist=user)
+    return found.select_related("change").annotate(child=F("clients"))
+
+
 def _lay_out(
     user: User, start: date, end: date, closures: list[Closure], children: dict[UUID, Client]
 ) -> list[Occurrence]:
-    touching = Q(planned_on__range=(start, end)) | Q(date__range=(start, end))
     changes: dict[UUID, dict[date, SlotChange]] = defaultdict(dict)
-    for stored in SlotChange.objects.filter(touching, slot__therapist=user):
-        changes[stored.slot_id][stored.planned_on] = stored
-    not_over = Q(ends_on__gte=start) | (Q(ends_on=None) & ~Q(repeat=Repeat.ONCE))
-    in_period = Q(starts_on__lte=end) & (not_over | Q(starts_on__gte=start))
-    members = defaultdict(list)
-    for slot in user.slots.filter(in_period | Q(pk__in=changes)).annotate(child=F("clients")):
-        if slot.child in children:
-            members[slot].append(children[slot.child])
+    members: dict[Slot, list[Client]] = defaultdict(list)
+    for slot in _slots(user, start, end):
+        if stored := getattr(slot, "change", None):
+            changes[slot.pk][stored.planned_on] = stored
+        if (child := children.get(slot.child)) and child not in members[slot]:
+            members[slot].append(child)
     occurrences, places = [], {pk: place for place, pk in enumerate(children)}
     for slot, clients in members.items():
         clients.sort(key=lambda client: places[client.pk])
@@ -176,21 +191,23 @@ def _visits(
 ) -> list[Participant]:
     """Those of her sessions in the period, or planned in it, with children whom she may see."""
     days = [start, end, *(each.planned_on for each in occurrences)]
-    links = SlotSession.objects.filter(
-        slot__therapist=user, planned_on__range=(min(days), max(days))
-    )
-    # A union, so that each half has an index and neither reads her whole history.
-    sessions = user.sessions.filter(date__range=(start, end)).values("pk")
-    found = Participant.objects.counted().filter(
-        session__in=sessions.union(links.values("session"))
-    )
-    found = found.select_related("session__plan").only(*_SHOWN_OF_A_VISIT).in_order()
+    found = _recorded(user, start, end, min(days), max(days))
     visits = [visit for visit in found if visit.session.therapist_id == user.pk]
     if others := {visit.client_id for visit in visits} - children.keys():
         children = children | Client.objects.visible_to(user).in_bulk(others)
     for visit in (visits := [visit for visit in visits if visit.client_id in children]):
         visit.client = children[visit.client_id]
     return visits
+
+
+@prepared.rows
+def _recorded(user: User, start: date, end: date, first: date, last: date) -> QuerySet[Participant]:
+    links = SlotSession.objects.filter(slot__therapist=user, planned_on__range=(first, last))
+    # A union, so that each half has an index and neither reads her whole history.
+    sessions = Session.objects.filter(therapist=user, date__range=(start, end)).values("pk")
+    either = sessions.union(links.values("session"))
+    found = Participant.objects.counted().filter(session__in=either)
+    return found.select_related("session__plan").only(*_SHOWN_OF_A_VISIT).in_order()
 
 
 def _seat_visits(

@@ -50,6 +50,11 @@ def owed_between(mandate: Mandate, start: date, end: date) -> Fraction:
     if mandate.per == Per.WEEK:
         return Fraction(weekdays(day, end) * mandate.minutes, 5)
     periods: Fraction | int = 0
+    if mandate.per == Per.MONTH and (between := _months(end) - _months(day) - 1) > 0:
+        parts = (day, month_of(day)[1]), (end.replace(day=1), end)
+        return sum(
+            (owed_between(mandate, *part) for part in parts), Fraction(between * mandate.minutes)
+        )
     while day <= end:
         first, last = period_of(mandate, day)
         until = min(last, end)
@@ -61,6 +66,10 @@ def owed_between(mandate: Mandate, start: date, end: date) -> Fraction:
             periods += Fraction((until - day).days + 1, (last - first).days + 1)
         day = until + DAY
     return Fraction(periods * mandate.minutes)
+
+
+def _months(day: date) -> int:
+    return 12 * day.year + day.month
 
 
 def _anniversary(first: date, year: int) -> date:

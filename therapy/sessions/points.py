@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from fractions import Fraction
+from functools import cached_property
 from itertools import groupby
 from statistics import median
 from uuid import UUID
@@ -11,7 +12,7 @@ from uuid import UUID
 from django.utils.translation import gettext as _
 
 from therapy.goals.measures import Measure, value_text
-from therapy.goals.models import Criterion, Goal
+from therapy.goals.models import Criterion, Goal, in_force_on
 from therapy.goals.wording import level_phrase
 from therapy.sessions.models import Participant, Result
 from therapy.sessions.pooling import Pooled
@@ -21,15 +22,12 @@ from therapy.sessions.pooling import Pooled
 class Point:
     goal: Goal
     visit: Participant
+    date: date
     results: list[Result]
     pooled: Pooled
     value: Fraction
     criterion: Criterion
     is_baseline: bool
-
-    @property
-    def date(self) -> date:
-        return self.visit.session.date
 
     @property
     def text(self) -> str:
@@ -42,7 +40,7 @@ class Point:
         is_accuracy = self.goal.measure == Measure.ACCURACY
         return is_accuracy and self.pooled.trials < self.criterion.min_trials
 
-    @property
+    @cached_property
     def last_game(self) -> Result | None:
         return next((result for result in reversed(self.results) if result.game_id), None)
 
@@ -55,7 +53,7 @@ class Point:
     def is_below_level(self) -> bool:
         return not _hard_enough(self.results, self.criterion)
 
-    @property
+    @cached_property
     def meets(self) -> bool | None:
         """None where the session is skipped: it neither counts nor breaks a run."""
         if self.is_baseline or self.is_below_level or self.has_too_few_trials:
@@ -108,20 +106,28 @@ class Point:
 
 def points_of(goal: Goal, results: Iterable[Result], baseline: Collection[UUID]) -> list[Point]:
     """`results` are the goal's, in time order. Those from the other source are left out."""
-    points = []
+    points, criteria = [], list(goal.criteria.all())
     own = (result for result in results if result.source == goal.source)
     for visit, grouped in groupby(own, lambda result: result.participant):
-        listed = list(grouped)
+        listed, criterion = list(grouped), in_force_on(criteria, visit.date)
         # A warm-up at an easier level must neither lift nor lower the session's value.
-        listed = _hard_enough(listed, goal.criterion_on(visit.session.date)) or listed
+        listed = _hard_enough(listed, criterion) or listed
         pooled = Pooled.of(listed)
         value = (
             _rate(listed, visit) if goal.measure == Measure.RATE else _value(goal.measure, pooled)
         )
         if value is not None:
-            criterion = goal.criterion_on(visit.session.date)
             points.append(
-                Point(goal, visit, listed, pooled, Fraction(value), criterion, visit.pk in baseline)
+                Point(
+                    goal,
+                    visit,
+                    visit.date,
+                    listed,
+                    pooled,
+                    Fraction(value),
+                    criterion,
+                    visit.pk in baseline,
+                )
             )
     return points
 

@@ -31,13 +31,13 @@ def visits_in(client: Client, start: date, end: date) -> ParticipantQuerySet:
     return visits.select_related("session__therapist").in_order()
 
 
-def open_visits(user: User) -> list[Participant]:
-    """In her own sessions, oldest first: those that are running, or may still need a note."""
+def open_visits(user: User) -> ParticipantQuerySet:
+    """Her children's visits that are running, or may still need a note, whoever held them.
+
+    Pick her own out afterwards: asked to, the database would read every session that she has held.
+    """
     live = Q(session__ended_at=None) | Q(session__is_practice=False, attendance__in=PRESENT)
-    visits = Participant.objects.visible_to(user).still_open().filter(live)
-    # Asked to match the therapist too, the database would read every session that she has held.
-    found = visits.select_related("session", "client").in_order()
-    return [visit for visit in found if visit.session.therapist_id == user.pk]
+    return Participant.objects.visible_to(user).still_open().filter(live)
 
 
 def counted_results(*, until: date, since: date = date.min) -> QuerySet[Result]:

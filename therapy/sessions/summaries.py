@@ -6,7 +6,10 @@ from dataclasses import dataclass, field
 from datetime import date
 from fractions import Fraction
 from statistics import median
+from typing import Any
+from uuid import UUID
 
+from django.db.models import F, QuerySet
 from django.utils.translation import gettext as _
 
 from therapy.catalog.models import Activity, Skill
@@ -16,6 +19,7 @@ from therapy.goals.measures import Measure, duration_text, value_text
 from therapy.sessions.models import Attendance, Participant, Result
 from therapy.sessions.pooling import Pooled
 from therapy.sessions.queries import counted_results
+from therapy.sql import prepared
 
 
 @dataclass(frozen=True)
@@ -51,7 +55,8 @@ def attendance_summary(visits: Iterable[Participant]) -> AttendanceSummary:
 @dataclass
 class SkillSummary:
     skill: Skill
-    visits: set[Participant] = field(default_factory=set)
+    # Everything through which it was worked on.
+    sources: list[Result] = field(default_factory=list)
     # Results logged against the skill itself, at the table.
     results: list[Result] = field(default_factory=list)
     # The titles of the goals and activities through which it was also worked on.
@@ -59,7 +64,7 @@ class SkillSummary:
 
     @property
     def sessions(self) -> int:
-        return len(self.visits)
+        return len({result.participant_id for result in self.sources})
 
     @property
     def pooled(self) -> Pooled:
@@ -103,22 +108,36 @@ class ActivitySummary:
 
 def period_results(client: Client, start: date, end: date) -> list[Result]:
     results = counted_results(since=start, until=end).filter(participant__client=client)
-    return list(results.prefetch_related("skill", "goal__skills", "activity__skills"))
+    return list(results.prefetch_related("skill", "goal", "activity"))
 
 
 def skill_summaries(results: Sequence[Result]) -> list[SkillSummary]:
     """A skill is worked on when it is logged, or a goal or activity that it tags is."""
     summaries: dict[Skill, SkillSummary] = {}
-    for result in results:
-        tagged = result.goal or (None if result.skill else result.activity)
-        for skill in tagged.skills.all() if tagged else filter(None, [result.skill]):
-            summary = summaries.setdefault(skill, SkillSummary(skill))
-            summary.visits.add(result.participant)
+    subjects = [result.goal or (None if result.skill else result.activity) for result in results]
+    tags = defaultdict(list)
+    for tag in _skills_tagging(list({each.pk for each in subjects if each})):
+        tags[tag.tagged].append(tag)
+    for result, tagged in zip(results, subjects, strict=True):
+        for skill in tags[tagged.pk] if tagged else filter(None, [result.skill]):
+            if not (summary := summaries.get(skill)):
+                summary = summaries[skill] = SkillSummary(skill)
+            summary.sources.append(result)
             if not tagged:
                 summary.results.append(result)
             elif str(tagged) not in summary.through:
                 summary.through.append(str(tagged))
     return sorted(summaries.values(), key=lambda each: (-each.sessions, each.skill.position))
+
+
+@prepared.rows
+def _skills_tagging(ids: list[UUID]) -> QuerySet[Any]:
+    """A row for each skill and each goal or activity that it has `tagged`."""
+    skills = Skill.objects.order_by().only("name", "position")
+    goals, activities = (
+        skills.annotate(tagged=F(link)).filter(tagged__in=ids) for link in ("goals", "activities")
+    )
+    return goals.union(activities, all=True)
 
 
 def activity_summaries(results: Sequence[Result]) -> list[ActivitySummary]:

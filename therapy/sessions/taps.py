@@ -116,7 +116,7 @@ def _result_for(visit: Participant, target: Target) -> Result:
     )
 
 
-@prepared.by_ids
+@prepared.row
 def _stored_result(visit_id: Any, key: Any) -> QuerySet[Result]:
     return Result.objects.filter(participant=visit_id, key=key)
 

@@ -1,7 +1,7 @@
 """Whether a goal's sessions show a change from its baseline, and what else changed meanwhile."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
@@ -162,21 +162,21 @@ def _settings_changes(before: Sequence[Point], recent: Sequence[Point]) -> Itera
             text = _("%(activity)s was set to “%(was)s” at the start, which is no longer recorded.")
         else:
             continue
-        yield text % {"activity": _named({activity: ""}), "was": dropped, "now": added}
+        yield text % {"activity": activity, "was": dropped, "now": added}
 
 
-def _usual_settings(points: Sequence[Point]) -> dict[object, str]:
-    """The most frequent settings by activity id; the later on a tie."""
-    used: defaultdict[object, Counter[str]] = defaultdict(Counter)
+def _usual_settings(points: Sequence[Point]) -> dict[Activity, str]:
+    """The most frequent settings by activity; the later on a tie."""
+    used: defaultdict[Activity, Counter[str]] = defaultdict(Counter)
     for point in reversed(points):
         for result in reversed(point.results):
-            if result.activity_id:
-                used[result.activity_id][result.settings_text] += 1
+            if result.activity:
+                used[result.activity][result.settings_text] += 1
     return {activity: texts.most_common(1)[0][0] for activity, texts in used.items()}
 
 
-def _named(activities: dict[object, str]) -> str:
-    return ", ".join(map(str, Activity.objects.filter(pk__in=list(activities))))
+def _named(activities: Iterable[Activity]) -> str:
+    return ", ".join(map(str, sorted(activities, key=lambda activity: activity.position)))
 
 
 def _phase_changes(goal: Goal, first: date, last: date) -> Iterator[str]:

@@ -48,22 +48,22 @@ def _target(visit: Participant, fields: Entry) -> Target:
     )
 
 
-@prepared.by_ids
+@prepared.row
 def _visit(user: Any, tap_id: Any, visit_id: Any) -> QuerySet[Participant]:
     visit = Participant.objects.visible_to(user).filter(pk=visit_id).select_related("session")
     return visit.annotate(tap_is_stored=Exists(Tap.objects.filter(pk=tap_id)))
 
 
-@prepared.by_ids
+@prepared.row
 def _goal(client_id: Any, goal_id: Any) -> QuerySet[Goal]:
     return Goal.objects.filter(client=client_id, pk=goal_id)
 
 
-@prepared.by_ids
+@prepared.row
 def _skill(skill_id: Any) -> QuerySet[Skill]:
     return Skill.objects.filter(pk=skill_id)
 
 
-@prepared.by_ids
+@prepared.row
 def _activity(activity_id: Any) -> QuerySet[Activity]:
     return Activity.objects.filter(pk=activity_id).defer("guide", "screen")

@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import lru_cache
 from typing import Literal
 
 from reportlab.pdfbase.pdfmetrics import stringWidth
@@ -80,6 +81,7 @@ def shortened(text: str, size: float, room: float) -> str:
     return f"{text}…"
 
 
+@lru_cache(maxsize=1024)
 def _em_width(character: str) -> float:
     if character.isascii():
         return float(stringWidth(character, "Helvetica", 1))

@@ -81,12 +81,7 @@ def _of_goal(progress: GoalProgress) -> Listing:
 def _of_skill(results: list[Result], skill_id: object) -> Listing:
     for summary in skill_summaries(results):
         if str(summary.skill.pk) == skill_id:
-            feeding = (
-                result
-                for result in results
-                if any(each.skill == summary.skill for each in skill_summaries([result]))
-            )
-            return _of_results(summary.skill.name, feeding)
+            return _of_results(summary.skill.name, summary.sources)
     raise Http404
 
 

@@ -5,8 +5,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Any
+from uuid import UUID
 
-from django.db.models import BooleanField, Exists, ExpressionWrapper, OuterRef, Subquery
+from django.db.models import (
+    CharField,
+    Exists,
+    Func,
+    IntegerField,
+    OuterRef,
+    QuerySet,
+    Subquery,
+    Value,
+)
+from django.db.models.functions import Coalesce, NullIf
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
@@ -15,6 +26,7 @@ from therapy.clients.models import Client
 from therapy.reports.models import ReportPeriod, ReportVersion
 from therapy.reports.week.queries import is_owed
 from therapy.sessions.models import Participant, Service
+from therapy.sql import prepared
 
 __all__ = ["Due", "caseload_and_reports_due", "reports_due"]
 
@@ -39,43 +51,61 @@ def reports_due(user: User, today: date) -> list[Due]:
 
 
 def caseload_and_reports_due(user: User, today: date) -> tuple[list[Client], list[Due]]:
-    window = (today - _PERIODS_OVERDUE_FOR, today + _AHEAD)
-    periods = list(user.report_periods.filter(due_on__range=window, starts_on__lte=today))
-    clients = _caseload(user, periods)
+    periods = _periods(user, today, today - _PERIODS_OVERDUE_FOR, today + _AHEAD)
+    clients = _caseload(user)
     due = [
-        *_by_period(periods, clients),
+        *(
+            Due(each.due_on, each.name, each.get_absolute_url(), count=each.lacks)
+            for each in periods
+            if each.lacks
+        ),
         *_by_treatment_days(user, [each for each in clients if each.reports_every_ten_days]),
         *_by_plan_dates(clients, today),
     ]
     return clients, sorted(due, key=lambda each: each.on)
 
 
-def _caseload(user: User, periods: Sequence[ReportPeriod]) -> list[Any]:
-    """Each child with `reported_until`, and `lacks_0`, `lacks_1`... for the periods."""
+@prepared.rows
+def _periods(user: User, today: date, first: date, last: date) -> QuerySet[Any]:
+    """Those due between the dates, each with how many reports it `lacks`."""
+    start, end = (OuterRef(OuterRef(name)) for name in ("starts_on", "ends_on"))
+    done = ReportVersion.objects.filter(
+        report__client=OuterRef("pk"), report__starts_on=start, report__ends_on=end
+    )
+    school = Coalesce(NullIf(OuterRef("school"), Value("")), "school", output_field=CharField())
+    lacking = Client.objects.visible_to(user).filter(
+        is_owed(start, end), ~Exists(done), school=school
+    )
+    count = lacking.order_by().values(
+        count=Func("pk", function="COUNT", output_field=IntegerField())
+    )
+    periods = ReportPeriod.objects.filter(
+        owner=user, due_on__range=(first, last), starts_on__lte=today
+    )
+    return periods.annotate(lacks=Subquery(count))
+
+
+@prepared.rows
+def _caseload(user: User) -> QuerySet[Any]:
+    """Each child with `reported_until`."""
     versions = ReportVersion.objects.filter(report__client=OuterRef("pk"))
     latest = versions.order_by("-covers_until").values("covers_until")[:1]
-    lacks = {}
-    for index, period in enumerate(periods):
-        done = versions.filter(report__starts_on=period.starts_on, report__ends_on=period.ends_on)
-        lacks[f"lacks_{index}"] = ExpressionWrapper(is_owed(period) & ~Exists(done), BooleanField())
-    clients = Client.objects.visible_to(user).current()
-    return list(clients.annotate(reported_until=Subquery(latest), **lacks))
+    return Client.objects.visible_to(user).current().annotate(reported_until=Subquery(latest))
 
 
-def _by_period(periods: Sequence[ReportPeriod], clients: Sequence[Any]) -> Iterator[Due]:
-    for index, period in enumerate(periods):
-        if count := sum(getattr(client, f"lacks_{index}") for client in clients):
-            yield Due(period.due_on, period.name, period.get_absolute_url(), count=count)
-
-
-def _by_treatment_days(user: User, clients: Sequence[Client]) -> Iterator[Due]:
+@prepared.rows
+def _unreported_days(ids: list[UUID]) -> QuerySet[Participant, tuple[UUID, date]]:
     reported = ReportVersion.objects.filter(
         report__client=OuterRef("client"), covers_until__gte=OuterRef("date")
     )
-    visits = Participant.objects.counted().present().filter(~Exists(reported), client__in=clients)
+    visits = Participant.objects.counted().present().filter(~Exists(reported), client__in=ids)
     treated = visits.exclude(session__service=Service.CONSULTATION).order_by("date")
+    return treated.values_list("client", "date").distinct()
+
+
+def _by_treatment_days(user: User, clients: Sequence[Client]) -> Iterator[Due]:
     days = defaultdict(list)
-    for client_id, day in treated.values_list("client", "date").distinct():
+    for client_id, day in _unreported_days([each.pk for each in clients]) if clients else ():
         days[client_id].append(day)
     for client in clients:
         unreported = days[client.pk]

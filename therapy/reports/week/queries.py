@@ -1,6 +1,7 @@
 """A named period's children and reports. Every path starts from `visible_to`."""
 
 from dataclasses import dataclass
+from datetime import date
 from uuid import UUID
 
 from django.db.models import Exists, OuterRef, Q
@@ -57,15 +58,14 @@ def version_or_404(user: User, version_id: UUID) -> ReportVersion:
     return get_object_or_404(visible.select_related("report__client"), pk=version_id)
 
 
-def is_owed(period: ReportPeriod) -> Q:
-    """Of a child: had a session or a goal in the period, and reports by period."""
-    start, end = period.starts_on, period.ends_on
+def is_owed(start: date | OuterRef, end: date | OuterRef) -> Q:
+    """Of a child: had a session or a goal between the dates, and reports by period."""
     visits = Participant.objects.counted().filter(client=OuterRef("pk"), date__range=(start, end))
-    goals = Goal.objects.filter(client=OuterRef("pk"), starts_on__lte=end).exclude(
-        closed_on__lt=start
+    goals = Goal.objects.filter(
+        Q(closed_on=None) | Q(closed_on__gte=start), client=OuterRef("pk"), starts_on__lte=end
     )
     served = Q(Exists(visits)) | Q(Exists(goals))
-    return served & Q(archived_at=None, reports_every_ten_days=False) & _at_school(period)
+    return served & Q(archived_at=None, reports_every_ten_days=False)
 
 
 def reports_in(period: ReportPeriod) -> ReportQuerySet:
@@ -78,7 +78,8 @@ def reports_in(period: ReportPeriod) -> ReportQuerySet:
 def roster(period: ReportPeriod) -> list[Entry]:
     """Who is owed a report, and anyone else who has one with the period's dates."""
     reports = {report.client_id: report for report in reports_in(period).with_versions()}
-    clients = Client.objects.visible_to(period.owner).filter(is_owed(period) | Q(pk__in=reports))
+    owed = is_owed(period.starts_on, period.ends_on) & _at_school(period)
+    clients = Client.objects.visible_to(period.owner).filter(owed | Q(pk__in=reports))
     return [
         Entry(period, client, reports.get(client.pk))
         for client in clients.order_by("search_text", "pk").prefetch_related("goals")

@@ -25,8 +25,13 @@ class Result(models.Model):
     # What was logged: see `Target`. `key` is a digest of it.
     key = models.CharField(max_length=64)
     goal = models.ForeignKey(Goal, models.PROTECT, null=True, related_name="results")
-    skill = models.ForeignKey(Skill, models.PROTECT, null=True, related_name="results")
-    activity = models.ForeignKey(Activity, models.PROTECT, null=True, related_name="results")
+    # An index of so few values would lure SQLite into reading every child's results.
+    skill = models.ForeignKey(
+        Skill, models.PROTECT, null=True, related_name="results", db_index=False
+    )
+    activity = models.ForeignKey(
+        Activity, models.PROTECT, null=True, related_name="results", db_index=False
+    )
     counter = models.CharField(max_length=40, blank=True)
     source = models.CharField(max_length=10, choices=Source)
     game_id = models.UUIDField(null=True)

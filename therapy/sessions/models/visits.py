@@ -163,6 +163,9 @@ class Participant(models.Model):
         indexes = [
             models.Index(fields=["client", "date"], name="visits_by_day"),
             models.Index(fields=["client", "date"], condition=_OPEN, name="open_visits"),
+            models.Index(
+                fields=["client", "date"], condition=Q(minutes=None), name="untimed_visits"
+            ),
         ]
         constraints = [
             models.UniqueConstraint(fields=["session", "client"], name="child_once_in_a_session"),

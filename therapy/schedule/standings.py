@@ -1,0 +1,147 @@
+"""Where each mandate stands today. The database does the sums: one may have run for years."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from math import ceil
+from typing import Any
+from uuid import UUID
+
+from django.db.models import (
+    Case,
+    Exists,
+    F,
+    Func,
+    IntegerField,
+    OuterRef,
+    QuerySet,
+    Subquery,
+    Value,
+    When,
+)
+from django.db.models.expressions import Combinable
+from django.db.models.functions import Coalesce, Greatest, Least
+
+from therapy.clients.models import Client
+from therapy.schedule.ledger import in_force, in_order
+from therapy.schedule.minutes import balances
+from therapy.schedule.models import Mandate, Per
+from therapy.schedule.periods import DAY, monday_of, month_of, owed_between, period_of
+from therapy.sessions.models import PRESENT, Attendance, Participant
+from therapy.sql import prepared
+
+__all__ = ["Standing", "standings"]
+
+
+@dataclass(frozen=True)
+class Standing:
+    mandate: Mandate
+    has_ended: bool
+    # The present week, month, term or year. For a mandate that has ended, its whole life.
+    period_ends_on: date
+    delivered: int
+    owed: int
+    # Minutes still to deliver for periods that are over.
+    behind: int
+    # The oldest missed visit that has not been made up.
+    missed_id: UUID | None
+    missed_on: date | None
+
+    @property
+    def remaining(self) -> int:
+        return max(self.owed - self.delivered, 0)
+
+
+def standings(
+    clients: Sequence[Client], today: date, ended_since: date | None = None
+) -> list[Standing]:
+    """One for each mandate in force, or ended since that day, in the children's order."""
+    monday = monday_of(today)
+    periods = (monday, monday + 6 * DAY, *month_of(today))
+    found = _summed([each.pk for each in clients], ended_since or today, today, *periods)
+    mandates = in_order(found, clients)
+    _split_years(mandates, today)
+    return [_standing(mandate, today) for mandate in mandates]
+
+
+@prepared.rows
+def _summed(
+    ids: list[UUID], since: date, today: date, monday: date, sunday: date, first: date, last: date
+) -> QuerySet[Mandate]:
+    """With the minutes `in_all` up to its period's end, and those of that period, `lately`.
+
+    A missed visit has no minutes. Saying so lets an index find the few of them.
+    """
+    ends = (Coalesce(end, Value(date.max)) for end in ("ends_on", "stopped_on"))
+    mandates = in_force(ids, since, today).alias(
+        life_ends=Least(*ends),
+        until=Least(F("life_ends"), _by_period(sunday, last, date.max)),
+        present=Greatest(F("starts_on"), _by_period(monday, first, date.min)),
+    )
+    made_up = Participant.objects.counted().filter(makes_up=OuterRef("pk"))
+    missed = (
+        Participant.objects.counted()
+        .filter(client=OuterRef("client"), minutes=None, session__service=OuterRef("service"))
+        .filter(~Exists(made_up), date__range=(OuterRef("starts_on"), OuterRef("life_ends")))
+        .exclude(attendance__in=PRESENT)
+        .order_by("date", "session__entered_at")
+    )
+
+    return mandates.annotate(
+        in_all=_minutes_from("starts_on"),
+        lately=_minutes_from("present"),
+        missed_id=Subquery(missed.values("pk")[:1]),
+        missed_on=Subquery(missed.values("date")[:1]),
+    )
+
+
+def _minutes_from(start: str) -> Combinable:
+    """A make-up counts for the day and the service of the visit that it makes up."""
+    visits, days = Participant.objects.counted().order_by(), (OuterRef(start), OuterRef("until"))
+    wanted = {
+        "client": OuterRef("client"),
+        "session__service": OuterRef("service"),
+        "date__range": days,
+    }
+    held = visits.filter(attendance=Attendance.DELIVERED, **wanted)
+    made_up = visits.filter(
+        makes_up__minutes=None, **{f"makes_up__{name}": value for name, value in wanted.items()}
+    )
+    total = Coalesce(Func("minutes", function="SUM"), 0, output_field=IntegerField())
+    return Subquery(held.values(total=total)) + Subquery(made_up.values(total=total))
+
+
+def _by_period(week: Any, month: Any, otherwise: date) -> Case:
+    return Case(
+        When(per=Per.WEEK, then=week), When(per=Per.MONTH, then=month), default=Value(otherwise)
+    )
+
+
+def _split_years(mandates: list[Any], today: date) -> None:
+    """A later year starts on an anniversary, which is not left to SQL."""
+    years = {
+        each: period_of(each, today)
+        for each in mandates
+        if each.per == Per.YEAR and not _has_ended(each, today)
+    }
+    for mandate, (start, end) in years.items():
+        if start > mandate.starts_on:
+            found = balances([mandate.client], start, end)
+            mandate.lately = next(each.delivered for each in found if each.mandate == mandate)
+
+
+def _has_ended(mandate: Mandate, today: date) -> bool:
+    return (mandate.last_day or today) < today
+
+
+def _standing(mandate: Any, today: date) -> Standing:
+    if has_ended := _has_ended(mandate, today):
+        start, end, delivered = mandate.starts_on, mandate.last_day, mandate.in_all
+    else:
+        start, end, delivered = *period_of(mandate, today), mandate.lately
+    owed = ceil(owed_between(mandate, start, end))
+    coming = 0 if has_ended else max(owed - delivered, 0)
+    behind = max(ceil(owed_between(mandate, mandate.starts_on, end)) - mandate.in_all - coming, 0)
+    end = min(end, mandate.last_day or end)
+    missed = (mandate.missed_id, mandate.missed_on)
+    return Standing(mandate, has_ended, end, delivered, owed, behind, *missed)
