@@ -191,6 +191,8 @@ def test_three_goals_need_no_scrolling_and_nothing_moves(sign_in, owner, child, 
 
 def test_a_group_of_three_shows_every_goal_at_once(sign_in, owner):
     children = [build.child([owner], name) for name in ("Amara", "Bao", "Cruz")]
+    children[0].precautions = "Latex allergy."
+    children[0].save()
     for each in children:
         for title in (GOAL, "Holds a fan of five cards", "Waits for a turn"):
             build.goal(owner, each, title)
@@ -204,6 +206,7 @@ def test_a_group_of_three_shows_every_goal_at_once(sign_in, owner):
         assert all(
             box["bottom"] <= floor and min(box["width"], box["height"]) >= 72 for box in buttons
         )
+        assert all(box["bottom"] <= floor for box in page.evaluate(BOXES, ".is-goal .chip"))
     log(page.get_by_role("region", name="Bao"), GOAL, "Success")
     page.get_by_role("region", name="Cruz").get_by_role("button", name="Delivered").tap()
     check_page(page, "session-attendance")

@@ -33,6 +33,7 @@ export class Card {
     };
     part(this.element, "more").onclick = () => addFigures(this.#visit, subject, this.#totals, this.#help);
     this.#addButtons();
+    this.element.classList.toggle("has-few-buttons", subject.type !== "measured" && part(this.element, "buttons").childElementCount <= 2);
   }
 
   update() {
