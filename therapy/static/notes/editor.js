@@ -148,9 +148,15 @@ export class NoteEditor {
     if (onScreen() !== seen) return { reason: word("sign-changed") };
     const entry = { type: "sign", participant: this.#visitId, seen: this.#visit.note.digest, names_checked };
     const answer = await state.ask(entry, { now: true });
-    if (answer.saved) this.element.closest("section").scrollIntoView({ block: "nearest" });
+    if (answer.saved) this.#goToSignature();
     else await state.refresh();
     return answer.saved || answer.reason ? answer : { reason: word("sign-offline") };
+  }
+
+  #goToSignature() {
+    const signature = part(this.element, "status");
+    signature.focus({ preventScroll: true });
+    signature.scrollIntoView({ block: "center" });
   }
 
   #showProblem(text, code) {

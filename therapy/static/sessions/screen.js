@@ -69,6 +69,8 @@ function show(view) {
   history.replaceState(null, "", `#${view}`);
   scrollTo(0, 0);
   render();
+  // The button that led here is gone, and the keyboard's place with it.
+  part(screen, view).focus({ preventScroll: true });
   // The drafted note and the minutes are the server's to work out.
   if (view === "wrap-up") state.settle();
 }
@@ -118,8 +120,12 @@ part(footer, "undo").onclick = () => {
   undo();
   if (inWrapUp()) state.settle();
 };
-// It only brings Sign into view: signing cannot be undone, and this spot gets double taps.
-part(footer, "to-sign").onclick = () => nextSignButton()?.scrollIntoView({ block: "end" });
+// It only brings Sign into view, one Tab away: signing cannot be undone, and this spot gets double taps.
+part(footer, "to-sign").onclick = () => {
+  const button = nextSignButton();
+  button?.parentElement.focus({ preventScroll: true });
+  button?.scrollIntoView({ block: "end" });
+};
 part(screen, "log").addEventListener("click", ({ target }) => {
   if (!state.now.session.paused || !target.closest(".log-button")) return;
   // She is logging with the clock stopped, which loses minutes if she has forgotten it.
