@@ -37,7 +37,8 @@ def test_a_draft_survives_a_reload_a_closed_tab_and_an_expired_sign_in(page, end
 
     SignIn.objects.all().delete()
     page.get_by_label("Assessment").fill("Typed while signed out.")
-    expect(page.get_by_text("You are signed out. 1 waiting")).to_be_visible()
+    expect(page.get_by_text("You are signed out. 1 waiting")).to_be_attached()
+    expect(page.get_by_role("dialog", name="Sign in again")).to_be_visible()
     check_page(page, "session-signed-out")
     tab = page.context.new_page()
     page.close()

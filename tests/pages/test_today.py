@@ -80,6 +80,13 @@ def test_earlier_sessions_wait_until_recorded_unless_school_was_closed(owner, ch
     assert Participant.objects.get(attendance="refused").session.date == march(17)
 
 
+def test_an_absence_marked_far_down_the_list_can_be_undone(owner, child, signed_in):
+    slot, browser = plans.slot(owner, [child], date(2026, 2, 24)), signed_in(owner)
+    assert browser.get("/").context["unrecorded"].more == 2
+    url = reverse("occurrence-missed", args=[slot.pk, date(2026, 2, 24), child.pk])
+    assert "Undo" in browser.post(url, {"attendance": "refused"}, follow=True).text
+
+
 def test_reports_are_due_when_overdue_or_within_thirty_days(owner, signed_in):
     for days in (31, 30, -200):
         build.child([owner], str(days), review_on=TODAY + timedelta(days))

@@ -98,7 +98,7 @@ def test_today_links_to_the_one_running_session(signed_in):
     assert visit.session.get_absolute_url() in page.text
     assert any(each.waiting for each in page.context["planned"])
     assert not page.context["unrecorded"]
-    assert page.context["reports"].first[0].occasion == "Plan review"
+    assert page.context["reports"].shown[0].occasion == "Plan review"
 
 
 def test_no_child_is_planned_twice_today():

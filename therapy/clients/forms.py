@@ -1,11 +1,12 @@
 from datetime import date
+from typing import Any
 
 from django import forms
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from therapy.accounts.fields import DatePicker
-from therapy.clients.models import Client
+from therapy.clients.models import Client, DominantHand
 from therapy.clients.services import validate_birth_date, validate_external_id
 
 
@@ -36,6 +37,12 @@ class ClientForm(forms.ModelForm):
             "precautions": forms.Textarea(attrs={"rows": 2}),
         }
         help_texts = {"precautions": _("Shown first on the child’s page and in every session.")}
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        hand = self.fields["dominant_hand"]
+        assert isinstance(hand, forms.ChoiceField)
+        hand.choices = [("", _("Not recorded")), *DominantHand.choices]
 
     def clean_birth_date(self) -> date | None:
         birth_date: date | None = self.cleaned_data["birth_date"]

@@ -18,6 +18,175 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Alias",
+            fields=[
+                ("id", models.UUIDField(primary_key=True, serialize=False)),
+                ("stands_for", models.UUIDField(db_index=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Clinic",
+            fields=[
+                (
+                    "id",
+                    models.PositiveSmallIntegerField(
+                        default=1, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("name", models.CharField(max_length=150, verbose_name="clinic or school")),
+                (
+                    "time_zone",
+                    models.CharField(
+                        default=therapy.accounts.models.machine_time_zone,
+                        max_length=64,
+                        verbose_name="time zone",
+                    ),
+                ),
+                (
+                    "paper",
+                    models.CharField(
+                        choices=[("letter", "Letter"), ("a4", "A4")],
+                        default="letter",
+                        max_length=10,
+                        verbose_name="paper size",
+                    ),
+                ),
+                ("hidden_assistance", models.JSONField(blank=True, default=list)),
+                (
+                    "bills_units",
+                    models.BooleanField(
+                        default=False, verbose_name="count units by the 8-minute rule"
+                    ),
+                ),
+                (
+                    "assistants_need_cosign",
+                    models.BooleanField(
+                        default=True,
+                        verbose_name="an assistant’s notes wait for her supervisor’s signature",
+                    ),
+                ),
+                (
+                    "idle_minutes",
+                    models.PositiveSmallIntegerField(
+                        choices=[
+                            (5, "5 minutes"),
+                            (10, "10 minutes"),
+                            (15, "15 minutes"),
+                            (30, "30 minutes"),
+                            (60, "1 hour"),
+                            (120, "2 hours"),
+                        ],
+                        default=15,
+                        verbose_name="lock an unused screen after",
+                    ),
+                ),
+                (
+                    "requires_authenticator",
+                    models.BooleanField(
+                        default=False, verbose_name="everyone must use an authenticator app"
+                    ),
+                ),
+                ("is_demo", models.BooleanField(default=False, editable=False)),
+            ],
+            options={
+                "constraints": [
+                    models.CheckConstraint(condition=models.Q(("id", 1)), name="one_clinic")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="BackupStatus",
+            fields=[
+                (
+                    "clinic",
+                    models.OneToOneField(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        primary_key=True,
+                        related_name="backup_status",
+                        serialize=False,
+                        to="therapy.clinic",
+                    ),
+                ),
+                ("succeeded_at", models.DateTimeField(null=True)),
+                ("place", models.TextField(blank=True, default="")),
+                ("size", models.PositiveBigIntegerField(default=0)),
+                ("is_encrypted", models.BooleanField(default=False)),
+                ("daily_started_at", models.DateTimeField(null=True)),
+                ("daily_succeeded_at", models.DateTimeField(null=True)),
+                ("daily_failure", models.TextField(blank=True, default="")),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ListedChild",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("listing", models.CharField(max_length=64)),
+                ("client_id", models.UUIDField(db_index=True)),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("listing", "client_id"), name="child_listed_once"
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Logo",
+            fields=[
+                (
+                    "id",
+                    models.PositiveSmallIntegerField(
+                        default=1, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("png", models.BinaryField()),
+                ("width", models.PositiveSmallIntegerField()),
+                ("height", models.PositiveSmallIntegerField()),
+            ],
+            options={
+                "constraints": [
+                    models.CheckConstraint(condition=models.Q(("id", 1)), name="one_logo")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Receipt",
+            fields=[
+                ("id", models.UUIDField(primary_key=True, serialize=False)),
+                ("received_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="SharedKey",
+            fields=[
+                (
+                    "id",
+                    models.PositiveSmallIntegerField(
+                        default=1, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("key", models.TextField()),
+            ],
+            options={
+                "constraints": [
+                    models.CheckConstraint(condition=models.Q(("id", 1)), name="one_shared_key")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="TrailLength",
+            fields=[
+                ("events", models.PositiveBigIntegerField(primary_key=True, serialize=False)),
+            ],
+        ),
+        migrations.CreateModel(
             name="User",
             fields=[
                 ("password", models.CharField(max_length=128, verbose_name="password")),
@@ -67,15 +236,6 @@ class Migration(migrations.Migration):
                         verbose_name="role",
                     ),
                 ),
-                ("pin_hash", models.CharField(blank=True, editable=False, max_length=128)),
-                ("is_active", models.BooleanField(default=True)),
-                ("must_change_password", models.BooleanField(default=False, editable=False)),
-                ("sign_in_epoch", models.PositiveIntegerField(default=0, editable=False)),
-                (
-                    "authenticator_key",
-                    models.CharField(blank=True, default="", editable=False, max_length=32),
-                ),
-                ("authenticator_step", models.PositiveIntegerField(default=0, editable=False)),
                 (
                     "supervisor",
                     models.ForeignKey(
@@ -86,9 +246,156 @@ class Migration(migrations.Migration):
                         to=settings.AUTH_USER_MODEL,
                     ),
                 ),
+                ("pin_hash", models.CharField(blank=True, editable=False, max_length=128)),
+                ("is_active", models.BooleanField(default=True)),
+                ("must_change_password", models.BooleanField(default=False, editable=False)),
+                ("sign_in_epoch", models.PositiveIntegerField(default=0, editable=False)),
+                (
+                    "authenticator_key",
+                    models.CharField(blank=True, default="", editable=False, max_length=32),
+                ),
+                ("authenticator_step", models.PositiveIntegerField(default=0, editable=False)),
             ],
             options={
                 "ordering": [django.db.models.functions.text.Lower("username")],
+                "constraints": [
+                    models.UniqueConstraint(
+                        django.db.models.functions.text.Lower("username"),
+                        name="user_name_unique_in_any_case",
+                        violation_error_message="That user name is taken.",
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(("role__in", ["therapist", "assistant", "admin"])),
+                        name="user_role_known",
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="AuditEvent",
+            fields=[
+                ("sequence", models.PositiveBigIntegerField(primary_key=True, serialize=False)),
+                ("at", models.DateTimeField()),
+                (
+                    "user",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("action", models.CharField(max_length=50)),
+                ("client_id", models.UUIDField(null=True)),
+                ("listing", models.CharField(blank=True, default="", max_length=64)),
+                ("detail", models.JSONField(default=dict)),
+                ("previous_digest", models.CharField(max_length=64)),
+                ("digest", models.CharField(max_length=64)),
+            ],
+            options={
+                "ordering": ["sequence"],
+                "indexes": [
+                    models.Index(fields=["at"], name="audit_by_time"),
+                    models.Index(fields=["user", "at"], name="audit_by_user"),
+                    models.Index(fields=["action", "at"], name="audit_by_action"),
+                    models.Index(fields=["client_id", "at"], name="audit_by_child"),
+                    models.Index(fields=["listing", "at"], name="audit_by_listing"),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Client",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "given_name",
+                    models.CharField(blank=True, max_length=100, verbose_name="first name"),
+                ),
+                (
+                    "family_name",
+                    models.CharField(blank=True, max_length=100, verbose_name="last name"),
+                ),
+                (
+                    "preferred_name",
+                    models.CharField(blank=True, max_length=100, verbose_name="preferred name"),
+                ),
+                (
+                    "external_id",
+                    models.CharField(
+                        blank=True, max_length=100, verbose_name="school or clinic ID"
+                    ),
+                ),
+                ("pronouns", models.CharField(blank=True, max_length=40, verbose_name="pronouns")),
+                ("birth_date", models.DateField(blank=True, null=True, verbose_name="birth date")),
+                (
+                    "dominant_hand",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("right", "Right"),
+                            ("left", "Left"),
+                            ("unsettled", "Not established"),
+                        ],
+                        max_length=10,
+                        verbose_name="dominant hand",
+                    ),
+                ),
+                (
+                    "precautions",
+                    models.TextField(blank=True, max_length=2000, verbose_name="precautions"),
+                ),
+                ("school", models.CharField(blank=True, max_length=150, verbose_name="school")),
+                ("grade", models.CharField(blank=True, max_length=40, verbose_name="grade")),
+                ("teacher", models.CharField(blank=True, max_length=150, verbose_name="teacher")),
+                (
+                    "diagnosis",
+                    models.CharField(blank=True, max_length=300, verbose_name="diagnosis"),
+                ),
+                (
+                    "review_on",
+                    models.DateField(blank=True, null=True, verbose_name="next plan review"),
+                ),
+                (
+                    "reevaluation_on",
+                    models.DateField(blank=True, null=True, verbose_name="next re-evaluation"),
+                ),
+                (
+                    "reports_every_ten_days",
+                    models.BooleanField(
+                        default=False, verbose_name="a report is due every ten treatment days"
+                    ),
+                ),
+                ("archived_at", models.DateTimeField(editable=False, null=True)),
+                ("search_text", models.TextField(editable=False)),
+                (
+                    "care_team",
+                    models.ManyToManyField(
+                        blank=True, related_name="clients", to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["search_text"],
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(("family_name", ""), ("given_name", ""), _negated=True),
+                        name="client_has_a_name",
+                        violation_error_message="Enter the child’s name.",
+                    ),
+                    models.UniqueConstraint(
+                        condition=models.Q(("external_id", ""), _negated=True),
+                        fields=("external_id",),
+                        name="client_external_id_unique",
+                        violation_error_code="unique",
+                        violation_error_message="Another child already has this ID.",
+                    ),
+                ],
             },
         ),
         migrations.CreateModel(
@@ -98,6 +405,14 @@ class Migration(migrations.Migration):
                     "id",
                     models.UUIDField(
                         default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "client",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="access_options",
+                        to="therapy.client",
                     ),
                 ),
                 (
@@ -195,169 +510,20 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="Alias",
-            fields=[
-                ("id", models.UUIDField(primary_key=True, serialize=False)),
-                ("stands_for", models.UUIDField(db_index=True)),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Clinic",
-            fields=[
-                (
-                    "id",
-                    models.PositiveSmallIntegerField(
-                        default=1, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                ("name", models.CharField(max_length=150, verbose_name="clinic or school")),
-                (
-                    "time_zone",
-                    models.CharField(
-                        default=therapy.accounts.models.machine_time_zone,
-                        max_length=64,
-                        verbose_name="time zone",
-                    ),
-                ),
-                (
-                    "paper",
-                    models.CharField(
-                        choices=[("letter", "Letter"), ("a4", "A4")],
-                        default="letter",
-                        max_length=10,
-                        verbose_name="paper size",
-                    ),
-                ),
-                ("hidden_assistance", models.JSONField(blank=True, default=list)),
-                (
-                    "bills_units",
-                    models.BooleanField(
-                        default=False, verbose_name="count units by the 8-minute rule"
-                    ),
-                ),
-                (
-                    "assistants_need_cosign",
-                    models.BooleanField(
-                        default=True,
-                        verbose_name="an assistant’s notes wait for her supervisor’s signature",
-                    ),
-                ),
-                (
-                    "idle_minutes",
-                    models.PositiveSmallIntegerField(
-                        choices=[
-                            (5, "5 minutes"),
-                            (10, "10 minutes"),
-                            (15, "15 minutes"),
-                            (30, "30 minutes"),
-                            (60, "1 hour"),
-                            (120, "2 hours"),
-                        ],
-                        default=15,
-                        verbose_name="lock an unused screen after",
-                    ),
-                ),
-                (
-                    "requires_authenticator",
-                    models.BooleanField(
-                        default=False, verbose_name="everyone must use an authenticator app"
-                    ),
-                ),
-                ("is_demo", models.BooleanField(default=False, editable=False)),
-            ],
-        ),
-        migrations.CreateModel(
-            name="BaselineMark",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Client",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                (
-                    "given_name",
-                    models.CharField(blank=True, max_length=100, verbose_name="first name"),
-                ),
-                (
-                    "family_name",
-                    models.CharField(blank=True, max_length=100, verbose_name="last name"),
-                ),
-                (
-                    "preferred_name",
-                    models.CharField(blank=True, max_length=100, verbose_name="preferred name"),
-                ),
-                (
-                    "external_id",
-                    models.CharField(
-                        blank=True, max_length=100, verbose_name="school or clinic ID"
-                    ),
-                ),
-                ("pronouns", models.CharField(blank=True, max_length=40, verbose_name="pronouns")),
-                ("birth_date", models.DateField(blank=True, null=True, verbose_name="birth date")),
-                (
-                    "dominant_hand",
-                    models.CharField(
-                        blank=True,
-                        choices=[
-                            ("right", "Right"),
-                            ("left", "Left"),
-                            ("unsettled", "Not established"),
-                        ],
-                        max_length=10,
-                        verbose_name="dominant hand",
-                    ),
-                ),
-                (
-                    "precautions",
-                    models.TextField(blank=True, max_length=2000, verbose_name="precautions"),
-                ),
-                ("school", models.CharField(blank=True, max_length=150, verbose_name="school")),
-                ("grade", models.CharField(blank=True, max_length=40, verbose_name="grade")),
-                ("teacher", models.CharField(blank=True, max_length=150, verbose_name="teacher")),
-                (
-                    "diagnosis",
-                    models.CharField(blank=True, max_length=300, verbose_name="diagnosis"),
-                ),
-                (
-                    "review_on",
-                    models.DateField(blank=True, null=True, verbose_name="next plan review"),
-                ),
-                (
-                    "reevaluation_on",
-                    models.DateField(blank=True, null=True, verbose_name="next re-evaluation"),
-                ),
-                (
-                    "reports_every_ten_days",
-                    models.BooleanField(
-                        default=False, verbose_name="a report is due every ten treatment days"
-                    ),
-                ),
-                ("archived_at", models.DateTimeField(editable=False, null=True)),
-                ("search_text", models.TextField(editable=False)),
-            ],
-            options={
-                "ordering": ["search_text"],
-            },
-        ),
-        migrations.CreateModel(
             name="Closure",
             fields=[
                 (
                     "id",
                     models.UUIDField(
                         default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "therapist",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="closures",
+                        to=settings.AUTH_USER_MODEL,
                     ),
                 ),
                 ("starts_on", models.DateField()),
@@ -367,6 +533,758 @@ class Migration(migrations.Migration):
             ],
             options={
                 "ordering": ["starts_on", "school"],
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(("ends_on__gte", models.F("starts_on"))),
+                        name="closure_ends_after_start",
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Import",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[("roster", "Roster"), ("results", "Past results")], max_length=20
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("counts", models.JSONField(default=dict)),
+                ("version", models.PositiveSmallIntegerField(default=1)),
+                ("undone_at", models.DateTimeField(null=True)),
+            ],
+            options={
+                "ordering": ["-at"],
+            },
+        ),
+        migrations.CreateModel(
+            name="ImportProgress",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("stage", models.CharField(default="", max_length=200)),
+                ("done", models.PositiveIntegerField(default=0)),
+                ("total", models.PositiveIntegerField(default=0)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ImportedChild",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "source",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="children",
+                        to="therapy.import",
+                    ),
+                ),
+                (
+                    "client",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="therapy.client",
+                    ),
+                ),
+                ("changes", models.JSONField(default=dict)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Mandate",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "client",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="mandates",
+                        to="therapy.client",
+                    ),
+                ),
+                (
+                    "service",
+                    models.CharField(
+                        choices=[
+                            ("individual", "Individual"),
+                            ("group", "Group"),
+                            ("consultation", "Consultation"),
+                            ("evaluation", "Evaluation"),
+                        ],
+                        default="individual",
+                        max_length=20,
+                    ),
+                ),
+                ("minutes", models.PositiveIntegerField()),
+                (
+                    "per",
+                    models.CharField(
+                        choices=[
+                            ("week", "week"),
+                            ("month", "month"),
+                            ("term", "term"),
+                            ("year", "year"),
+                        ],
+                        default="week",
+                        max_length=10,
+                    ),
+                ),
+                ("starts_on", models.DateField()),
+                ("ends_on", models.DateField(blank=True, null=True)),
+                ("stopped_on", models.DateField(blank=True, null=True)),
+            ],
+            options={
+                "ordering": ["starts_on", "service"],
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            ("ends_on", None),
+                            ("ends_on__gte", models.F("starts_on")),
+                            _connector="OR",
+                        ),
+                        name="mandate_ends_after_start",
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(("ends_on", None), ("per", "term"), _negated=True),
+                        name="term_has_an_end",
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Phrase",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="phrases",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "section",
+                    models.CharField(
+                        choices=[
+                            ("subjective", "Subjective"),
+                            ("objective", "Objective"),
+                            ("assessment", "Assessment"),
+                            ("plan", "Plan"),
+                        ],
+                        default="assessment",
+                        max_length=20,
+                        verbose_name="for",
+                    ),
+                ),
+                ("text", models.CharField(max_length=300, verbose_name="phrase")),
+            ],
+            options={
+                "ordering": ["text"],
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("user", "section", "text"), name="phrase_kept_once"
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="QueueKey",
+            fields=[
+                (
+                    "user",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("key", models.CharField(max_length=64)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="RecoveryCode",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="recovery_codes",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("digest", models.CharField(max_length=64)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Report",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "client",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="reports",
+                        to="therapy.client",
+                    ),
+                ),
+                ("starts_on", models.DateField()),
+                ("ends_on", models.DateField()),
+                ("wording", models.JSONField()),
+                ("is_open", models.BooleanField(default=True)),
+                ("revision", models.PositiveIntegerField(default=0)),
+                ("page_id", models.UUIDField(null=True)),
+                (
+                    "author",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("saved_at", models.DateTimeField()),
+            ],
+            options={
+                "ordering": ["-ends_on", "-starts_on"],
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("client", "starts_on", "ends_on"), name="one_report_for_the_dates"
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(("ends_on__gte", models.F("starts_on"))),
+                        name="report_runs_forward",
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="ReportPeriod",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="report_periods",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("name", models.CharField(max_length=80, verbose_name="name")),
+                ("starts_on", models.DateField(verbose_name="first day")),
+                ("ends_on", models.DateField(verbose_name="last day")),
+                ("due_on", models.DateField(verbose_name="reports are due on")),
+                ("school", models.CharField(blank=True, max_length=150, verbose_name="school")),
+            ],
+            options={
+                "ordering": ["-ends_on", "name"],
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            ("due_on__gte", models.F("starts_on")),
+                            ("ends_on__gte", models.F("starts_on")),
+                        ),
+                        name="report_period_runs_forward",
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Proof",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "period",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="proofs",
+                        to="therapy.reportperiod",
+                    ),
+                ),
+                (
+                    "client",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="therapy.client",
+                    ),
+                ),
+                ("revision", models.PositiveIntegerField()),
+                ("at", models.DateTimeField()),
+                ("pdf", models.BinaryField()),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("period", "client"), name="one_proof")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="ReportVersion",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "report",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="versions",
+                        to="therapy.report",
+                    ),
+                ),
+                (
+                    "edition",
+                    models.CharField(
+                        choices=[
+                            ("family", "Family’s version"),
+                            ("clinical", "Clinical version"),
+                            ("discharge", "Discharge summary"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("number", models.PositiveSmallIntegerField()),
+                ("reason", models.TextField(blank=True)),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("name", models.CharField(max_length=210)),
+                ("at", models.DateTimeField()),
+                ("covers_until", models.DateField()),
+                ("digest", models.CharField(max_length=64)),
+                ("wording", models.JSONField()),
+                ("html", models.TextField()),
+                ("pdf", models.BinaryField()),
+            ],
+            options={
+                "ordering": ["-at", "-number"],
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("report", "edition", "number"), name="report_versions_are_in_order"
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            models.Q(("number", 1), ("reason", "")),
+                            models.Q(("number__gt", 1), models.Q(("reason", ""), _negated=True)),
+                            _connector="OR",
+                        ),
+                        name="correction_has_reason",
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="SavedGoal",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="saved_goals",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("terms", models.JSONField()),
+                (
+                    "saved_at",
+                    models.DateTimeField(default=django.utils.timezone.now, editable=False),
+                ),
+            ],
+            options={
+                "ordering": ["-saved_at"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Session",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "therapist",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="sessions",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("place", models.CharField(blank=True, max_length=100)),
+                (
+                    "service",
+                    models.CharField(
+                        choices=[
+                            ("individual", "Individual"),
+                            ("group", "Group"),
+                            ("consultation", "Consultation"),
+                            ("evaluation", "Evaluation"),
+                        ],
+                        default="individual",
+                        max_length=20,
+                    ),
+                ),
+                ("date", models.DateField()),
+                ("started_at", models.DateTimeField(blank=True, null=True)),
+                ("ended_at", models.DateTimeField(blank=True, null=True)),
+                ("is_practice", models.BooleanField(default=False)),
+                ("is_imported", models.BooleanField(default=False, editable=False)),
+                (
+                    "entered_at",
+                    models.DateTimeField(default=django.utils.timezone.now, editable=False),
+                ),
+            ],
+            options={
+                "indexes": [models.Index(fields=["therapist", "date"], name="sessions_by_day")],
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            ("ended_at", None),
+                            models.Q(
+                                ("ended_at__gte", models.F("started_at")),
+                                ("started_at__isnull", False),
+                            ),
+                            _connector="OR",
+                        ),
+                        name="session_ends_after_start",
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            models.Q(("is_imported", False), ("therapist__isnull", False)),
+                            models.Q(
+                                ("is_imported", True), ("started_at", None), ("therapist", None)
+                            ),
+                            _connector="OR",
+                        ),
+                        name="session_has_a_therapist_unless_imported",
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Participant",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "session",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="participants",
+                        to="therapy.session",
+                    ),
+                ),
+                (
+                    "client",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="visits",
+                        to="therapy.client",
+                    ),
+                ),
+                ("date", models.DateField(editable=False)),
+                ("seat", models.PositiveSmallIntegerField(default=0)),
+                (
+                    "attendance",
+                    models.CharField(
+                        choices=[
+                            ("delivered", "Delivered"),
+                            ("make_up", "Make-up"),
+                            ("student_absent", "Student absent"),
+                            ("student_unavailable", "Student unavailable"),
+                            ("provider_absent", "Provider absent"),
+                            ("provider_unavailable", "Provider unavailable"),
+                            ("school_closed", "School closed"),
+                            ("refused", "Refused"),
+                            ("cancelled", "Canceled"),
+                        ],
+                        default="delivered",
+                        max_length=30,
+                    ),
+                ),
+                ("started_at", models.DateTimeField(blank=True, null=True)),
+                ("ended_at", models.DateTimeField(blank=True, null=True)),
+                (
+                    "makes_up",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="make_ups",
+                        to="therapy.participant",
+                    ),
+                ),
+                ("minutes", models.PositiveSmallIntegerField(blank=True, null=True)),
+                ("tap_count", models.PositiveIntegerField(default=0, editable=False)),
+                ("locked_at", models.DateTimeField(editable=False, null=True)),
+                ("voided_at", models.DateTimeField(editable=False, null=True)),
+            ],
+            options={
+                "ordering": ["seat"],
+                "indexes": [
+                    models.Index(fields=["client", "date"], name="visits_by_day"),
+                    models.Index(
+                        condition=models.Q(
+                            ("locked_at", None), ("started_at__isnull", False), ("voided_at", None)
+                        ),
+                        fields=["client", "date"],
+                        name="open_visits",
+                    ),
+                    models.Index(
+                        condition=models.Q(("minutes", None)),
+                        fields=["client", "date"],
+                        name="untimed_visits",
+                    ),
+                ],
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("session", "client"), name="child_once_in_a_session"
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            ("ended_at", None),
+                            models.Q(
+                                ("ended_at__gte", models.F("started_at")),
+                                ("started_at__isnull", False),
+                            ),
+                            _connector="OR",
+                        ),
+                        name="visit_ends_after_start",
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            (
+                                "attendance__in",
+                                [
+                                    "delivered",
+                                    "make_up",
+                                    "student_absent",
+                                    "student_unavailable",
+                                    "provider_absent",
+                                    "provider_unavailable",
+                                    "school_closed",
+                                    "refused",
+                                    "cancelled",
+                                ],
+                            )
+                        ),
+                        name="attendance_known",
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            ("attendance__in", ("delivered", "make_up")),
+                            ("minutes", None),
+                            _connector="OR",
+                        ),
+                        name="missed_visit_has_no_minutes",
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            models.Q(("attendance", "make_up"), ("makes_up__isnull", False)),
+                            models.Q(
+                                models.Q(("attendance", "make_up"), _negated=True),
+                                ("makes_up", None),
+                            ),
+                            _connector="OR",
+                        ),
+                        name="make_up_names_the_missed_visit",
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Note",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "participant",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="note",
+                        to="therapy.participant",
+                    ),
+                ),
+                (
+                    "format",
+                    models.CharField(
+                        choices=[("soap", "SOAP"), ("narrative", "Narrative")],
+                        default="soap",
+                        max_length=10,
+                    ),
+                ),
+                ("sections", models.JSONField(default=dict)),
+                ("revisions", models.JSONField(default=dict)),
+                ("displaced", models.JSONField(default=list)),
+                ("objective_basis", models.TextField(blank=True)),
+                ("timed", models.JSONField(null=True)),
+                (
+                    "author",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("is_imported", models.BooleanField(default=False)),
+                ("saved_at", models.DateTimeField()),
+                ("awaits_cosign", models.BooleanField(default=False, editable=False)),
+            ],
+            options={
+                "indexes": [
+                    models.Index(
+                        fields=["author", "saved_at"], name="therapy_not_author__9c69fa_idx"
+                    ),
+                    models.Index(
+                        condition=models.Q(("awaits_cosign", True)),
+                        fields=["id"],
+                        name="notes_to_cosign",
+                    ),
+                ],
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            ("author__isnull", False), ("is_imported", True), _connector="OR"
+                        ),
+                        name="note_has_an_author_unless_imported",
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Addendum",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("name", models.CharField(max_length=210)),
+                ("at", models.DateTimeField()),
+                (
+                    "note",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="addenda",
+                        to="therapy.note",
+                    ),
+                ),
+                ("text", models.TextField()),
+            ],
+            options={
+                "verbose_name_plural": "addenda",
+                "ordering": ["at"],
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(("text", ""), _negated=True), name="addendum_has_text"
+                    )
+                ],
             },
         ),
         migrations.CreateModel(
@@ -378,15 +1296,32 @@ class Migration(migrations.Migration):
                         default=uuid.uuid4, editable=False, primary_key=True, serialize=False
                     ),
                 ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
                 ("name", models.CharField(max_length=210)),
                 ("at", models.DateTimeField()),
+                (
+                    "note",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="cosignature",
+                        to="therapy.note",
+                    ),
+                ),
             ],
             options={
                 "abstract": False,
             },
         ),
         migrations.CreateModel(
-            name="Criterion",
+            name="Pause",
             fields=[
                 (
                     "id",
@@ -394,38 +1329,148 @@ class Migration(migrations.Migration):
                         default=uuid.uuid4, editable=False, primary_key=True, serialize=False
                     ),
                 ),
-                ("starts_on", models.DateField()),
                 (
-                    "threshold",
-                    models.DecimalField(decimal_places=2, default=Decimal("80"), max_digits=9),
-                ),
-                ("min_trials", models.PositiveSmallIntegerField(default=5)),
-                (
-                    "max_assistance",
-                    models.PositiveSmallIntegerField(
-                        blank=True,
-                        choices=[
-                            (0, "Independent"),
-                            (1, "Modified independent"),
-                            (2, "Set-up"),
-                            (3, "Supervision"),
-                            (4, "Stand-by"),
-                            (5, "Contact guard"),
-                            (6, "Minimal"),
-                            (7, "Moderate"),
-                            (8, "Maximal"),
-                            (9, "Dependent"),
-                        ],
-                        null=True,
+                    "session",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="pauses",
+                        to="therapy.session",
                     ),
                 ),
-                ("min_level", models.PositiveSmallIntegerField(blank=True, null=True)),
-                ("needed", models.PositiveSmallIntegerField(default=3)),
-                ("out_of", models.PositiveSmallIntegerField(default=3)),
+                ("started_at", models.DateTimeField()),
+                ("ended_at", models.DateTimeField(null=True)),
             ],
             options={
-                "verbose_name_plural": "criteria",
-                "ordering": ["starts_on"],
+                "ordering": ["started_at"],
+                "constraints": [
+                    models.UniqueConstraint(
+                        condition=models.Q(("ended_at", None)),
+                        fields=("session",),
+                        name="one_open_pause",
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            ("ended_at", None),
+                            ("ended_at__gte", models.F("started_at")),
+                            _connector="OR",
+                        ),
+                        name="pause_ends_after_start",
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Signature",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("name", models.CharField(max_length=210)),
+                ("at", models.DateTimeField()),
+                (
+                    "note",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="signature",
+                        to="therapy.note",
+                    ),
+                ),
+                ("content", models.JSONField()),
+                ("needs_cosign", models.BooleanField(default=False)),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Skill",
+            fields=[
+                (
+                    "author",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("retired_at", models.DateTimeField(editable=False, null=True)),
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("slug", models.SlugField(unique=True)),
+                ("position", models.PositiveSmallIntegerField()),
+                ("name", models.CharField(max_length=100)),
+                ("description", models.TextField()),
+                ("watch_for", models.JSONField(default=list)),
+            ],
+            options={
+                "ordering": ["position"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Activity",
+            fields=[
+                (
+                    "author",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("retired_at", models.DateTimeField(editable=False, null=True)),
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("slug", models.SlugField(unique=True)),
+                ("position", models.PositiveSmallIntegerField()),
+                ("name", models.CharField(max_length=100)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("drill", "Card handling"),
+                            ("task", "Build and sort"),
+                            ("game", "Games"),
+                            ("own", "Your clinic’s own"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("summary", models.TextField()),
+                ("picture", models.CharField(blank=True, max_length=100)),
+                ("game", models.CharField(blank=True, max_length=30)),
+                ("guide", models.JSONField(default=dict)),
+                ("counters", models.JSONField(default=list)),
+                ("options", models.JSONField(default=list)),
+                ("screen", models.JSONField(default=dict)),
+                ("skills", models.ManyToManyField(related_name="activities", to="therapy.skill")),
+            ],
+            options={
+                "verbose_name_plural": "activities",
+                "ordering": ["position"],
             },
         ),
         migrations.CreateModel(
@@ -435,6 +1480,24 @@ class Migration(migrations.Migration):
                     "id",
                     models.UUIDField(
                         default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "client",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="goals",
+                        to="therapy.client",
+                    ),
+                ),
+                (
+                    "parent",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="objectives",
+                        to="therapy.goal",
                     ),
                 ),
                 ("title", models.CharField(max_length=80, verbose_name="short title")),
@@ -469,6 +1532,16 @@ class Migration(migrations.Migration):
                         choices=[("table", "At the table"), ("screen", "On screen")],
                         default="table",
                         max_length=10,
+                    ),
+                ),
+                (
+                    "measured_by",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="therapy.activity",
                     ),
                 ),
                 ("screen_measure", models.CharField(blank=True, max_length=60)),
@@ -512,13 +1585,54 @@ class Migration(migrations.Migration):
                     "created_at",
                     models.DateTimeField(default=django.utils.timezone.now, editable=False),
                 ),
+                (
+                    "skills",
+                    models.ManyToManyField(blank=True, related_name="goals", to="therapy.skill"),
+                ),
             ],
             options={
                 "ordering": ["created_at"],
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(("title", ""), _negated=True), name="goal_has_a_title"
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            ("due_on", None),
+                            ("due_on__gte", models.F("starts_on")),
+                            _connector="OR",
+                        ),
+                        name="goal_due_after_start",
+                        violation_error_message="A goal cannot be due before it starts.",
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            models.Q(("closed_on", None), ("state", "active")),
+                            models.Q(
+                                models.Q(("state", "active"), _negated=True),
+                                ("closed_on__isnull", False),
+                            ),
+                            _connector="OR",
+                        ),
+                        name="goal_closed_has_a_date",
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            models.Q(
+                                ("measured_by", None),
+                                ("screen_measure", ""),
+                                models.Q(("measure", "reaction"), _negated=True),
+                            ),
+                            models.Q(("measured_by__isnull", False), ("source", "screen")),
+                            _connector="OR",
+                        ),
+                        name="goal_measured_by_screen_only",
+                    ),
+                ],
             },
         ),
         migrations.CreateModel(
-            name="Import",
+            name="BaselineMark",
             fields=[
                 (
                     "id",
@@ -527,89 +1641,32 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
-                    "kind",
-                    models.CharField(
-                        choices=[("roster", "Roster"), ("results", "Past results")], max_length=20
+                    "goal",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="baseline_marks",
+                        to="therapy.goal",
                     ),
                 ),
-                ("at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("counts", models.JSONField(default=dict)),
-                ("version", models.PositiveSmallIntegerField(default=1)),
-                ("undone_at", models.DateTimeField(null=True)),
+                (
+                    "participant",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="baseline_marks",
+                        to="therapy.participant",
+                    ),
+                ),
             ],
             options={
-                "ordering": ["-at"],
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("goal", "participant"), name="one_baseline_mark"
+                    )
+                ],
             },
         ),
         migrations.CreateModel(
-            name="ImportedChild",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("changes", models.JSONField(default=dict)),
-            ],
-        ),
-        migrations.CreateModel(
-            name="ImportProgress",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                ("at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("stage", models.CharField(default="", max_length=200)),
-                ("done", models.PositiveIntegerField(default=0)),
-                ("total", models.PositiveIntegerField(default=0)),
-            ],
-        ),
-        migrations.CreateModel(
-            name="ListedChild",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                ("listing", models.CharField(max_length=64)),
-                ("client_id", models.UUIDField(db_index=True)),
-            ],
-        ),
-        migrations.CreateModel(
-            name="LoggedAction",
-            fields=[
-                ("id", models.UUIDField(editable=False, primary_key=True, serialize=False)),
-                ("version", models.PositiveIntegerField()),
-                ("action", models.JSONField()),
-                ("touches", models.JSONField(default=list)),
-                ("received_at", models.DateTimeField()),
-            ],
-            options={
-                "ordering": ["version"],
-            },
-        ),
-        migrations.CreateModel(
-            name="Logo",
-            fields=[
-                (
-                    "id",
-                    models.PositiveSmallIntegerField(
-                        default=1, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                ("png", models.BinaryField()),
-                ("width", models.PositiveSmallIntegerField()),
-                ("height", models.PositiveSmallIntegerField()),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Mandate",
+            name="Criterion",
             fields=[
                 (
                     "id",
@@ -618,121 +1675,58 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
-                    "service",
-                    models.CharField(
-                        choices=[
-                            ("individual", "Individual"),
-                            ("group", "Group"),
-                            ("consultation", "Consultation"),
-                            ("evaluation", "Evaluation"),
-                        ],
-                        default="individual",
-                        max_length=20,
-                    ),
-                ),
-                ("minutes", models.PositiveIntegerField()),
-                (
-                    "per",
-                    models.CharField(
-                        choices=[
-                            ("week", "week"),
-                            ("month", "month"),
-                            ("term", "term"),
-                            ("year", "year"),
-                        ],
-                        default="week",
-                        max_length=10,
+                    "goal",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="criteria",
+                        to="therapy.goal",
                     ),
                 ),
                 ("starts_on", models.DateField()),
-                ("ends_on", models.DateField(blank=True, null=True)),
-                ("stopped_on", models.DateField(blank=True, null=True)),
-            ],
-            options={
-                "ordering": ["starts_on", "service"],
-            },
-        ),
-        migrations.CreateModel(
-            name="Note",
-            fields=[
                 (
-                    "id",
-                    models.UUIDField(
-                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
-                    ),
+                    "threshold",
+                    models.DecimalField(decimal_places=2, default=Decimal("80"), max_digits=9),
                 ),
+                ("min_trials", models.PositiveSmallIntegerField(default=5)),
                 (
-                    "format",
-                    models.CharField(
-                        choices=[("soap", "SOAP"), ("narrative", "Narrative")],
-                        default="soap",
-                        max_length=10,
-                    ),
-                ),
-                ("sections", models.JSONField(default=dict)),
-                ("revisions", models.JSONField(default=dict)),
-                ("displaced", models.JSONField(default=list)),
-                ("objective_basis", models.TextField(blank=True)),
-                ("timed", models.JSONField(null=True)),
-                ("is_imported", models.BooleanField(default=False)),
-                ("saved_at", models.DateTimeField()),
-                ("awaits_cosign", models.BooleanField(default=False, editable=False)),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Participant",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                ("date", models.DateField(editable=False)),
-                ("seat", models.PositiveSmallIntegerField(default=0)),
-                (
-                    "attendance",
-                    models.CharField(
+                    "max_assistance",
+                    models.PositiveSmallIntegerField(
+                        blank=True,
                         choices=[
-                            ("delivered", "Delivered"),
-                            ("make_up", "Make-up"),
-                            ("student_absent", "Student absent"),
-                            ("student_unavailable", "Student unavailable"),
-                            ("provider_absent", "Provider absent"),
-                            ("provider_unavailable", "Provider unavailable"),
-                            ("school_closed", "School closed"),
-                            ("refused", "Refused"),
-                            ("cancelled", "Canceled"),
+                            (0, "Independent"),
+                            (1, "Modified independent"),
+                            (2, "Set-up"),
+                            (3, "Supervision"),
+                            (4, "Stand-by"),
+                            (5, "Contact guard"),
+                            (6, "Minimal"),
+                            (7, "Moderate"),
+                            (8, "Maximal"),
+                            (9, "Dependent"),
                         ],
-                        default="delivered",
-                        max_length=30,
+                        null=True,
                     ),
                 ),
-                ("started_at", models.DateTimeField(blank=True, null=True)),
-                ("ended_at", models.DateTimeField(blank=True, null=True)),
-                ("minutes", models.PositiveSmallIntegerField(blank=True, null=True)),
-                ("tap_count", models.PositiveIntegerField(default=0, editable=False)),
-                ("locked_at", models.DateTimeField(editable=False, null=True)),
-                ("voided_at", models.DateTimeField(editable=False, null=True)),
+                ("min_level", models.PositiveSmallIntegerField(blank=True, null=True)),
+                ("needed", models.PositiveSmallIntegerField(default=3)),
+                ("out_of", models.PositiveSmallIntegerField(default=3)),
             ],
             options={
-                "ordering": ["seat"],
-            },
-        ),
-        migrations.CreateModel(
-            name="Pause",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                "verbose_name_plural": "criteria",
+                "ordering": ["starts_on"],
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("goal", "starts_on"), name="one_criterion_a_day"
                     ),
-                ),
-                ("started_at", models.DateTimeField()),
-                ("ended_at", models.DateTimeField(null=True)),
-            ],
-            options={
-                "ordering": ["started_at"],
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            ("min_trials__gte", 1),
+                            ("needed__gte", 1),
+                            ("out_of__gte", models.F("needed")),
+                        ),
+                        name="criterion_can_be_reached",
+                    ),
+                ],
             },
         ),
         migrations.CreateModel(
@@ -744,147 +1738,19 @@ class Migration(migrations.Migration):
                         default=uuid.uuid4, editable=False, primary_key=True, serialize=False
                     ),
                 ),
+                (
+                    "goal",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="phases",
+                        to="therapy.goal",
+                    ),
+                ),
                 ("starts_on", models.DateField(verbose_name="from")),
                 ("label", models.CharField(max_length=40, verbose_name="what changed")),
             ],
             options={
                 "ordering": ["starts_on"],
-            },
-        ),
-        migrations.CreateModel(
-            name="Phrase",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                (
-                    "section",
-                    models.CharField(
-                        choices=[
-                            ("subjective", "Subjective"),
-                            ("objective", "Objective"),
-                            ("assessment", "Assessment"),
-                            ("plan", "Plan"),
-                        ],
-                        default="assessment",
-                        max_length=20,
-                        verbose_name="for",
-                    ),
-                ),
-                ("text", models.CharField(max_length=300, verbose_name="phrase")),
-            ],
-            options={
-                "ordering": ["text"],
-            },
-        ),
-        migrations.CreateModel(
-            name="Proof",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                ("revision", models.PositiveIntegerField()),
-                ("at", models.DateTimeField()),
-                ("pdf", models.BinaryField()),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Receipt",
-            fields=[
-                ("id", models.UUIDField(primary_key=True, serialize=False)),
-                ("received_at", models.DateTimeField(default=django.utils.timezone.now)),
-            ],
-        ),
-        migrations.CreateModel(
-            name="RecoveryCode",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                ("digest", models.CharField(max_length=64)),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Report",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                ("starts_on", models.DateField()),
-                ("ends_on", models.DateField()),
-                ("wording", models.JSONField()),
-                ("is_open", models.BooleanField(default=True)),
-                ("revision", models.PositiveIntegerField(default=0)),
-                ("page_id", models.UUIDField(null=True)),
-                ("saved_at", models.DateTimeField()),
-            ],
-            options={
-                "ordering": ["-ends_on", "-starts_on"],
-            },
-        ),
-        migrations.CreateModel(
-            name="ReportPeriod",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                ("name", models.CharField(max_length=80, verbose_name="name")),
-                ("starts_on", models.DateField(verbose_name="first day")),
-                ("ends_on", models.DateField(verbose_name="last day")),
-                ("due_on", models.DateField(verbose_name="reports are due on")),
-                ("school", models.CharField(blank=True, max_length=150, verbose_name="school")),
-            ],
-            options={
-                "ordering": ["-ends_on", "name"],
-            },
-        ),
-        migrations.CreateModel(
-            name="ReportVersion",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                (
-                    "edition",
-                    models.CharField(
-                        choices=[
-                            ("family", "Family’s version"),
-                            ("clinical", "Clinical version"),
-                            ("discharge", "Discharge summary"),
-                        ],
-                        max_length=20,
-                    ),
-                ),
-                ("number", models.PositiveSmallIntegerField()),
-                ("reason", models.TextField(blank=True)),
-                ("name", models.CharField(max_length=210)),
-                ("at", models.DateTimeField()),
-                ("covers_until", models.DateField()),
-                ("digest", models.CharField(max_length=64)),
-                ("wording", models.JSONField()),
-                ("html", models.TextField()),
-                ("pdf", models.BinaryField()),
-            ],
-            options={
-                "ordering": ["-at", "-number"],
             },
         ),
         migrations.CreateModel(
@@ -896,7 +1762,45 @@ class Migration(migrations.Migration):
                         default=uuid.uuid4, editable=False, primary_key=True, serialize=False
                     ),
                 ),
+                (
+                    "participant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="results",
+                        to="therapy.participant",
+                    ),
+                ),
                 ("key", models.CharField(max_length=64)),
+                (
+                    "goal",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="results",
+                        to="therapy.goal",
+                    ),
+                ),
+                (
+                    "skill",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="results",
+                        to="therapy.skill",
+                    ),
+                ),
+                (
+                    "activity",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="results",
+                        to="therapy.activity",
+                    ),
+                ),
                 ("counter", models.CharField(blank=True, max_length=40)),
                 (
                     "source",
@@ -933,6 +1837,29 @@ class Migration(migrations.Migration):
             ],
             options={
                 "ordering": ["first_tap"],
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("participant", "key"), name="one_result_per_target"
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(("successes__lte", models.F("trials"))),
+                        name="successes_within_trials",
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            models.Q(("counter", ""), ("goal__isnull", False), ("skill", None)),
+                            models.Q(("counter", ""), ("goal", None), ("skill__isnull", False)),
+                            models.Q(
+                                ("activity__isnull", False),
+                                ("goal", None),
+                                ("skill", None),
+                                models.Q(("counter", ""), _negated=True),
+                            ),
+                            _connector="OR",
+                        ),
+                        name="result_is_of_one_thing",
+                    ),
+                ],
             },
         ),
         migrations.CreateModel(
@@ -942,6 +1869,41 @@ class Migration(migrations.Migration):
                     "id",
                     models.UUIDField(
                         default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "session",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="games",
+                        to="therapy.session",
+                    ),
+                ),
+                (
+                    "activity",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="therapy.activity",
+                    ),
+                ),
+                (
+                    "started_by",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "follows",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="therapy.savedgame",
                     ),
                 ),
                 ("engine", models.CharField(max_length=30)),
@@ -959,22 +1921,28 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="SavedGoal",
+            name="LoggedAction",
             fields=[
+                ("id", models.UUIDField(editable=False, primary_key=True, serialize=False)),
                 (
-                    "id",
-                    models.UUIDField(
-                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    "game",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="log",
+                        to="therapy.savedgame",
                     ),
                 ),
-                ("terms", models.JSONField()),
-                (
-                    "saved_at",
-                    models.DateTimeField(default=django.utils.timezone.now, editable=False),
-                ),
+                ("version", models.PositiveIntegerField()),
+                ("action", models.JSONField()),
+                ("touches", models.JSONField(default=list)),
+                ("received_at", models.DateTimeField()),
             ],
             options={
-                "ordering": ["-saved_at"],
+                "ordering": ["version"],
+                "constraints": [
+                    models.UniqueConstraint(fields=("game", "version"), name="actions_are_in_order")
+                ],
             },
         ),
         migrations.CreateModel(
@@ -984,6 +1952,14 @@ class Migration(migrations.Migration):
                     "id",
                     models.UUIDField(
                         default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "game",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="seats",
+                        to="therapy.savedgame",
                     ),
                 ),
                 ("number", models.PositiveSmallIntegerField()),
@@ -999,96 +1975,37 @@ class Migration(migrations.Migration):
                         max_length=10,
                     ),
                 ),
+                (
+                    "participant",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="seats",
+                        to="therapy.participant",
+                    ),
+                ),
                 ("findings", models.JSONField(null=True)),
                 ("access", models.JSONField(default=dict)),
                 ("method_used", models.CharField(blank=True, max_length=10)),
             ],
             options={
                 "ordering": ["number"],
-            },
-        ),
-        migrations.CreateModel(
-            name="Session",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                "constraints": [
+                    models.UniqueConstraint(fields=("game", "number"), name="one_player_to_a_seat"),
+                    models.UniqueConstraint(
+                        fields=("game", "participant"), name="one_seat_to_a_child"
                     ),
-                ),
-                ("place", models.CharField(blank=True, max_length=100)),
-                (
-                    "service",
-                    models.CharField(
-                        choices=[
-                            ("individual", "Individual"),
-                            ("group", "Group"),
-                            ("consultation", "Consultation"),
-                            ("evaluation", "Evaluation"),
-                        ],
-                        default="individual",
-                        max_length=20,
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            models.Q(("participant__isnull", False), ("player", "child")),
+                            models.Q(
+                                models.Q(("player", "child"), _negated=True), ("participant", None)
+                            ),
+                            _connector="OR",
+                        ),
+                        name="only_a_child_has_a_visit",
                     ),
-                ),
-                ("date", models.DateField()),
-                ("started_at", models.DateTimeField(blank=True, null=True)),
-                ("ended_at", models.DateTimeField(blank=True, null=True)),
-                ("is_practice", models.BooleanField(default=False)),
-                ("is_imported", models.BooleanField(default=False, editable=False)),
-                (
-                    "entered_at",
-                    models.DateTimeField(default=django.utils.timezone.now, editable=False),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="SharedKey",
-            fields=[
-                (
-                    "id",
-                    models.PositiveSmallIntegerField(
-                        default=1, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                ("key", models.TextField()),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Signature",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                ("name", models.CharField(max_length=210)),
-                ("at", models.DateTimeField()),
-                ("content", models.JSONField()),
-                ("needs_cosign", models.BooleanField(default=False)),
-            ],
-            options={
-                "abstract": False,
-            },
-        ),
-        migrations.CreateModel(
-            name="Skill",
-            fields=[
-                ("retired_at", models.DateTimeField(editable=False, null=True)),
-                (
-                    "id",
-                    models.UUIDField(
-                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                ("slug", models.SlugField(unique=True)),
-                ("position", models.PositiveSmallIntegerField()),
-                ("name", models.CharField(max_length=100)),
-                ("description", models.TextField()),
-                ("watch_for", models.JSONField(default=list)),
-            ],
-            options={
-                "ordering": ["position"],
+                ],
             },
         ),
         migrations.CreateModel(
@@ -1098,6 +2015,14 @@ class Migration(migrations.Migration):
                     "id",
                     models.UUIDField(
                         default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "therapist",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="slots",
+                        to=settings.AUTH_USER_MODEL,
                     ),
                 ),
                 ("series", models.UUIDField(default=uuid.uuid4, editable=False)),
@@ -1125,7 +2050,20 @@ class Migration(migrations.Migration):
                         max_length=20,
                     ),
                 ),
+                ("clients", models.ManyToManyField(related_name="slots", to="therapy.client")),
             ],
+            options={
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            ("ends_on", None),
+                            ("ends_on__gte", models.F("starts_on")),
+                            _connector="OR",
+                        ),
+                        name="slot_ends_after_start",
+                    )
+                ],
+            },
         ),
         migrations.CreateModel(
             name="SlotChange",
@@ -1136,6 +2074,14 @@ class Migration(migrations.Migration):
                         default=uuid.uuid4, editable=False, primary_key=True, serialize=False
                     ),
                 ),
+                (
+                    "slot",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="changes",
+                        to="therapy.slot",
+                    ),
+                ),
                 ("planned_on", models.DateField()),
                 ("is_canceled", models.BooleanField(default=False)),
                 ("date", models.DateField()),
@@ -1143,6 +2089,11 @@ class Migration(migrations.Migration):
                 ("minutes", models.PositiveSmallIntegerField()),
                 ("place", models.CharField(blank=True, max_length=100)),
             ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("slot", "planned_on"), name="one_change_a_time")
+                ],
+            },
         ),
         migrations.CreateModel(
             name="SlotSession",
@@ -1153,14 +2104,51 @@ class Migration(migrations.Migration):
                         default=uuid.uuid4, editable=False, primary_key=True, serialize=False
                     ),
                 ),
+                (
+                    "slot",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="links",
+                        to="therapy.slot",
+                    ),
+                ),
                 ("planned_on", models.DateField()),
+                (
+                    "session",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="plan",
+                        to="therapy.session",
+                    ),
+                ),
             ],
+            options={
+                "indexes": [models.Index(fields=["slot", "planned_on"], name="links_by_day")],
+            },
         ),
         migrations.CreateModel(
             name="Tap",
             fields=[
                 ("id", models.UUIDField(editable=False, primary_key=True, serialize=False)),
+                (
+                    "participant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="taps",
+                        to="therapy.participant",
+                    ),
+                ),
                 ("position", models.PositiveIntegerField()),
+                (
+                    "result",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="taps",
+                        to="therapy.result",
+                    ),
+                ),
                 (
                     "kind",
                     models.CharField(
@@ -1203,19 +2191,51 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("values", models.JSONField(default=dict)),
+                (
+                    "undoes",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="undone_by",
+                        to="therapy.tap",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
                 ("is_imported", models.BooleanField(default=False)),
                 ("at", models.DateTimeField()),
                 ("received_at", models.DateTimeField(default=django.utils.timezone.now)),
             ],
             options={
                 "ordering": ["position"],
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("participant", "position"), name="taps_are_in_order"
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            models.Q(("kind", "undo"), ("undoes__isnull", False)),
+                            models.Q(models.Q(("kind", "undo"), _negated=True), ("undoes", None)),
+                            _connector="OR",
+                        ),
+                        name="only_an_undo_undoes",
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            ("user__isnull", False), ("is_imported", True), _connector="OR"
+                        ),
+                        name="tap_has_a_user_unless_imported",
+                    ),
+                ],
             },
-        ),
-        migrations.CreateModel(
-            name="TrailLength",
-            fields=[
-                ("events", models.PositiveBigIntegerField(primary_key=True, serialize=False)),
-            ],
         ),
         migrations.CreateModel(
             name="Upload",
@@ -1224,6 +2244,14 @@ class Migration(migrations.Migration):
                     "id",
                     models.UUIDField(
                         default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
                     ),
                 ),
                 ("at", models.DateTimeField(default=django.utils.timezone.now)),
@@ -1239,10 +2267,34 @@ class Migration(migrations.Migration):
                         default=uuid.uuid4, editable=False, primary_key=True, serialize=False
                     ),
                 ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
                 ("name", models.CharField(max_length=210)),
                 ("at", models.DateTimeField()),
+                (
+                    "note",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="voiding",
+                        to="therapy.note",
+                    ),
+                ),
                 ("reason", models.TextField()),
             ],
+            options={
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(("reason", ""), _negated=True), name="voiding_has_reason"
+                    )
+                ],
+            },
         ),
         migrations.CreateModel(
             name="WrongTries",
@@ -1252,1198 +2304,5 @@ class Migration(migrations.Migration):
                 ("wait_until", models.DateTimeField(null=True)),
                 ("forget_at", models.DateTimeField(db_index=True, null=True)),
             ],
-        ),
-        migrations.CreateModel(
-            name="QueueKey",
-            fields=[
-                (
-                    "user",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        primary_key=True,
-                        related_name="+",
-                        serialize=False,
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                ("key", models.CharField(max_length=64)),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Activity",
-            fields=[
-                ("retired_at", models.DateTimeField(editable=False, null=True)),
-                (
-                    "id",
-                    models.UUIDField(
-                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                ("slug", models.SlugField(unique=True)),
-                ("position", models.PositiveSmallIntegerField()),
-                ("name", models.CharField(max_length=100)),
-                (
-                    "kind",
-                    models.CharField(
-                        choices=[
-                            ("drill", "Card handling"),
-                            ("task", "Build and sort"),
-                            ("game", "Games"),
-                            ("own", "Your clinic’s own"),
-                        ],
-                        max_length=10,
-                    ),
-                ),
-                ("summary", models.TextField()),
-                ("picture", models.CharField(blank=True, max_length=100)),
-                ("game", models.CharField(blank=True, max_length=30)),
-                ("guide", models.JSONField(default=dict)),
-                ("counters", models.JSONField(default=list)),
-                ("options", models.JSONField(default=list)),
-                ("screen", models.JSONField(default=dict)),
-                (
-                    "author",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-            ],
-            options={
-                "verbose_name_plural": "activities",
-                "ordering": ["position"],
-            },
-        ),
-        migrations.CreateModel(
-            name="Addendum",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                ("name", models.CharField(max_length=210)),
-                ("at", models.DateTimeField()),
-                ("text", models.TextField()),
-                (
-                    "user",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-            ],
-            options={
-                "verbose_name_plural": "addenda",
-                "ordering": ["at"],
-            },
-        ),
-        migrations.CreateModel(
-            name="AuditEvent",
-            fields=[
-                ("sequence", models.PositiveBigIntegerField(primary_key=True, serialize=False)),
-                ("at", models.DateTimeField()),
-                ("action", models.CharField(max_length=50)),
-                ("client_id", models.UUIDField(null=True)),
-                ("listing", models.CharField(blank=True, default="", max_length=64)),
-                ("detail", models.JSONField(default=dict)),
-                ("previous_digest", models.CharField(max_length=64)),
-                ("digest", models.CharField(max_length=64)),
-                (
-                    "user",
-                    models.ForeignKey(
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-            ],
-            options={
-                "ordering": ["sequence"],
-            },
-        ),
-        migrations.CreateModel(
-            name="BackupStatus",
-            fields=[
-                (
-                    "clinic",
-                    models.OneToOneField(
-                        db_constraint=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        primary_key=True,
-                        related_name="backup_status",
-                        serialize=False,
-                        to="therapy.clinic",
-                    ),
-                ),
-                ("succeeded_at", models.DateTimeField(null=True)),
-                ("place", models.TextField(blank=True, default="")),
-                ("size", models.PositiveBigIntegerField(default=0)),
-                ("is_encrypted", models.BooleanField(default=False)),
-                ("daily_started_at", models.DateTimeField(null=True)),
-                ("daily_succeeded_at", models.DateTimeField(null=True)),
-                ("daily_failure", models.TextField(blank=True, default="")),
-            ],
-        ),
-        migrations.AddConstraint(
-            model_name="clinic",
-            constraint=models.CheckConstraint(condition=models.Q(("id", 1)), name="one_clinic"),
-        ),
-        migrations.AddField(
-            model_name="client",
-            name="care_team",
-            field=models.ManyToManyField(
-                blank=True, related_name="clients", to=settings.AUTH_USER_MODEL
-            ),
-        ),
-        migrations.AddField(
-            model_name="accessoptions",
-            name="client",
-            field=models.OneToOneField(
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="access_options",
-                to="therapy.client",
-            ),
-        ),
-        migrations.AddField(
-            model_name="closure",
-            name="therapist",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="closures",
-                to=settings.AUTH_USER_MODEL,
-            ),
-        ),
-        migrations.AddField(
-            model_name="cosignature",
-            name="user",
-            field=models.ForeignKey(
-                db_index=False,
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="+",
-                to=settings.AUTH_USER_MODEL,
-            ),
-        ),
-        migrations.AddField(
-            model_name="goal",
-            name="client",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="goals",
-                to="therapy.client",
-            ),
-        ),
-        migrations.AddField(
-            model_name="goal",
-            name="measured_by",
-            field=models.ForeignKey(
-                blank=True,
-                null=True,
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="+",
-                to="therapy.activity",
-            ),
-        ),
-        migrations.AddField(
-            model_name="goal",
-            name="parent",
-            field=models.ForeignKey(
-                blank=True,
-                null=True,
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="objectives",
-                to="therapy.goal",
-            ),
-        ),
-        migrations.AddField(
-            model_name="criterion",
-            name="goal",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="criteria",
-                to="therapy.goal",
-            ),
-        ),
-        migrations.AddField(
-            model_name="baselinemark",
-            name="goal",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="baseline_marks",
-                to="therapy.goal",
-            ),
-        ),
-        migrations.AddField(
-            model_name="import",
-            name="user",
-            field=models.ForeignKey(
-                null=True,
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="+",
-                to=settings.AUTH_USER_MODEL,
-            ),
-        ),
-        migrations.AddField(
-            model_name="importedchild",
-            name="client",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.CASCADE, related_name="+", to="therapy.client"
-            ),
-        ),
-        migrations.AddField(
-            model_name="importedchild",
-            name="source",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="children",
-                to="therapy.import",
-            ),
-        ),
-        migrations.AddField(
-            model_name="importprogress",
-            name="user",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="+",
-                to=settings.AUTH_USER_MODEL,
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="listedchild",
-            constraint=models.UniqueConstraint(
-                fields=("listing", "client_id"), name="child_listed_once"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="logo",
-            constraint=models.CheckConstraint(condition=models.Q(("id", 1)), name="one_logo"),
-        ),
-        migrations.AddField(
-            model_name="mandate",
-            name="client",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="mandates",
-                to="therapy.client",
-            ),
-        ),
-        migrations.AddField(
-            model_name="note",
-            name="author",
-            field=models.ForeignKey(
-                db_index=False,
-                null=True,
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="+",
-                to=settings.AUTH_USER_MODEL,
-            ),
-        ),
-        migrations.AddField(
-            model_name="cosignature",
-            name="note",
-            field=models.OneToOneField(
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="cosignature",
-                to="therapy.note",
-            ),
-        ),
-        migrations.AddField(
-            model_name="addendum",
-            name="note",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="addenda",
-                to="therapy.note",
-            ),
-        ),
-        migrations.AddField(
-            model_name="participant",
-            name="client",
-            field=models.ForeignKey(
-                db_index=False,
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="visits",
-                to="therapy.client",
-            ),
-        ),
-        migrations.AddField(
-            model_name="participant",
-            name="makes_up",
-            field=models.ForeignKey(
-                blank=True,
-                null=True,
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="make_ups",
-                to="therapy.participant",
-            ),
-        ),
-        migrations.AddField(
-            model_name="note",
-            name="participant",
-            field=models.OneToOneField(
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="note",
-                to="therapy.participant",
-            ),
-        ),
-        migrations.AddField(
-            model_name="baselinemark",
-            name="participant",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="baseline_marks",
-                to="therapy.participant",
-            ),
-        ),
-        migrations.AddField(
-            model_name="phase",
-            name="goal",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="phases",
-                to="therapy.goal",
-            ),
-        ),
-        migrations.AddField(
-            model_name="phrase",
-            name="user",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="phrases",
-                to=settings.AUTH_USER_MODEL,
-            ),
-        ),
-        migrations.AddField(
-            model_name="proof",
-            name="client",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.CASCADE, related_name="+", to="therapy.client"
-            ),
-        ),
-        migrations.AddField(
-            model_name="recoverycode",
-            name="user",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="recovery_codes",
-                to=settings.AUTH_USER_MODEL,
-            ),
-        ),
-        migrations.AddField(
-            model_name="report",
-            name="author",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="+",
-                to=settings.AUTH_USER_MODEL,
-            ),
-        ),
-        migrations.AddField(
-            model_name="report",
-            name="client",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="reports",
-                to="therapy.client",
-            ),
-        ),
-        migrations.AddField(
-            model_name="reportperiod",
-            name="owner",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="report_periods",
-                to=settings.AUTH_USER_MODEL,
-            ),
-        ),
-        migrations.AddField(
-            model_name="proof",
-            name="period",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="proofs",
-                to="therapy.reportperiod",
-            ),
-        ),
-        migrations.AddField(
-            model_name="reportversion",
-            name="report",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="versions",
-                to="therapy.report",
-            ),
-        ),
-        migrations.AddField(
-            model_name="reportversion",
-            name="user",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="+",
-                to=settings.AUTH_USER_MODEL,
-            ),
-        ),
-        migrations.AddField(
-            model_name="result",
-            name="activity",
-            field=models.ForeignKey(
-                db_index=False,
-                null=True,
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="results",
-                to="therapy.activity",
-            ),
-        ),
-        migrations.AddField(
-            model_name="result",
-            name="goal",
-            field=models.ForeignKey(
-                null=True,
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="results",
-                to="therapy.goal",
-            ),
-        ),
-        migrations.AddField(
-            model_name="result",
-            name="participant",
-            field=models.ForeignKey(
-                db_index=False,
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="results",
-                to="therapy.participant",
-            ),
-        ),
-        migrations.AddField(
-            model_name="savedgame",
-            name="activity",
-            field=models.ForeignKey(
-                db_index=False,
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="+",
-                to="therapy.activity",
-            ),
-        ),
-        migrations.AddField(
-            model_name="savedgame",
-            name="follows",
-            field=models.OneToOneField(
-                null=True,
-                on_delete=django.db.models.deletion.SET_NULL,
-                related_name="+",
-                to="therapy.savedgame",
-            ),
-        ),
-        migrations.AddField(
-            model_name="savedgame",
-            name="started_by",
-            field=models.ForeignKey(
-                db_index=False,
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="+",
-                to=settings.AUTH_USER_MODEL,
-            ),
-        ),
-        migrations.AddField(
-            model_name="loggedaction",
-            name="game",
-            field=models.ForeignKey(
-                db_index=False,
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="log",
-                to="therapy.savedgame",
-            ),
-        ),
-        migrations.AddField(
-            model_name="savedgoal",
-            name="owner",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="saved_goals",
-                to=settings.AUTH_USER_MODEL,
-            ),
-        ),
-        migrations.AddField(
-            model_name="seat",
-            name="game",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="seats",
-                to="therapy.savedgame",
-            ),
-        ),
-        migrations.AddField(
-            model_name="seat",
-            name="participant",
-            field=models.ForeignKey(
-                null=True,
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="seats",
-                to="therapy.participant",
-            ),
-        ),
-        migrations.AddField(
-            model_name="session",
-            name="therapist",
-            field=models.ForeignKey(
-                db_index=False,
-                null=True,
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="sessions",
-                to=settings.AUTH_USER_MODEL,
-            ),
-        ),
-        migrations.AddField(
-            model_name="savedgame",
-            name="session",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="games",
-                to="therapy.session",
-            ),
-        ),
-        migrations.AddField(
-            model_name="pause",
-            name="session",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="pauses",
-                to="therapy.session",
-            ),
-        ),
-        migrations.AddField(
-            model_name="participant",
-            name="session",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="participants",
-                to="therapy.session",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="sharedkey",
-            constraint=models.CheckConstraint(condition=models.Q(("id", 1)), name="one_shared_key"),
-        ),
-        migrations.AddField(
-            model_name="signature",
-            name="note",
-            field=models.OneToOneField(
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="signature",
-                to="therapy.note",
-            ),
-        ),
-        migrations.AddField(
-            model_name="signature",
-            name="user",
-            field=models.ForeignKey(
-                db_index=False,
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="+",
-                to=settings.AUTH_USER_MODEL,
-            ),
-        ),
-        migrations.AddField(
-            model_name="skill",
-            name="author",
-            field=models.ForeignKey(
-                blank=True,
-                null=True,
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="+",
-                to=settings.AUTH_USER_MODEL,
-            ),
-        ),
-        migrations.AddField(
-            model_name="result",
-            name="skill",
-            field=models.ForeignKey(
-                db_index=False,
-                null=True,
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="results",
-                to="therapy.skill",
-            ),
-        ),
-        migrations.AddField(
-            model_name="goal",
-            name="skills",
-            field=models.ManyToManyField(blank=True, related_name="goals", to="therapy.skill"),
-        ),
-        migrations.AddField(
-            model_name="activity",
-            name="skills",
-            field=models.ManyToManyField(related_name="activities", to="therapy.skill"),
-        ),
-        migrations.AddField(
-            model_name="slot",
-            name="clients",
-            field=models.ManyToManyField(related_name="slots", to="therapy.client"),
-        ),
-        migrations.AddField(
-            model_name="slot",
-            name="therapist",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="slots",
-                to=settings.AUTH_USER_MODEL,
-            ),
-        ),
-        migrations.AddField(
-            model_name="slotchange",
-            name="slot",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="changes",
-                to="therapy.slot",
-            ),
-        ),
-        migrations.AddField(
-            model_name="slotsession",
-            name="session",
-            field=models.OneToOneField(
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="plan",
-                to="therapy.session",
-            ),
-        ),
-        migrations.AddField(
-            model_name="slotsession",
-            name="slot",
-            field=models.ForeignKey(
-                db_index=False,
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="links",
-                to="therapy.slot",
-            ),
-        ),
-        migrations.AddField(
-            model_name="tap",
-            name="participant",
-            field=models.ForeignKey(
-                db_index=False,
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="taps",
-                to="therapy.participant",
-            ),
-        ),
-        migrations.AddField(
-            model_name="tap",
-            name="result",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="taps",
-                to="therapy.result",
-            ),
-        ),
-        migrations.AddField(
-            model_name="tap",
-            name="undoes",
-            field=models.OneToOneField(
-                null=True,
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="undone_by",
-                to="therapy.tap",
-            ),
-        ),
-        migrations.AddField(
-            model_name="tap",
-            name="user",
-            field=models.ForeignKey(
-                db_index=False,
-                null=True,
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="+",
-                to=settings.AUTH_USER_MODEL,
-            ),
-        ),
-        migrations.AddField(
-            model_name="upload",
-            name="user",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="+",
-                to=settings.AUTH_USER_MODEL,
-            ),
-        ),
-        migrations.AddField(
-            model_name="voiding",
-            name="note",
-            field=models.OneToOneField(
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="voiding",
-                to="therapy.note",
-            ),
-        ),
-        migrations.AddField(
-            model_name="voiding",
-            name="user",
-            field=models.ForeignKey(
-                db_index=False,
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="+",
-                to=settings.AUTH_USER_MODEL,
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="user",
-            constraint=models.UniqueConstraint(
-                django.db.models.functions.text.Lower("username"),
-                name="user_name_unique_in_any_case",
-                violation_error_message="That user name is taken.",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="user",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("role__in", ["therapist", "assistant", "admin"])),
-                name="user_role_known",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="auditevent",
-            index=models.Index(fields=["at"], name="audit_by_time"),
-        ),
-        migrations.AddIndex(
-            model_name="auditevent",
-            index=models.Index(fields=["user", "at"], name="audit_by_user"),
-        ),
-        migrations.AddIndex(
-            model_name="auditevent",
-            index=models.Index(fields=["action", "at"], name="audit_by_action"),
-        ),
-        migrations.AddIndex(
-            model_name="auditevent",
-            index=models.Index(fields=["client_id", "at"], name="audit_by_child"),
-        ),
-        migrations.AddIndex(
-            model_name="auditevent",
-            index=models.Index(fields=["listing", "at"], name="audit_by_listing"),
-        ),
-        migrations.AddConstraint(
-            model_name="client",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("family_name", ""), ("given_name", ""), _negated=True),
-                name="client_has_a_name",
-                violation_error_message="Enter the child’s name.",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="client",
-            constraint=models.UniqueConstraint(
-                condition=models.Q(("external_id", ""), _negated=True),
-                fields=("external_id",),
-                name="client_external_id_unique",
-                violation_error_code="unique",
-                violation_error_message="Another child already has this ID.",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="closure",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("ends_on__gte", models.F("starts_on"))),
-                name="closure_ends_after_start",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="criterion",
-            constraint=models.UniqueConstraint(
-                fields=("goal", "starts_on"), name="one_criterion_a_day"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="criterion",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    ("min_trials__gte", 1), ("needed__gte", 1), ("out_of__gte", models.F("needed"))
-                ),
-                name="criterion_can_be_reached",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="mandate",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    ("ends_on", None), ("ends_on__gte", models.F("starts_on")), _connector="OR"
-                ),
-                name="mandate_ends_after_start",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="mandate",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("ends_on", None), ("per", "term"), _negated=True),
-                name="term_has_an_end",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="addendum",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("text", ""), _negated=True), name="addendum_has_text"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="note",
-            index=models.Index(
-                fields=["author", "saved_at"], name="therapy_not_author__9c69fa_idx"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="note",
-            index=models.Index(
-                condition=models.Q(("awaits_cosign", True)), fields=["id"], name="notes_to_cosign"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="note",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    ("author__isnull", False), ("is_imported", True), _connector="OR"
-                ),
-                name="note_has_an_author_unless_imported",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="baselinemark",
-            constraint=models.UniqueConstraint(
-                fields=("goal", "participant"), name="one_baseline_mark"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="phrase",
-            constraint=models.UniqueConstraint(
-                fields=("user", "section", "text"), name="phrase_kept_once"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="report",
-            constraint=models.UniqueConstraint(
-                fields=("client", "starts_on", "ends_on"), name="one_report_for_the_dates"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="report",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("ends_on__gte", models.F("starts_on"))),
-                name="report_runs_forward",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="reportperiod",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    ("due_on__gte", models.F("starts_on")), ("ends_on__gte", models.F("starts_on"))
-                ),
-                name="report_period_runs_forward",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="proof",
-            constraint=models.UniqueConstraint(fields=("period", "client"), name="one_proof"),
-        ),
-        migrations.AddConstraint(
-            model_name="reportversion",
-            constraint=models.UniqueConstraint(
-                fields=("report", "edition", "number"), name="report_versions_are_in_order"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="reportversion",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    models.Q(("number", 1), ("reason", "")),
-                    models.Q(("number__gt", 1), models.Q(("reason", ""), _negated=True)),
-                    _connector="OR",
-                ),
-                name="correction_has_reason",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="loggedaction",
-            constraint=models.UniqueConstraint(
-                fields=("game", "version"), name="actions_are_in_order"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="seat",
-            constraint=models.UniqueConstraint(
-                fields=("game", "number"), name="one_player_to_a_seat"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="seat",
-            constraint=models.UniqueConstraint(
-                fields=("game", "participant"), name="one_seat_to_a_child"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="seat",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    models.Q(("participant__isnull", False), ("player", "child")),
-                    models.Q(models.Q(("player", "child"), _negated=True), ("participant", None)),
-                    _connector="OR",
-                ),
-                name="only_a_child_has_a_visit",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="session",
-            index=models.Index(fields=["therapist", "date"], name="sessions_by_day"),
-        ),
-        migrations.AddConstraint(
-            model_name="session",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    ("ended_at", None),
-                    models.Q(
-                        ("ended_at__gte", models.F("started_at")), ("started_at__isnull", False)
-                    ),
-                    _connector="OR",
-                ),
-                name="session_ends_after_start",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="session",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    models.Q(("is_imported", False), ("therapist__isnull", False)),
-                    models.Q(("is_imported", True), ("started_at", None), ("therapist", None)),
-                    _connector="OR",
-                ),
-                name="session_has_a_therapist_unless_imported",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="pause",
-            constraint=models.UniqueConstraint(
-                condition=models.Q(("ended_at", None)), fields=("session",), name="one_open_pause"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="pause",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    ("ended_at", None), ("ended_at__gte", models.F("started_at")), _connector="OR"
-                ),
-                name="pause_ends_after_start",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="participant",
-            index=models.Index(fields=["client", "date"], name="visits_by_day"),
-        ),
-        migrations.AddIndex(
-            model_name="participant",
-            index=models.Index(
-                condition=models.Q(
-                    ("locked_at", None), ("started_at__isnull", False), ("voided_at", None)
-                ),
-                fields=["client", "date"],
-                name="open_visits",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="participant",
-            index=models.Index(
-                condition=models.Q(("minutes", None)),
-                fields=["client", "date"],
-                name="untimed_visits",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="participant",
-            constraint=models.UniqueConstraint(
-                fields=("session", "client"), name="child_once_in_a_session"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="participant",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    ("ended_at", None),
-                    models.Q(
-                        ("ended_at__gte", models.F("started_at")), ("started_at__isnull", False)
-                    ),
-                    _connector="OR",
-                ),
-                name="visit_ends_after_start",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="participant",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    (
-                        "attendance__in",
-                        [
-                            "delivered",
-                            "make_up",
-                            "student_absent",
-                            "student_unavailable",
-                            "provider_absent",
-                            "provider_unavailable",
-                            "school_closed",
-                            "refused",
-                            "cancelled",
-                        ],
-                    )
-                ),
-                name="attendance_known",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="participant",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    ("attendance__in", ("delivered", "make_up")), ("minutes", None), _connector="OR"
-                ),
-                name="missed_visit_has_no_minutes",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="participant",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    models.Q(("attendance", "make_up"), ("makes_up__isnull", False)),
-                    models.Q(
-                        models.Q(("attendance", "make_up"), _negated=True), ("makes_up", None)
-                    ),
-                    _connector="OR",
-                ),
-                name="make_up_names_the_missed_visit",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="result",
-            constraint=models.UniqueConstraint(
-                fields=("participant", "key"), name="one_result_per_target"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="result",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("successes__lte", models.F("trials"))),
-                name="successes_within_trials",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="result",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    models.Q(("counter", ""), ("goal__isnull", False), ("skill", None)),
-                    models.Q(("counter", ""), ("goal", None), ("skill__isnull", False)),
-                    models.Q(
-                        ("activity__isnull", False),
-                        ("goal", None),
-                        ("skill", None),
-                        models.Q(("counter", ""), _negated=True),
-                    ),
-                    _connector="OR",
-                ),
-                name="result_is_of_one_thing",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="goal",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("title", ""), _negated=True), name="goal_has_a_title"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="goal",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    ("due_on", None), ("due_on__gte", models.F("starts_on")), _connector="OR"
-                ),
-                name="goal_due_after_start",
-                violation_error_message="A goal cannot be due before it starts.",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="goal",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    models.Q(("closed_on", None), ("state", "active")),
-                    models.Q(
-                        models.Q(("state", "active"), _negated=True), ("closed_on__isnull", False)
-                    ),
-                    _connector="OR",
-                ),
-                name="goal_closed_has_a_date",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="goal",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    models.Q(
-                        ("measured_by", None),
-                        ("screen_measure", ""),
-                        models.Q(("measure", "reaction"), _negated=True),
-                    ),
-                    models.Q(("measured_by__isnull", False), ("source", "screen")),
-                    _connector="OR",
-                ),
-                name="goal_measured_by_screen_only",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="slot",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    ("ends_on", None), ("ends_on__gte", models.F("starts_on")), _connector="OR"
-                ),
-                name="slot_ends_after_start",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="slotchange",
-            constraint=models.UniqueConstraint(
-                fields=("slot", "planned_on"), name="one_change_a_time"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="slotsession",
-            index=models.Index(fields=["slot", "planned_on"], name="links_by_day"),
-        ),
-        migrations.AddConstraint(
-            model_name="tap",
-            constraint=models.UniqueConstraint(
-                fields=("participant", "position"), name="taps_are_in_order"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="tap",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    models.Q(("kind", "undo"), ("undoes__isnull", False)),
-                    models.Q(models.Q(("kind", "undo"), _negated=True), ("undoes", None)),
-                    _connector="OR",
-                ),
-                name="only_an_undo_undoes",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="tap",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("user__isnull", False), ("is_imported", True), _connector="OR"),
-                name="tap_has_a_user_unless_imported",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="voiding",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("reason", ""), _negated=True), name="voiding_has_reason"
-            ),
         ),
     ]

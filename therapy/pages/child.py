@@ -47,7 +47,7 @@ def child(request: SignedInRequest, client_id: UUID) -> HttpResponse:
     in_hand = [goal for goal in goals if goal.is_active]
     results, by_id = _results(client, in_hand, since, today), {goal.pk: goal for goal in goals}
     for result in results:
-        result.goal = by_id.get(result.goal_id)
+        result.goal = by_id[result.goal_id] if result.goal_id else None
     active = progress_of(in_hand, since, today, results)
     audit.record(request.user, "client.view", client.pk)
     context = {

@@ -32,7 +32,7 @@ __all__ = ["today"]
 _UNRECORDED_FOR = timedelta(days=28)
 _ENDED_MANDATES_FOR = timedelta(days=90)
 _SHORT_CASELOAD = 8
-_SHOWN = 3
+_SHOWN, _SHOWN_UNRECORDED = 3, 2
 _SHOWN_OF_A_VISIT = [
     *("attendance", "started_at", "ended_at", "locked_at", "session"),
     *("client__given_name", "client__family_name", "note__participant", "note__signature__name"),
@@ -78,7 +78,8 @@ def today(request: SignedInRequest) -> HttpResponse:
     running = _running(visits)
     busy = {visit.client_id for each in running for visit in each.visits}
     to_cosign = [each.note for each in waiting if each.locked_at and user.can_plan]
-    capped = partial(_capped, request.GET.get("all"))
+    is_marked_further_down = any(each.key == marked for each in earlier[_SHOWN_UNRECORDED:])
+    capped = partial(_capped, "unrecorded" if is_marked_further_down else request.GET.get("all"))
     context: dict[str, Any] = {
         "today": day,
         "has_children": bool(clients),
@@ -91,7 +92,7 @@ def today(request: SignedInRequest) -> HttpResponse:
             for visit in plan.unplanned
             if visit.session.date == day and not visit.session.is_running
         ],
-        "unrecorded": capped("unrecorded", earlier, most=2),
+        "unrecorded": capped("unrecorded", earlier, most=_SHOWN_UNRECORDED),
         "other_reasons": OTHER_REASONS,
         "startable": [client for client in clients if client.pk not in busy],
         "list_children": len(clients) <= _SHORT_CASELOAD and not plan.on(day),
@@ -109,7 +110,7 @@ def today(request: SignedInRequest) -> HttpResponse:
 
 
 def _capped(whole: str | None, name: str, rows: list[Any], most: int = _SHOWN) -> Capped:
-    # "And 1 more" would take the room of the row that it hides.
+    # "Show 1 more" would take the room of the row that it hides.
     shown = rows if name == whole or len(rows) == most + 1 else rows[:most]
     return Capped(name, shown, len(rows) - len(shown))
 

@@ -156,7 +156,8 @@ def _slots(user: User, start: date, end: date) -> QuerySet[Any]:
     in_period = Q(starts_on__lte=end) & (not_over | Q(starts_on__gte=start))
     slots = Slot.objects.annotate(change=FilteredRelation("changes", condition=touching))
     found = slots.filter(in_period | Q(change__isnull=False), therapist=user)
-    return found.select_related("change").annotate(child=F("clients"))
+    changed = found.select_related("change")  # type: ignore[misc]  # a filtered relation
+    return changed.annotate(child=F("clients"))
 
 
 def _lay_out(

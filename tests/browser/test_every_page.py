@@ -1,0 +1,61 @@
+"""Every page in the URL configuration: axe, a phone's width, 200% zoom and the Tab key."""
+
+from axe_playwright_python.sync_playwright import Axe
+
+from tests import build
+from tests.browser.reach import reach_faults
+from tests.site.access_rules import RULES
+from tests.site.routes import records_of, routes
+from therapy.accounts.models import Role
+from therapy.clients.services import set_archived
+
+NOT_PAGES = {"health", "in-use", "offline-day", "session-state", "play-lock", "import-progress"}
+# These lead elsewhere from here. The tests of signing in and of the first run open them.
+STEPS = {"first-run", "login-code", "choose-password", "authenticator"}
+QUERIES = {"report-write": "?start=2025-09-01&end=2025-11-30"}
+FAULTY = """
+<div class="card" role="button">Not for Tab</div>
+<a href="#" id="ringless">No ring</a> <a href="#" id="covered">Covered</a> <input>
+<pre>{}</pre>""".format("wide " * 40)
+
+
+def pages():
+    for route in routes():
+        is_a_file = "." in route.pattern
+        if (route.name, "GET") in RULES and not is_a_file and route.name not in NOT_PAGES | STEPS:
+            yield route
+
+
+def faults_of(page):
+    faults = reach_faults(page)
+    found = page.evaluate("axe.run({ resultTypes: ['violations'] }).then((all) => all.violations)")
+    return faults + [f"axe {each['id']}: {each['nodes'][0]['html'][:100]}" for each in found]
+
+
+def test_every_page_suits_axe_zoom_and_the_keyboard(sign_in, owner, child, goal, visit):
+    owner.role = Role.ADMIN
+    owner.save()
+    records = records_of(owner, child, goal, visit)
+    records["child-erase.child_id"] = gone = build.child([owner], "Bao")
+    set_archived(user=owner, client=gone, archived=True)
+    page = sign_in(owner)
+    page.add_init_script(Axe().axe_script)
+
+    assert page.goto("/nowhere/").status == 404
+    found = [f"not-found {fault}" for fault in faults_of(page)]
+    page.evaluate("html => document.querySelector('main').innerHTML = html", FAULTY)
+    page.evaluate("ringless.style.outline = 'none'; covered.style.clipPath = 'inset(50%)'")
+    planted = "\n".join(faults_of(page))
+    for fault in ("sideways", "by Tab", "shows no focus", "out of sight", "axe label"):
+        assert fault in planted
+
+    # The board comes last, since it locks the device.
+    for route in sorted(pages(), key=lambda route: route.name == "play-board"):
+        url = route.url(records) + QUERIES.get(route.name, "")
+        assert page.goto(url).status == 200, route.name
+        if url not in page.url:
+            print("REDIR", route.name, page.url)
+        if ready := {"session": ".log-card", "play-board": "#board[data-settled]"}.get(route.name):
+            page.wait_for_selector(ready, state="attached")
+        found += [f"{route.name} {fault}" for fault in faults_of(page)]
+    assert not found, "\n".join(found)
