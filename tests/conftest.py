@@ -1,3 +1,4 @@
+import gc
 import os
 from datetime import date
 from pathlib import Path
@@ -32,6 +33,7 @@ def pytest_configure(config):
 
 
 def pytest_sessionstart():
+    gc.set_threshold(10_000)  # as the command does
     # Deftdeck uses neither, and Django would make them again after every browser test.
     post_migrate.disconnect(dispatch_uid="django.contrib.auth.management.create_permissions")
     post_migrate.disconnect(create_contenttypes)

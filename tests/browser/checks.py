@@ -29,6 +29,10 @@ def find_chromium():
     return os.environ.get("DEFTDECK_CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
 
 
+def small_controls(page):
+    return page.evaluate(_SMALL_CONTROLS)
+
+
 def check_page(page, name):
     """Axe, 44 px controls and no sideways scroll, both ways up.
 
@@ -40,7 +44,7 @@ def check_page(page, name):
         if folder := os.environ.get("DEFTDECK_SCREENSHOTS"):
             page.evaluate("scrollTo(0, 0)")
             page.screenshot(path=Path(folder) / f"{name}-{way}.png", full_page=True)
-        assert page.evaluate(_SMALL_CONTROLS) == [], name
+        assert small_controls(page) == [], name
         assert page.evaluate("document.documentElement.scrollWidth") <= size["width"], name
     found = Axe().run(page)
     assert found.violations_count == 0, f"{name}\n{found.generate_report()}"

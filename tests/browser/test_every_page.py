@@ -1,18 +1,21 @@
-"""Every page in the URL configuration: axe, a phone's width, 200% zoom and the Tab key."""
+"""Every page: axe, 44 px controls, a phone's width, 200% zoom and the Tab key."""
 
 from axe_playwright_python.sync_playwright import Axe
 
 from tests import build
+from tests.browser.checks import PORTRAIT, small_controls
+from tests.browser.playing import start_playing
 from tests.browser.reach import reach_faults
+from tests.play.tables import set_up_url
 from tests.site.access_rules import RULES
 from tests.site.routes import records_of, routes
 from therapy.accounts.models import Role
 from therapy.clients.services import set_archived
 
 NOT_PAGES = {"health", "in-use", "offline-day", "session-state", "play-lock", "import-progress"}
-# These lead elsewhere from here. The tests of signing in and of the first run open them.
-STEPS = {"first-run", "login-code", "choose-password", "authenticator"}
-QUERIES = {"report-write": "?start=2025-09-01&end=2025-11-30"}
+# These lead elsewhere from here. Each is opened in the course of its own flow.
+STEPS = {"first-run", "login-code", "choose-password", "authenticator", "play-board"}
+REPORTS = {"report-write", "report-preview", "report-page", "report-sessions"}
 FAULTY = """
 <div class="card" role="button">Not for Tab</div>
 <a href="#" id="ringless">No ring</a> <a href="#" id="covered">Covered</a> <input>
@@ -27,7 +30,8 @@ def pages():
 
 
 def faults_of(page):
-    faults = reach_faults(page)
+    page.set_viewport_size(PORTRAIT)
+    faults = [f"too small: {each}" for each in small_controls(page)] + reach_faults(page)
     found = page.evaluate("axe.run({ resultTypes: ['violations'] }).then((all) => all.violations)")
     return faults + [f"axe {each['id']}: {each['nodes'][0]['html'][:100]}" for each in found]
 
@@ -46,16 +50,19 @@ def test_every_page_suits_axe_zoom_and_the_keyboard(sign_in, owner, child, goal,
     page.evaluate("html => document.querySelector('main').innerHTML = html", FAULTY)
     page.evaluate("ringless.style.outline = 'none'; covered.style.clipPath = 'inset(50%)'")
     planted = "\n".join(faults_of(page))
-    for fault in ("sideways", "by Tab", "shows no focus", "out of sight", "axe label"):
+    for fault in ("too small", "sideways", "by Tab", "shows no focus", "out of sight", "axe label"):
         assert fault in planted
 
-    # The board comes last, since it locks the device.
-    for route in sorted(pages(), key=lambda route: route.name == "play-board"):
-        url = route.url(records) + QUERIES.get(route.name, "")
+    period = "?kind=progress&edition=clinical&start=2025-09-01&end=2030-01-01"
+    for route in pages():
+        url = route.url(records) + (period if route.name in REPORTS else "")
         assert page.goto(url).status == 200, route.name
-        if url not in page.url:
-            print("REDIR", route.name, page.url)
-        if ready := {"session": ".log-card", "play-board": "#board[data-settled]"}.get(route.name):
-            page.wait_for_selector(ready, state="attached")
+        assert url in page.url, route.name
+        if route.name == "session":
+            page.wait_for_selector(".log-card")
         found += [f"{route.name} {fault}" for fault in faults_of(page)]
+    # A board comes last, since it locks the device.
+    page.goto(set_up_url(visit, "sort"))
+    start_playing(page)
+    found += [f"play-board {fault}" for fault in faults_of(page)]
     assert not found, "\n".join(found)

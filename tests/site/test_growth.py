@@ -1,4 +1,4 @@
-"""No page reads more because another therapist's records have grown."""
+"""No page, and no step of a visit, reads more because another therapist's records have grown."""
 
 from datetime import timedelta
 
@@ -11,6 +11,7 @@ from tests.play.tables import deal
 from tests.schedule import plans
 from tests.site.access_rules import RULES
 from tests.site.routes import records_of, routes
+from therapy.accounts.models import User
 from therapy.notes.signing import sign_note
 from therapy.sessions.models import Result
 from therapy.sessions.services import end_session
@@ -46,17 +47,19 @@ def see_a_child(therapist, name):
 
 
 @pytest.mark.sqlite_only
-def test_no_page_reads_another_caseload(owner, outsider, child, goal, visit, signed_in):
+def test_nothing_reads_another_caseload(owner, outsider, child, goal, visit, signed_in):
     records, browser = records_of(owner, child, goal, visit), signed_in(owner)
-    # The board would lock the device, and the rest only lay out paper.
+    # These only lay out paper, slowly.
     urls = {
         route.name: route.url(records)
         for route in routes()
-        if (route.name, "GET") in RULES and route.name not in {"play-board", "deck-pdf", "mat-pdf"}
+        if (route.name, "GET") in RULES and route.name not in {"deck-pdf", "mat-pdf"}
     }
 
     def measure():
         found = {name: steps_of(lambda url=url: browser.get(url)) for name, url in urls.items()}
+        newcomer = build.user(f"new-{User.objects.count()}")
+        found["a visit"] = steps_of(lambda: see_a_child(newcomer, "New"))
         return found | {"a scan": steps_of(Result.objects.filter(trials=99).count)}
 
     see_a_child(outsider, "First")

@@ -5,6 +5,7 @@ database calls `open_database` first, and imports models only after that.
 """
 
 import argparse
+import gc
 import importlib
 import io
 import os
@@ -39,6 +40,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A name that the terminal's encoding lacks must not end the command.
         sys.stdout.reconfigure(errors="backslashreplace")
+    # Python 3.11 looks for cycles after every 700 new objects, and one page makes thousands.
+    gc.set_threshold(10_000)
     args = _parser().parse_args(argv)
     try:
         args.run(args)

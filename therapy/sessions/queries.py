@@ -66,11 +66,13 @@ def overlapping(visit: Participant) -> list[Session]:
     session = visit.session
     if not (visit.started_at and visit.is_present) or session.is_practice or visit.voided_at:
         return []
+    days = (session.date - timedelta(1), session.date + timedelta(1))
+    # A subquery, so that each half has an index and neither reads the whole clinic's visits.
+    hers = Session.objects.filter(therapist=session.therapist_id, date__range=days)
     others = (
         Participant.objects.counted()
         .present()
-        .filter(Q(client=visit.client_id) | Q(session__therapist=session.therapist_id))
-        .filter(date__range=(session.date - timedelta(1), session.date + timedelta(1)))
+        .filter(Q(client=visit.client_id, date__range=days) | Q(session__in=hers))
         .exclude(session=session)
         # Less a minute: one session ending as the next begins is no overlap.
         .filter(started_at__lt=(visit.ended_at or timezone.now()) - timedelta(minutes=1))
