@@ -14,9 +14,14 @@ from tests import build, commands, databases
 from therapy.accounts.models import Clinic, Role
 from therapy.catalog.models import Skill
 from therapy.catalog.services import load_seeds
+from therapy.site.static_files import StaticFiles
 
-# Slow, and about how a PDF is laid out. The other tests of reports make the same queries.
-_PAGE_LAYOUT = tuple(f"tests/reports/test_{name}" for name in ("paper", "text", "editions"))
+# Slow, and other tests make the same queries.
+_ONE_DATABASE_WILL_DO = (
+    *(f"tests/reports/test_{name}" for name in ("paper", "text", "editions")),
+    "tests/site/test_demo_time",
+    "tests/oversight/test_coverage.py::test_no_response",
+)
 
 
 def pytest_addoption(parser):
@@ -73,9 +78,11 @@ def _drives_a_browser(item):
 
 
 def _uses_database(item):
-    if item.get_closest_marker("both_databases") or "a_roster_to_a_report[own" in item.name:
+    if item.get_closest_marker("both_databases"):
         return True
-    if _needs_sqlite(item) or _drives_a_browser(item) or item.nodeid.startswith(_PAGE_LAYOUT):
+    if item.nodeid.startswith(_ONE_DATABASE_WILL_DO):
+        return False
+    if _needs_sqlite(item) or _drives_a_browser(item):
         return False
     fixtures = {"db", "transactional_db"} & set(item.fixturenames)
     return bool(fixtures or item.get_closest_marker("django_db") or _starts_commands(item))
@@ -85,6 +92,18 @@ def _uses_database(item):
 def static_files_as_in_production():
     """The live server would answer for them itself, uncompressed and ahead of all middleware."""
     with mock.patch.object(StaticFilesHandler, "_should_handle", return_value=False):
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def static_files_listed_once():
+    """Each test client loads the middleware again, which would look at every file again."""
+    listed = StaticFiles().files
+
+    def use_the_list(middleware):
+        middleware.files = listed
+
+    with mock.patch.object(StaticFiles, "add_files_from_finders", use_the_list):
         yield
 
 

@@ -6,10 +6,17 @@ from pathlib import Path
 
 from axe_playwright_python.sync_playwright import Axe
 
+from tests import databases
+
 PORTRAIT = {"width": 820, "height": 1180}
 LANDSCAPE = {"width": 1180, "height": 820}
 PAGE_BUDGET, GAME_BUDGET = 100_000, 150_000
 
+AXE = Axe().axe_script
+
+_VIOLATIONS = """axe.run({ resultTypes: ["violations"] }).then(({ violations }) =>
+  violations.flatMap(({ id, nodes }) =>
+    nodes.map((node) => `axe ${id}: ${node.html.slice(0, 120)} ${node.failureSummary}`)))"""
 _SMALL_CONTROLS = """() => [...document.querySelectorAll(
     'a[href], button, input:not([type=hidden]), select, textarea, summary, [role=button]')]
   .map((element) => [element, element.getBoundingClientRect()])
@@ -33,11 +40,19 @@ def small_controls(page):
     return page.evaluate(_SMALL_CONTROLS)
 
 
+def axe_faults(page):
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(AXE)
+    return page.evaluate(_VIOLATIONS)
+
+
 def check_page(page, name):
     """Axe, 44 px controls and no sideways scroll, both ways up.
 
     With DEFTDECK_SCREENSHOTS set to a folder, it also saves what it saw there.
     """
+    if databases.POSTGRESQL:  # a page looks the same on either
+        return
     before = page.viewport_size
     for way, size in (("landscape", LANDSCAPE), ("portrait", PORTRAIT)):
         page.set_viewport_size(size)
@@ -46,8 +61,7 @@ def check_page(page, name):
             page.screenshot(path=Path(folder) / f"{name}-{way}.png", full_page=True)
         assert small_controls(page) == [], name
         assert page.evaluate("document.documentElement.scrollWidth") <= size["width"], name
-    found = Axe().run(page)
-    assert found.violations_count == 0, f"{name}\n{found.generate_report()}"
+    assert axe_faults(page) == [], name
     page.set_viewport_size(before)
 
 

@@ -1,9 +1,7 @@
 """Every page: axe, 44 px controls, a phone's width, 200% zoom and the Tab key."""
 
-from axe_playwright_python.sync_playwright import Axe
-
 from tests import build
-from tests.browser.checks import PORTRAIT, small_controls
+from tests.browser.checks import AXE, PORTRAIT, axe_faults, small_controls
 from tests.browser.playing import start_playing
 from tests.browser.reach import reach_faults
 from tests.play.tables import set_up_url
@@ -31,9 +29,8 @@ def pages():
 
 def faults_of(page):
     page.set_viewport_size(PORTRAIT)
-    faults = [f"too small: {each}" for each in small_controls(page)] + reach_faults(page)
-    found = page.evaluate("axe.run({ resultTypes: ['violations'] }).then((all) => all.violations)")
-    return faults + [f"axe {each['id']}: {each['nodes'][0]['html'][:100]}" for each in found]
+    small = [f"too small: {each}" for each in small_controls(page)]
+    return small + reach_faults(page) + axe_faults(page)
 
 
 def test_every_page_suits_axe_zoom_and_the_keyboard(sign_in, owner, child, goal, visit):
@@ -43,7 +40,7 @@ def test_every_page_suits_axe_zoom_and_the_keyboard(sign_in, owner, child, goal,
     records["child-erase.child_id"] = gone = build.child([owner], "Bao")
     set_archived(user=owner, client=gone, archived=True)
     page = sign_in(owner)
-    page.add_init_script(Axe().axe_script)
+    page.add_init_script(AXE)
 
     assert page.goto("/nowhere/").status == 404
     found = [f"not-found {fault}" for fault in faults_of(page)]

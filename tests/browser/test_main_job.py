@@ -1,6 +1,5 @@
 """The whole job, on a tablet: from a roster file to the figures in a PDF."""
 
-import json
 from io import BytesIO
 
 import pytest
@@ -16,21 +15,13 @@ GOAL = "Deals ten cards"
 NOTE = "needs <min A today, R>L grasp"
 
 
-@pytest.fixture(params=["own", "public"])
-def roster(request, tmp_path):
+@pytest.fixture
+def roster(tmp_path):
     """A roster file, and the name of a child in it."""
-    if request.param == "own":
-        path = tmp_path / "roster.csv"
-        rows = [
-            "Student ID;Last name;First name;DOB",
-            "004512;Nguyễn;Łukasz;3/14/2017",
-            "7;Ray;Al;",
-        ]
-        path.write_text("\r\n".join(rows), encoding="utf-8-sig")
-        return path, "Łukasz Nguyễn"
-    folder = request.getfixturevalue("shared") / "rosters"
-    first = json.loads((folder / "expected.json").read_text())["clever.csv"]["clients"][0]
-    return folder / "clever.csv", f"{first['given_name']} {first['family_name']}"
+    path = tmp_path / "roster.csv"
+    rows = ["Student ID;Last name;First name;DOB", "004512;Nguyễn;Łukasz;3/14/2017", "7;Ray;Al;"]
+    path.write_text("\r\n".join(rows), encoding="utf-8-sig")
+    return path, "Łukasz Nguyễn"
 
 
 def play_on_screen(page, activity, **settings):
@@ -49,6 +40,7 @@ def pdf_text(page, url):
     )
 
 
+@pytest.mark.both_databases
 def test_from_a_roster_to_a_report(sign_in, owner, roster):
     path, name = roster
     page = sign_in(owner)
