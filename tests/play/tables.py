@@ -35,7 +35,7 @@ def stamped(saved, action=None, **changes):
 
 
 def send(saved, *actions):
-    _saved, answers = services.apply_actions(
+    *_game, answers = services.apply_actions(
         user=saved.started_by, game_id=saved.pk, actions=actions, at=timezone.now()
     )
     return [answer["status"] for answer in answers]

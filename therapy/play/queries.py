@@ -60,9 +60,9 @@ def strip_goals(client_id: UUID) -> list[Goal]:
     )
 
 
-def board_state(saved: SavedGame) -> dict[str, Any] | None:
+def board_state(saved: SavedGame, game: games.AnyGame | None = None) -> dict[str, Any] | None:
     """All that a board needs to paint the game and to answer the next touches by itself."""
-    if not (game := engine_of(saved)):
+    if not (game := game or engine_of(saved)):
         return None
     seats = saved.seats.filter(player=Player.COMPUTER) if saved.pace else ()
     computers = [seat.number for seat in seats]

@@ -122,8 +122,8 @@ def play_again(*, user: User, game_id: UUID, at: datetime) -> SavedGame:
 @transaction.atomic
 def apply_actions(
     *, user: User, game_id: UUID, actions: Sequence[Any], at: datetime
-) -> tuple[SavedGame, list[dict[str, str]]]:
-    """Returns the game as it now is, and an answer for each action. Bad ones change nothing.
+) -> tuple[SavedGame, games.AnyGame | None, list[dict[str, str]]]:
+    """Returns the game and its engine, and an answer for each action. Bad ones change nothing.
 
     An action is a `games.Action` as JSON, with an `id` and the `version` that its player saw.
     Its own `at` is in ms of play since the deal; this `at` is when the batch arrived.
@@ -149,7 +149,7 @@ def apply_actions(
         _save(saved, game)
     if not saved.ended_at and (game is None or game.over):
         _finish(user, saved, at)
-    return saved, ruling.answers
+    return saved, game, ruling.answers
 
 
 @transaction.atomic

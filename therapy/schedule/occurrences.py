@@ -4,17 +4,18 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
+from functools import cached_property
 from typing import Any
 from urllib.parse import urlencode
 from uuid import UUID
 
 from django.db.models import F, FilteredRelation, Q, QuerySet
-from django.urls import reverse
 
 from therapy.accounts.models import User
 from therapy.clients.models import Client
+from therapy.markup.links import link
 from therapy.schedule.models import Closure, Repeat, Slot, SlotChange, SlotSession
-from therapy.sessions.models import Participant, Session
+from therapy.sessions.models import Participant, Service, Session
 from therapy.sql import prepared
 
 __all__ = ["Occurrence", "Plan", "Seat", "find_occurrence", "load_plan"]
@@ -54,7 +55,7 @@ class Occurrence:
     overlaps: list["Occurrence"] = field(default_factory=list)
 
     def get_absolute_url(self) -> str:
-        return reverse("occurrence", args=[self.slot.pk, self.planned_on])
+        return link("occurrence", self.slot.pk, self.planned_on)
 
     @property
     def enter_url(self) -> str:
@@ -68,7 +69,11 @@ class Occurrence:
             "slot": self.slot.pk,
             "planned_on": self.planned_on,
         }
-        return f"{reverse('session-earlier')}?{urlencode(plan, doseq=True)}"
+        return f"{link('session-earlier')}?{urlencode(plan, doseq=True)}"
+
+    @property
+    def service_name(self) -> str:
+        return str(Service(self.slot.service).label)
 
     @property
     def key(self) -> str:
@@ -103,7 +108,7 @@ class Occurrence:
     def was_held(self) -> bool:
         return any(seat.visit and seat.visit.is_present for seat in self.seats)
 
-    @property
+    @cached_property
     def waiting(self) -> list[Client]:
         """The children who are still to be seen, or marked as missed."""
         return [] if self.is_canceled else [seat.client for seat in self.seats if seat.is_open]
@@ -125,8 +130,9 @@ class Plan:
 
 def load_plan(user: User, start: date, end: date, caseload: Iterable[Client] | None = None) -> Plan:
     """In time order, in a fixed number of queries. Pass her current `caseload` if it is at hand."""
-    hers = Client.objects.visible_to(user)
-    children = {client.pk: client for client in (hers.current() if caseload is None else caseload)}
+    if caseload is None:
+        caseload = Client.objects.visible_to(user).current()
+    children = {client.pk: client for client in caseload}
     closures = _closures(user, start, end)
     occurrences = _lay_out(user, start, end, closures, children)
     occurrences.sort(key=lambda each: (each.start, each.seats[0].client.search_text))
@@ -222,15 +228,15 @@ def _seat_visits(
             if not each.is_canceled:
                 alike[each.date, each.slot.service, seat.client.pk].append(seat)
     unplanned: list[Participant] = []
-    for visit in sorted(visits, key=lambda visit: not hasattr(visit.session, "plan")):
-        link = getattr(visit.session, "plan", None)
-        if link and (linked := named.get((link.slot_id, link.planned_on, visit.client_id))):
+    plans = [(visit, getattr(visit.session, "plan", None)) for visit in visits]
+    for visit, plan in sorted(plans, key=lambda pair: pair[1] is None):
+        if plan and (linked := named.get((plan.slot_id, plan.planned_on, visit.client_id))):
             # A child marked absent who then turned up was seen.
             linked.visit = linked.visit if linked.visit and linked.visit.is_present else visit
             continue
         seats = alike[visit.session.date, visit.session.service, visit.client_id]
         empty = next((seat for seat in seats if not seat.visit), None)
-        if empty and not (link or visit.makes_up_id):
+        if empty and not (plan or visit.makes_up_id):
             empty.visit = visit
         elif start <= visit.session.date <= end:
             unplanned.append(visit)

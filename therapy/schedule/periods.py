@@ -9,6 +9,7 @@ from therapy.schedule.models import Mandate, Per
 __all__ = ["DAY", "monday_of", "month_of", "owed_between", "period_of", "weekdays"]
 
 DAY = timedelta(days=1)
+_IS_WEEKDAY = 2 * (1, 1, 1, 1, 1, 0, 0)
 
 
 def monday_of(day: date) -> date:
@@ -22,7 +23,7 @@ def month_of(day: date) -> tuple[date, date]:
 def weekdays(start: date, end: date) -> int:
     """Mondays to Fridays, both ends included."""
     weeks, rest = divmod((end - start).days + 1, 7)
-    return 5 * weeks + sum((start.weekday() + day) % 7 < 5 for day in range(rest))
+    return 5 * weeks + sum(_IS_WEEKDAY[start.weekday() :][:rest])
 
 
 def period_of(mandate: Mandate, day: date) -> tuple[date, date]:

@@ -145,7 +145,9 @@ def value_over(measure: str, points: Sequence[Point]) -> Fraction | None:
 
 
 def _hard_enough(results: list[Result], criterion: Criterion) -> list[Result]:
-    return [each for each in results if each.settings.get("level", 0) >= (criterion.min_level or 0)]
+    if not (least := criterion.min_level):
+        return results
+    return [each for each in results if each.settings.get("level", 0) >= least]
 
 
 def counted_time(results: Sequence[Result], visit: Participant) -> tuple[int, int] | None:

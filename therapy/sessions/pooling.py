@@ -48,9 +48,11 @@ class Pooled:
                 if level != NO_HELP_RECORDED:
                     pooled.help_uses[int(level)] += uses
                     pooled.help_successes[int(level)] += successes
-            pooled.cues.update(result.cues)
-            values = [row.get("value") for row in result.measures] if result.goal_id else []
-            pooled.game_values += [Fraction(str(each)) for each in values if each is not None]
+            for cue, times in result.cues.items():
+                pooled.cues[cue] += times
+            if result.measures and result.goal_id:
+                values = [row.get("value") for row in result.measures]
+                pooled.game_values += [Fraction(str(each)) for each in values if each is not None]
         return pooled
 
     @property

@@ -160,7 +160,7 @@ class GoalProgress:
         return [
             point
             for point in self.history
-            if point.meets is not None and point.criterion == criterion
+            if point.criterion.id == criterion.id and point.meets is not None
         ]
 
 

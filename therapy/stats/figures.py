@@ -9,6 +9,8 @@ def rounded(value: Fraction, *, places: int = 0, apart_from: tuple[Fraction, ...
 
     39/49 is below a threshold of 80%, so it prints as 79.6 and not as 80.
     """
+    if value.denominator == 1:
+        return str(value.numerator)
     while True:
         shown = Fraction(floor(value * 10**places + Fraction(1, 2)), 10**places)
         if places >= 6 or all(_side(shown, mark) == _side(value, mark) for mark in apart_from):

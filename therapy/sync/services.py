@@ -4,7 +4,7 @@ import json
 import logging
 import secrets
 from collections.abc import Collection
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -36,8 +36,8 @@ def receive(
 ) -> list[dict[str, Any]]:
     """Answers each entry: saved, refused with the reason, or held until child mode ends."""
     clock_error = timezone.now().timestamp() * 1000 - sent_at
-    # One commit for the batch; each entry has its own savepoint.
-    with transaction.atomic():
+    # One commit for the batch. Each entry has its own savepoint, or alone is the transaction.
+    with transaction.atomic() if len(entries) > 1 else nullcontext():
         return [
             {"id": fields.get("id"), **_answer(user, Entry(fields, clock_error), child_mode_visits)}
             for fields in entries

@@ -16,6 +16,7 @@ from therapy.play.access.table import TableAccess
 from therapy.play.models import SavedGame
 from therapy.play.views.bodies import field_of
 
+_COMPACT = {"separators": (",", ":"), "check_circular": False}
 MOST_ACTIONS = 100
 
 
@@ -55,10 +56,12 @@ def actions(request: SignedInRequest, game_id: UUID) -> JsonResponse:
     if not isinstance(batch, list) or len(batch) > MOST_ACTIONS:
         message = f"Send an object whose `actions` is a list of at most {MOST_ACTIONS}."
         return JsonResponse({"error": "malformed", "message": message}, status=400)
-    saved, answers = services.apply_actions(
+    saved, game, answers = services.apply_actions(
         user=request.user, game_id=saved.pk, actions=batch, at=timezone.now()
     )
-    return JsonResponse({"answers": answers, "state": queries.board_state(saved)})
+    return JsonResponse(
+        {"answers": answers, "state": queries.board_state(saved, game)}, json_dumps_params=_COMPACT
+    )
 
 
 @require_POST

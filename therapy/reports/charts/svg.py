@@ -3,6 +3,7 @@
 ReportLab's own SVG names the PDF's fonts and spends a long tag on every point.
 """
 
+import re
 from collections.abc import Sequence
 from html import escape
 from urllib.parse import quote
@@ -18,10 +19,12 @@ from therapy.reports.charts.marks import (
     Symbols,
 )
 
+# Numbers and attributes need no escapes, which keeps this shorter than base64.
+_UNSAFE = re.compile(r"[^\w /=:;,'().~-]+", re.ASCII)
+
 
 def data_uri(drawing: Drawing) -> str:
-    # Numbers and tags need no escapes, which keeps this shorter than base64.
-    return "data:image/svg+xml," + quote(svg(drawing), safe=" /=:;,'()")
+    return "data:image/svg+xml," + _UNSAFE.sub(lambda found: quote(found[0]), svg(drawing))
 
 
 def svg(drawing: Drawing) -> str:

@@ -5,12 +5,12 @@ from typing import Any
 
 from django.db import models
 from django.db.models import F, Q
-from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from therapy.accounts.models import User
 from therapy.clients.models import Client
+from therapy.markup.links import link
 
 
 class Service(models.TextChoices):
@@ -73,7 +73,11 @@ class Session(models.Model):
         return f"{self.date} {self.service}"
 
     def get_absolute_url(self) -> str:
-        return reverse("session-imported" if self.is_imported else "session", args=[self.pk])
+        return link("session-imported" if self.is_imported else "session", self.pk)
+
+    @property
+    def service_name(self) -> str:
+        return str(Service(self.service).label)
 
     @property
     def seen_by(self) -> str:
