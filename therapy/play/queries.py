@@ -40,7 +40,8 @@ def game_for(user_id: Any, game_id: Any) -> QuerySet[SavedGame]:
 
 def last_game(client_id: UUID, activity: Activity) -> SavedGame | None:
     played = SavedGame.objects.filter(activity=activity, seats__participant__client=client_id)
-    return played.order_by("started_at").last()
+    # By the visit's day first, so that its index spares the child's earlier years.
+    return played.order_by("seats__participant__date", "started_at").last()
 
 
 def engine_of(saved: SavedGame) -> games.AnyGame | None:

@@ -199,7 +199,8 @@ def _visits(
     """Those of her sessions in the period, or planned in it, with children whom she may see."""
     days = [start, end, *(each.planned_on for each in occurrences)]
     found = _recorded(user, start, end, min(days), max(days))
-    visits = [visit for visit in found if visit.session.therapist_id == user.pk]
+    her_id = user.pk
+    visits = [visit for visit in found if visit.session.therapist_id == her_id]
     if others := {visit.client_id for visit in visits} - children.keys():
         children = children | Client.objects.visible_to(user).in_bulk(others)
     for visit in (visits := [visit for visit in visits if visit.client_id in children]):

@@ -124,7 +124,7 @@ def points_of(goal: Goal, results: Iterable[Result], baseline: Collection[UUID])
                     visit.date,
                     listed,
                     pooled,
-                    Fraction(value),
+                    value if isinstance(value, Fraction) else Fraction(value),
                     criterion,
                     visit.pk in baseline,
                 )

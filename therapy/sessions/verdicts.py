@@ -17,7 +17,7 @@ from therapy.goals.wording import help_name
 from therapy.sessions.points import Point
 from therapy.sessions.pooling import Pooled
 from therapy.stats import Comparison, Verdict, compare
-from therapy.stats.comparison import LEAST_BASELINE, LEAST_TREATMENT, RECENT
+from therapy.stats.comparison import LEAST_BASELINE, LEAST_TREATMENT, RECENT, verdict_of
 
 __all__ = ["Trend", "trend_of"]
 
@@ -48,9 +48,14 @@ class Trend:
         found = compare(before, after, self.goal.higher_is_better)
         return replace(found, slope=None) if self.goal.measure in _ORDINAL else found
 
-    @property
+    @cached_property
     def verdict(self) -> Verdict:
-        return self.comparison.verdict if self.comparison else Verdict.NOT_ENOUGH_DATA
+        """That of `comparison`, without the cost of its effect sizes."""
+        before, after = (
+            [point.value if self.goal.higher_is_better else -point.value for point in each]
+            for each in (self.baseline, self.treatment)
+        )
+        return verdict_of(before, after)
 
     @property
     def wording(self) -> str:

@@ -20,6 +20,7 @@ Made = dict[tuple[object, object], models.Model]
 
 # Most ids recur, in one page and in the next.
 _uuid = lru_cache(maxsize=20_000)(UUID)
+_decode = json.JSONDecoder().raw_decode
 
 
 def as_if_prefetched(parent: Any, name: str, children: list[Any]) -> None:
@@ -106,4 +107,4 @@ def _converter(steps: Sequence[Any], column: Any, database: Any) -> Convert:
 
 
 def _json(text: str) -> Any:
-    return {} if text == "{}" else [] if text == "[]" else json.loads(text)
+    return {} if text == "{}" else [] if text == "[]" else _decode(text)[0]

@@ -16,7 +16,7 @@ from tests.play import tables
 from therapy.accounts.models import Clinic, User
 from therapy.play.models import SavedGame
 
-WARM_UP, ROUNDS, TAPS, MOVES = 3, 30, 200, 1000
+WARM_UP, ROUNDS, TAPS, MOVES = 3, 60, 500, 1000
 
 
 def addresses(user):

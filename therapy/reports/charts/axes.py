@@ -27,8 +27,8 @@ class ValueAxis:
 
     def share(self, value: Fraction) -> float:
         """0 at the bottom and 1 at the top."""
-        bottom, top = self.ticks[0][0], self.ticks[-1][0]
-        return float((value - bottom) / (top - bottom))
+        bottom, top = float(self.ticks[0][0]), float(self.ticks[-1][0])
+        return (float(value) - bottom) / (top - bottom)
 
 
 def value_axis(goal: Goal, values: Sequence[Fraction], wording: Wording) -> ValueAxis:

@@ -24,8 +24,8 @@ def describe(progress: GoalProgress) -> str:
     ]
     if progress.baseline is not None:
         parts.append(_("Baseline: %(value)s.") % {"value": progress.baseline_text})
-    if progress.pooled.help_text and goal.measure != Measure.ASSISTANCE:
-        parts.append(_("Help: %(help)s.") % {"help": progress.pooled.help_text})
+    if goal.measure != Measure.ASSISTANCE and (help_text := progress.pooled.help_text):
+        parts.append(_("Help: %(help)s.") % {"help": help_text})
     parts += [
         _("Not observed from %(period)s.")
         % {"period": period_text(date.fromordinal(first), date.fromordinal(after - 1))}
@@ -43,13 +43,14 @@ def _sessions(points: list[Point]) -> str:
         return _("Not observed in this period.")
     if len(points) == 1:
         return _("1 session: %(value)s.") % {"value": _dated(points[0])}
-    by_value = sorted(points, key=lambda point: point.value)
+    by_value = sorted(points, key=lambda point: float(point.value))
+    quoted = quotable(points)
     return _(
         "%(count)s sessions. First: %(first)s. Latest: %(latest)s. Range: %(least)s to %(most)s."
     ) % {
         "count": len(points),
-        "first": _dated(quotable(points)[0]),
-        "latest": _dated(quotable(points)[-1]),
+        "first": _dated(quoted[0]),
+        "latest": _dated(quoted[-1]),
         "least": by_value[0].text,
         "most": by_value[-1].text,
     }

@@ -19,12 +19,13 @@ from therapy.reports.charts.marks import (
     Symbols,
 )
 
-# Numbers and attributes need no escapes, which keeps this shorter than base64.
-_UNSAFE = re.compile(r"[^\w /=:;,'().~-]+", re.ASCII)
+_RARE = re.compile(r"[^\w /=:;,'().~<>#-]+", re.ASCII)
 
 
 def data_uri(drawing: Drawing) -> str:
-    return "data:image/svg+xml," + _UNSAFE.sub(lambda found: quote(found[0]), svg(drawing))
+    # Numbers and attributes need no escapes, which keeps this shorter than base64.
+    text = _RARE.sub(lambda found: quote(found[0]), svg(drawing))
+    return "data:image/svg+xml," + text.replace("<", "%3C").replace(">", "%3E").replace("#", "%23")
 
 
 def svg(drawing: Drawing) -> str:
