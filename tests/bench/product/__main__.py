@@ -1,6 +1,6 @@
 """Times the whole product beside a floor, and says which targets it misses.
 
-[.ci/with-postgresql] uv run --group bench python -m tests.bench.product [--keep FOLDER] [PART ...]
+[.ci/with-postgresql --durable] uv run --group bench python -m tests.bench.product [PART ...]
 """
 
 import argparse
