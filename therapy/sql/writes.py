@@ -34,7 +34,10 @@ class _Statement:
     def run(self) -> None:
         if self._rows:
             with self._database.cursor() as cursor:
-                cursor.executemany(self._sql, self._rows)
+                if len(self._rows) == 1:  # psycopg sets up a pipeline for `executemany`
+                    cursor.execute(self._sql, self._rows[0])
+                else:
+                    cursor.executemany(self._sql, self._rows)
 
 
 class Insert(_Statement):

@@ -17,6 +17,7 @@ from django.utils.translation import gettext as _
 from therapy.accounts.models import User
 from therapy.audit import services as audit
 from therapy.clients.models import Client
+from therapy.sql import turns
 from therapy.sync.entry import Entry
 from therapy.sync.handlers import HANDLERS, SELF_RECEIPTED
 from therapy.sync.models import QueueKey, Receipt
@@ -80,8 +81,15 @@ def _answer(user: User, entry: Entry, child_mode_visits: Collection[str] | None)
     return {"status": "saved"}
 
 
-@transaction.atomic
 def _apply(user: User, entry: Entry) -> None:
+    if entry.get("type", str) == "tap":
+        turns.side_by_side(entry.id("participant"), lambda: _handle(user, entry))
+    else:
+        with transaction.atomic():
+            _handle(user, entry)
+
+
+def _handle(user: User, entry: Entry) -> None:
     kind, entry_id = entry.get("type", str), entry.id()
     if kind not in HANDLERS:
         raise ValidationError(_("This server does not know that type of entry."))

@@ -14,12 +14,14 @@ from therapy.play import services as play
 from therapy.sessions import taps
 from therapy.sessions.models import Participant, Tap, TapKind
 from therapy.sessions.targets import Target, observed_target
-from therapy.sql import prepared
+from therapy.sql import prepared, turns
 from therapy.sync.entry import Entry
 
 
 def tap(user: User, entry: Entry) -> None:
     visit: Any = entry.found("participant", partial(_visit, user.pk, entry.id()))
+    if visit.pk != entry.id("participant"):
+        turns.require_whole_turn()  # it came under an alias, so this visit is not the one locked
     if (kind := entry.get("kind", str)) == TapKind.MEASURED:
         raise ValidationError(_("Only a game can record what the screen measured."))
     if not visit.tap_is_stored:

@@ -4,16 +4,19 @@ Services read and then write: is there an admin yet, is this visit signed, what 
 the chain. PostgreSQL would let two such transactions read before either wrote. One lock, taken
 before a transaction's first statement, makes every service right on both databases, and leaves no
 order of locks to get wrong. Reads outside a transaction never wait, and neither does a transaction
-that opens with `SET TRANSACTION ... READ ONLY`.
+that opens with `SET TRANSACTION ... READ ONLY`. Taps share a turn, through `therapy.sql.turns`.
 """
 
 from collections.abc import Callable
 from typing import Any
+from uuid import UUID
 
 from django.db.backends.postgresql import base
 
 _WRITE_LOCK = 0x0DEF7DEE
-_TAKE_TURN = f"SET LOCAL lock_timeout = '20s'; SELECT pg_advisory_xact_lock({_WRITE_LOCK})"
+_PATIENCE = "SET LOCAL lock_timeout = '20s'"
+_TAKE_TURN = f"{_PATIENCE}; SELECT pg_advisory_xact_lock({_WRITE_LOCK})"
+_SHARE_TURN = f"{_PATIENCE}; SELECT pg_advisory_xact_lock_shared({_WRITE_LOCK})"
 # A server that loses power in its turn must not hold the lock for the default two hours.
 _NOTICE_LOSS = "SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 2"
 
@@ -24,7 +27,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
-        self._needs_turn = False
+        self._needs_turn = self.turn_is_shared = False
         self.execute_wrappers.append(self._in_turn)
 
     def init_connection_state(self) -> None:
@@ -33,7 +36,16 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     def set_autocommit(self, autocommit: bool, *args: Any, **options: Any) -> None:
         super().set_autocommit(autocommit, *args, **options)
-        self._needs_turn = not autocommit
+        self._needs_turn, self.turn_is_shared = not autocommit, False
+
+    def share_turn(self, record: UUID) -> None:
+        """A transaction that has begun keeps the whole turn that it has."""
+        if self._needs_turn:
+            self._needs_turn, self.turn_is_shared = False, True
+            # A lock with two keys is never the write lock, which has one.
+            own_lock = f"SELECT pg_advisory_xact_lock({_WRITE_LOCK}, {record.int % 2**31})"
+            with self.wrap_database_errors:
+                self.connection.execute(f"{_SHARE_TURN}; {own_lock}")
 
     def _in_turn(self, execute: Callable[..., Any], sql: str, *details: Any) -> Any:
         if self._needs_turn:
