@@ -2,28 +2,84 @@
 
 import threading
 import time
+import uuid
 from concurrent.futures import ThreadPoolExecutor
 
-from django.db import connections, transaction
+import pytest
+from django.db import connection, connections, transaction
 
 from tests import build
+from tests.sync.test_door import entry, now, success
 from therapy.accounts.models import User
+from therapy.audit.models import AuditEvent
+from therapy.sessions.models import Result, Tap
+from therapy.sql import turns
+from therapy.sync.models import Alias
+from therapy.sync.services import receive
 
 
-def test_of_four_who_each_see_no_user_only_one_makes_the_first(transactional_db):
-    together = threading.Barrier(4)
+def at_once(work, items):
+    together = threading.Barrier(len(items))
 
-    def set_up(name):
+    def in_thread(item):
         together.wait()
         try:
-            with transaction.atomic():
-                is_first = not User.objects.exists()
-                time.sleep(0.05)
-                if is_first:
-                    build.user(name)
+            return work(item)
         finally:
             connections.close_all()
 
-    with ThreadPoolExecutor(4) as pool:
-        list(pool.map(set_up, "abcd"))
+    with ThreadPoolExecutor(len(items)) as pool:
+        return list(pool.map(in_thread, items))
+
+
+def test_of_four_who_each_see_no_user_only_one_makes_the_first(transactional_db):
+    def set_up(name):
+        with transaction.atomic():
+            is_first = not User.objects.exists()
+            time.sleep(0.05)
+            if is_first:
+                build.user(name)
+
+    at_once(set_up, "abcd")
     assert User.objects.count() == 1
+
+
+@pytest.mark.skipif(connection.vendor != "postgresql", reason="SQLite has one writer")
+def test_work_on_two_records_runs_side_by_side(transactional_db):
+    both_inside, arrivals = threading.Barrier(2, timeout=15), []
+
+    def meet():
+        User.objects.exists()
+        arrivals.append(both_inside.wait())
+
+    at_once(lambda number: turns.side_by_side(uuid.UUID(int=number), meet), [1, 2])
+    assert sorted(arrivals) == [0, 1]
+
+
+def send_each(user, entries):
+    return [receive(user=user, entries=[each], sent_at=now())[0]["status"] for each in entries]
+
+
+def test_tablets_on_one_visit_count_every_tap_under_any_of_its_ids(transactional_db):
+    user = build.user("olive")
+    child = build.child([user], "Ada")
+    visit, goal = build.running_visit(user, child), build.goal(user, child)
+    alias = Alias.objects.create(id=uuid.uuid4(), stands_for=visit.pk)
+    queues = [[success(named, goal) for _ in range(15)] for named in (visit, visit, alias, alias)]
+    assert at_once(lambda queue: send_each(user, queue), queues) == [["saved"] * 15] * 4
+    assert sorted(Tap.objects.values_list("position", flat=True)) == list(range(1, 61))
+    assert Result.objects.get().successes == 60
+
+
+def test_late_taps_on_many_visits_keep_the_trail_in_one_line(transactional_db):
+    user, queues = build.user("olive"), []
+    for name in "abcd":
+        child = build.child([user], name)
+        visit, goal = build.running_visit(user, child), build.goal(user, child)
+        assert send_each(user, [entry("end", session=str(visit.session_id))]) == ["saved"]
+        queues.append([success(visit, goal) for _ in range(15)])
+    before = AuditEvent.objects.count()
+    assert at_once(lambda queue: send_each(user, queue), queues) == [["saved"] * 15] * 4
+    events = list(AuditEvent.objects.order_by("sequence"))
+    assert [event.sequence for event in events] == list(range(1, before + 61))
+    assert [e.previous_digest for e in events[1:]] == [e.digest for e in events[:-1]]
