@@ -1,10 +1,7 @@
-from concurrent.futures import ThreadPoolExecutor
-from threading import Barrier
-
 import pytest
-from django.db import connection
 
 from tests import build
+from tests.threads import at_once
 from therapy.accounts import lockout, pins
 from therapy.accounts.models import WrongTries
 from therapy.accounts.services import set_pin
@@ -73,17 +70,12 @@ def test_every_other_place_that_takes_her_password_counts_too(signed_in, owner, 
 
 
 def test_guesses_sent_at_once_get_no_extra_tries(transactional_db):
-    start, checked = Barrier(8), []
+    checked = []
 
     def guess(_number):
-        start.wait()
-        try:
-            lockout.attempt(lockout.PIN, "owner", lambda: checked.append(True))
-        finally:
-            connection.close()
+        lockout.attempt(lockout.PIN, "owner", lambda: checked.append(True))
 
-    with ThreadPoolExecutor(8) as pool:
-        list(pool.map(guess, range(8)))
+    at_once(guess, range(8))
     assert len(checked) == 3
 
 

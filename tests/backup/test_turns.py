@@ -3,33 +3,19 @@
 import threading
 import time
 import uuid
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from django.db import connection, connections, transaction
+from django.db import connection, transaction
 
 from tests import build
 from tests.sync.test_door import entry, now, success
+from tests.threads import at_once
 from therapy.accounts.models import User
 from therapy.audit.models import AuditEvent
 from therapy.sessions.models import Result, Tap
 from therapy.sql import turns
 from therapy.sync.models import Alias
 from therapy.sync.services import receive
-
-
-def at_once(work, items):
-    together = threading.Barrier(len(items))
-
-    def in_thread(item):
-        together.wait()
-        try:
-            return work(item)
-        finally:
-            connections.close_all()
-
-    with ThreadPoolExecutor(len(items)) as pool:
-        return list(pool.map(in_thread, items))
 
 
 def test_of_four_who_each_see_no_user_only_one_makes_the_first(transactional_db):

@@ -1,12 +1,11 @@
 import uuid
-from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 
 import pytest
-from django.db import connection
 from django.db.models import F
 
 from tests import build
+from tests.threads import at_once
 from therapy.sessions.models import Participant, Result
 from therapy.sql import prepared
 from therapy.sql.loading import as_if_prefetched
@@ -40,13 +39,9 @@ def test_every_argument_counts_each_time(owner, outsider, visit):
 
 def test_threads_do_not_share_arguments_or_a_connection(transactional_db, owner, outsider, visit):
     def ask_often(user):
-        try:
-            return {visit_for(user.pk, visit.pk, "delivered") for _time in range(100)}
-        finally:
-            connection.close()
+        return {visit_for(user.pk, visit.pk, "delivered") for _time in range(100)}
 
-    with ThreadPoolExecutor(2) as pool:
-        assert list(pool.map(ask_often, (owner, outsider))) == [{visit}, {None}]
+    assert at_once(ask_often, (owner, outsider)) == [{visit}, {None}]
 
 
 def results_since(children, day):
