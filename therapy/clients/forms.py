@@ -23,14 +23,18 @@ class ClientForm(forms.ModelForm):
             "preferred_name",
             "pronouns",
             "language",
+            "other_language",
             "precautions",
             "external_id",
+            "medicaid_id",
             "birth_date",
             "dominant_hand",
             "diagnosis",
             "school",
             "grade",
             "teacher",
+            "case_manager",
+            "parent",
             "review_on",
             "reevaluation_on",
             "reports_every_ten_days",
@@ -43,6 +47,7 @@ class ClientForm(forms.ModelForm):
         help_texts = {
             "precautions": _("Shown first on the child’s page and in every session."),
             "language": _("The on-screen games speak to the child in this language."),
+            "other_language": _("For your own reference, if it is not in the list above."),
         }
 
     def __init__(self, *args: Any, **options: Any) -> None:

@@ -44,10 +44,13 @@ class Client(models.Model):
     external_id = models.CharField(_("school or clinic ID"), max_length=100, blank=True)
     # From rosters: each further ID with who issued it, and the one above if that is not the school.
     other_ids = models.JSONField(_("other IDs"), default=dict, blank=True, editable=False)
+    medicaid_id = models.CharField(_("Medicaid ID"), max_length=40, blank=True)
     pronouns = models.CharField(_("pronouns"), max_length=40, blank=True)
     language = models.CharField(
         _("home language"), max_length=10, choices=Language, default=Language.ENGLISH
     )
+    # One that Deftdeck does not speak, by name. What it shows the family stays in `language`.
+    other_language = models.CharField(_("other home language"), max_length=60, blank=True)
     birth_date = models.DateField(_("birth date"), null=True, blank=True)
     dominant_hand = models.CharField(
         _("dominant hand"), max_length=10, choices=DominantHand, blank=True
@@ -56,6 +59,8 @@ class Client(models.Model):
     school = models.CharField(_("school"), max_length=150, blank=True)
     grade = models.CharField(_("grade"), max_length=40, blank=True)
     teacher = models.CharField(_("teacher"), max_length=150, blank=True)
+    case_manager = models.CharField(_("case manager"), max_length=150, blank=True)
+    parent = models.CharField(_("parent or guardian"), max_length=200, blank=True)
     diagnosis = models.CharField(_("diagnosis"), max_length=300, blank=True)
     review_on = models.DateField(_("next plan review"), null=True, blank=True)
     reevaluation_on = models.DateField(_("next re-evaluation"), null=True, blank=True)
@@ -105,8 +110,9 @@ class Client(models.Model):
     @property
     def details(self) -> list[tuple[str, object]]:
         """The optional facts that are filled in, each with its label."""
-        names = ("external_id", "birth_date", "diagnosis", "grade", "teacher")
-        values = {name: getattr(self, name) for name in (*names, "review_on", "reevaluation_on")}
+        names = ["external_id", "medicaid_id", "birth_date", "diagnosis", "grade", "teacher"]
+        names += ["case_manager", "parent", "other_language", "review_on", "reevaluation_on"]
+        values = {name: getattr(self, name) for name in names}
         values["dominant_hand"] = self.get_dominant_hand_display()
         labels = {field.name: str(field.verbose_name) for field in self._meta.fields}
         return [(labels[name], value) for name, value in values.items() if value]

@@ -31,7 +31,7 @@ from therapy.clients.name_search import (
     forms_of,
     key_of,
 )
-from therapy.clients.stored_text import changed, typed_fields
+from therapy.clients.stored_text import TITLES, changed, typed_fields
 
 # The codes of a refusal that she may overrule, and of one that she may not.
 NAMES_ANOTHER = "names_another"
@@ -187,9 +187,7 @@ class OtherChildren:
             return self.hidden_in(value, screened=screened) | self.hidden_in(unasked)
         # "Allergic to Ginger" must stay readable, even with a Ginger on the caseload.
         least = Certainty.NAME if field == "precautions" else Certainty.WORD
-        return self.hidden_in(
-            value, screened=screened or field in ("school", "teacher"), least=least
-        )
+        return self.hidden_in(value, screened=screened or field in TITLES, least=least)
 
     def hide_in(self, *rows: models.Model | None) -> None:
         """Changes rows that were loaded to be printed. They must not be saved afterwards."""

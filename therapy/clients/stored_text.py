@@ -14,7 +14,7 @@ _NOT_TYPED = {
     "AuditEvent": "action listing detail previous_digest digest",
     "BackupStatus": "place daily_failure",
     "Client": "given_name family_name preferred_name external_id search_text withheld_names"
-    " other_ids",
+    " other_ids medicaid_id other_language parent",
     "Clinic": "time_zone hidden_assistance",
     "Cosignature": "name",
     "Criterion": "own_terms",
@@ -48,6 +48,8 @@ _NOT_TYPED_KEYS = frozenset(
     | {"attendance", "record", "cue", "done", "measures"}
     | {"id", "key", "slug", "type", "format", "section", "source", "edition", "judgement"}
 )
+# A child's fields that name an adult or a place, where only a full name can be another child's.
+TITLES = ("school", "teacher", "case_manager")
 _UUID = re.compile(r"[0-9a-f]{8}-[0-9a-f-]{27}")
 
 

@@ -22,7 +22,7 @@ from therapy.catalog.models import CatalogEntry
 from therapy.clients.models import Client
 from therapy.clients.name_search import Certainty, FoundName, forms_of, key_of, words_in
 from therapy.clients.other_children import Caseloads, OtherChildren, withheld_digest, without
-from therapy.clients.stored_text import changed, typed_fields
+from therapy.clients.stored_text import TITLES, changed, typed_fields
 from therapy.erasure.reach import Model, Rows
 from therapy.goals.models import Criterion, Goal, Phase
 from therapy.notes.models import Addendum, Note, Phrase, Signature, Voiding
@@ -167,7 +167,7 @@ class Mentions:
         """Takes out what can only be this child, and adds to `left` what else may be."""
         others = self._around(text.owner)
         sure: list[FoundName] = []
-        is_a_title = text.model is Clinic or text.field in ("school", "teacher")
+        is_a_title = text.model is Clinic or text.field in TITLES
         for each in others.found_in(words, Certainty.FULL_NAME if is_a_title else Certainty.WORD):
             if self._client.pk not in (likeliest := self._likeliest(each, others)):
                 continue

@@ -125,6 +125,8 @@ class Mandate(models.Model):
     client = models.ForeignKey(Client, models.PROTECT, related_name="mandates")
     service = models.CharField(max_length=20, choices=Service, default=Service.INDIVIDUAL)
     minutes = models.PositiveIntegerField()
+    # How many equal sessions those minutes are, if the plan says.
+    sessions = models.PositiveSmallIntegerField(null=True, blank=True)
     per = models.CharField(max_length=10, choices=Per, default=Per.WEEK)
     starts_on = models.DateField()
     ends_on = models.DateField(null=True, blank=True)
@@ -141,11 +143,20 @@ class Mandate(models.Model):
         ]
 
     def __str__(self) -> str:
-        return _("%(service)s, %(minutes)d min a %(period)s") % {
+        return _("%(service)s, %(minutes)s min a %(period)s") % {
             "service": self.get_service_display(),
-            "minutes": self.minutes,
+            "minutes": self.amount,
             "period": self.get_per_display(),
         }
+
+    @property
+    def session_minutes(self) -> int | None:
+        return self.minutes // self.sessions if self.sessions else None
+
+    @property
+    def amount(self) -> str:
+        """The minutes as the plan writes them."""
+        return f"{self.sessions} × {self.session_minutes}" if self.sessions else str(self.minutes)
 
     @property
     def last_day(self) -> date | None:
