@@ -14,6 +14,7 @@ from therapy.saving import models as saving
 from therapy.schedule import models as schedule
 from therapy.sessions import models as sessions
 from therapy.sync import models as sync
+from therapy.workload import models as workload
 
 __all__ = [
     "accounts",
@@ -30,4 +31,5 @@ __all__ = [
     "schedule",
     "sessions",
     "sync",
+    "workload",
 ]

@@ -13,7 +13,7 @@ from therapy.accounts.models import Clinic
 from therapy.audit.digests import digest_of
 from therapy.clients.other_children import OtherChildren
 from therapy.notes.contributors import contributors_to
-from therapy.notes.models import Note, NoteFormat, Section, headed_sections
+from therapy.notes.models import HEADINGS, Note, NoteFormat, Section, headed_sections
 from therapy.notes.objective import draft_objective
 from therapy.sessions.models import PRESENT, Participant, Result, Service
 from therapy.stats.figures import eight_minute_units
@@ -101,6 +101,7 @@ class NoteDraft:
 def note_of(visit: Participant) -> Note:
     """The visit's note, or an unsaved one in the format that its therapist used last."""
     if note := Note.objects.filter(participant=visit).first():
+        note.participant = visit
         return note
     return Note(participant=visit, format=last_format(visit.session.therapist_id))
 
@@ -128,9 +129,10 @@ def draft_of(visit: Participant, clinic: Clinic) -> NoteDraft:
         place=session.place,
         attendance=visit.get_attendance_display(),
         makes_up=date_format(missed.session.date) if missed and visit.is_present else "",
-        format=note.format,
+        format=note.shown_format,
         sections={
-            each: note.sections.get(each, suggested.get(each, "")) for each in Section.values
+            each.value: note.sections.get(each, suggested.get(each, ""))
+            for each in HEADINGS[note.shown_format]
         },
         total_minutes=visit.minutes,
         timed=timed_lines(visit, note.timed, clinic, code=_last_code(visit)),
@@ -143,7 +145,7 @@ def draft_of(visit: Participant, clinic: Clinic) -> NoteDraft:
 
 
 def observed_results(visit: Participant) -> list[Result]:
-    if not visit.is_present:
+    if not visit.is_present or visit.session.service == Service.CONSULTATION:
         return []
     results = visit.results.filter(observed=True).select_related("goal", "skill", "activity")
     listed = list(results.prefetch_related("goal__criteria"))
@@ -167,8 +169,12 @@ def _earlier_notes(visit: Participant) -> QuerySet[Note]:
 
 
 def _last_plan(visit: Participant) -> str:
+    """A consult's follow-up is no treatment plan: it neither takes one over nor hands one on."""
+    if visit.session.service == Service.CONSULTATION:
+        return ""
     with_a_plan = Q(signature__isnull=False) | Q(sections__has_key=Section.PLAN.value)
-    last = _earlier_notes(visit).filter(with_a_plan).select_related("signature").first()
+    earlier = _earlier_notes(visit).exclude(participant__session__service=Service.CONSULTATION)
+    last = earlier.filter(with_a_plan).select_related("signature").first()
     if not last:
         return ""
     plan = last.texts[Section.PLAN]

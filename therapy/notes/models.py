@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from therapy.accounts.models import User
 from therapy.audit.models import AppendOnly
-from therapy.sessions.models import Participant
+from therapy.sessions.models import Participant, Service
 
 LONGEST_TEXT = 50_000
 
@@ -18,11 +18,17 @@ class NoteFormat(models.TextChoices):
 
 
 class Section(models.TextChoices):
+    WITH_WHOM = "with_whom", _("Consulted with")
+    TOPIC = "topic", _("About")
     SUBJECTIVE = "subjective", _("Subjective")
     OBJECTIVE = "objective", _("Objective")
     ASSESSMENT = "assessment", _("Assessment")
     PLAN = "plan", _("Plan")
 
+
+# What only a consult's note has, and what every note has.
+CONSULT_SECTIONS = (Section.WITH_WHOM, Section.TOPIC)
+SOAP = (Section.SUBJECTIVE, Section.OBJECTIVE, Section.ASSESSMENT, Section.PLAN)
 
 # A narrative is the same four texts under plainer headings, so changing format loses nothing.
 NARRATIVE_HEADINGS = {
@@ -30,6 +36,18 @@ NARRATIVE_HEADINGS = {
     Section.OBJECTIVE: _("Results"),
     Section.ASSESSMENT: _("Note"),
     Section.PLAN: _("Plan"),
+}
+# A consult's format follows from its service, so a draft keeps her own in case that changes.
+CONSULT_FORMAT = "consult"
+HEADINGS = {
+    NoteFormat.SOAP: {each: each.label for each in SOAP},
+    NoteFormat.NARRATIVE: NARRATIVE_HEADINGS,
+    CONSULT_FORMAT: {
+        **{each: each.label for each in CONSULT_SECTIONS},
+        **NARRATIVE_HEADINGS,
+        Section.ASSESSMENT: _("Discussed"),
+        Section.PLAN: _("Follow-up"),
+    },
 }
 
 
@@ -91,19 +109,25 @@ class Note(models.Model):
         return texts
 
     @property
+    def shown_format(self) -> str:
+        if self.is_signed:
+            return str(self.signature.content["format"])
+        is_consult = self.participant.session.service == Service.CONSULTATION
+        return CONSULT_FORMAT if is_consult else self.format
+
+    @property
     def text(self) -> str:
-        parts = headed_sections(self.format, self.texts)
-        if len(parts) == 1 and not self.is_signed:
+        parts = headed_sections(self.shown_format, self.texts)
+        if len(parts) == 1 and not (self.is_signed or self.texts.keys() & CONSULT_SECTIONS):
             return parts[0][1]
         return "\n".join(f"{heading}: {text}" for heading, text in parts)
 
 
 def headed_sections(note_format: str, texts: dict[str, str]) -> list[tuple[str, str]]:
     """The sections that have text, in order, each with its heading."""
-    narrative = note_format == NoteFormat.NARRATIVE
     return [
-        (str(NARRATIVE_HEADINGS[section] if narrative else section.label), texts[section].strip())
-        for section in Section
+        (str(heading), texts[section].strip())
+        for section, heading in HEADINGS[note_format].items()
         if texts.get(section, "").strip()
     ]
 

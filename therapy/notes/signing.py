@@ -15,11 +15,19 @@ from therapy.audit import services as audit
 from therapy.audit.digests import digest_of_fields
 from therapy.clients.other_children import OtherChildren
 from therapy.notes.content import NoteDraft, draft_of
-from therapy.notes.models import Addendum, Attestation, Cosignature, Note, Signature, Voiding
+from therapy.notes.models import (
+    CONSULT_SECTIONS,
+    Addendum,
+    Attestation,
+    Cosignature,
+    Note,
+    Signature,
+    Voiding,
+)
 from therapy.notes.queries import notes_to_cosign
 from therapy.notes.services import validate_timed
 from therapy.sessions.guards import lock_visit, open_visit, void_visit
-from therapy.sessions.models import Participant
+from therapy.sessions.models import Participant, Service
 from therapy.sessions.rights import Right, right_over
 
 # The action that seals each kind of row.
@@ -148,6 +156,11 @@ def _check_ready(user: User, visit: Participant, draft: NoteDraft) -> None:
         (session.is_running, _("End the session before you sign.")),
         (session.is_practice, _("A practice session has no note to sign.")),
         (not visit.is_present, _("A missed session has no note to sign.")),
+        (
+            session.service == Service.CONSULTATION
+            and not all(draft.content.sections[each].strip() for each in CONSULT_SECTIONS),
+            _("Say who you consulted with, and about what."),
+        ),
         (not draft.content.headed_sections, _("The note is empty.")),
         (draft.note.displaced, _("First keep or discard the text from the other device.")),
         (

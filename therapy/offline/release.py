@@ -15,7 +15,7 @@ from django.template.loader import render_to_string
 
 from therapy.measures import MEASURES
 from therapy.measures.scales import Assistance, Cue, Hand, rating_text
-from therapy.notes.models import LONGEST_TEXT, NARRATIVE_HEADINGS, NoteFormat, Section
+from therapy.notes.models import LONGEST_TEXT, NARRATIVE_HEADINGS, SOAP, NoteFormat
 from therapy.schedule.services import OTHER_REASONS
 from therapy.sessions.models import Attendance, Service
 from therapy.stats.figures import RATINGS
@@ -34,7 +34,7 @@ VOCABULARY: dict[str, Any] = {
     "other_reasons": OTHER_REASONS,
     "services": Service.choices,
     "formats": NoteFormat.choices,
-    "sections": [(each.value, each.label, NARRATIVE_HEADINGS[each]) for each in Section],
+    "sections": [(each.value, each.label, NARRATIVE_HEADINGS[each]) for each in SOAP],
     "longest_text": LONGEST_TEXT,
 }
 SHELLS = {"today": "offline/today.html", "session": "sessions/screen.html"}
