@@ -5,6 +5,7 @@ from therapy.audit import models as audit
 from therapy.backup import models as backup
 from therapy.catalog import models as catalog
 from therapy.clients import models as clients
+from therapy.elsewhere import models as elsewhere
 from therapy.goals import models as goals
 from therapy.imports import models as imports
 from therapy.notes import models as notes
@@ -22,6 +23,7 @@ __all__ = [
     "backup",
     "catalog",
     "clients",
+    "elsewhere",
     "goals",
     "imports",
     "notes",

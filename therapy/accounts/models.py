@@ -13,6 +13,8 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext_lazy as _
 
+from therapy.accounts.npi import validate_npi
+
 
 class Role(models.TextChoices):
     THERAPIST = "therapist", _("Therapist")
@@ -38,6 +40,10 @@ class User(AbstractBaseUser):
     full_name = models.CharField(_("full name"), max_length=150, blank=True)
     credentials = models.CharField(
         _("credentials"), max_length=50, blank=True, help_text=_("Such as OTR/L or COTA.")
+    )
+    license_number = models.CharField(_("license number"), max_length=50, blank=True, default="")
+    npi = models.CharField(
+        _("NPI"), max_length=10, blank=True, default="", validators=[validate_npi]
     )
     role = models.CharField(_("role"), max_length=20, choices=Role, default=Role.THERAPIST)
     supervisor = models.ForeignKey(

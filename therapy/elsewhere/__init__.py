@@ -1,0 +1,1 @@
+"""What she takes to her district's systems: text to copy, and the flat service sheet."""
