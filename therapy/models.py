@@ -6,11 +6,13 @@ from therapy.backup import models as backup
 from therapy.catalog import models as catalog
 from therapy.clients import models as clients
 from therapy.elsewhere import models as elsewhere
+from therapy.endings import models as endings
 from therapy.goals import models as goals
 from therapy.imports import models as imports
 from therapy.notes import models as notes
 from therapy.play import models as play
 from therapy.reports import models as reports
+from therapy.reviews import models as reviews
 from therapy.saving import models as saving
 from therapy.schedule import models as schedule
 from therapy.sessions import models as sessions
@@ -24,11 +26,13 @@ __all__ = [
     "catalog",
     "clients",
     "elsewhere",
+    "endings",
     "goals",
     "imports",
     "notes",
     "play",
     "reports",
+    "reviews",
     "saving",
     "schedule",
     "sessions",

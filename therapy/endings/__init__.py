@@ -1,0 +1,1 @@
+"""Discharging a child, and moving a caseload into a new school year."""

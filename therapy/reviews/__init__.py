@@ -1,0 +1,1 @@
+"""The annual review: present levels, test scores and next year's goals."""
