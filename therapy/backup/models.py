@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from therapy.accounts.models import Clinic
 
+ABSENT = "it is not plugged in, or cannot be reached"
 RETRY_AFTER = timedelta(hours=1)
 
 
@@ -27,9 +28,21 @@ class BackupStatus(models.Model):
     daily_started_at = models.DateTimeField(null=True)
     daily_succeeded_at = models.DateTimeField(null=True)
     daily_failure = models.TextField(blank=True, default="")
+    # It encrypts what leaves this computer, which is why it is in a table that no backup holds.
+    recovery_key = models.TextField(blank=True, default="")
+    is_sheet_kept = models.BooleanField(default=False)
+    # Our folder on another drive, and those chosen before it, whose copies must still expire.
+    second_place = models.TextField(blank=True, default="")
+    former_places = models.JSONField(default=list)
+    second_copied_at = models.DateTimeField(null=True)
+    second_failure = models.TextField(blank=True, default="")
 
     def __str__(self) -> str:
         return f"Backed up at {self.succeeded_at}"
+
+    @classmethod
+    def load(cls) -> "BackupStatus":
+        return cls.objects.first() or cls()
 
     @property
     def is_overdue(self) -> bool:

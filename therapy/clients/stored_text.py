@@ -12,7 +12,7 @@ _NOT_TYPED = {
     "Activity": "slug picture game screen",
     "Addendum": "name",
     "AuditEvent": "action listing detail previous_digest digest",
-    "BackupStatus": "place daily_failure",
+    "BackupStatus": "place daily_failure recovery_key second_place former_places second_failure",
     "Client": "given_name family_name preferred_name external_id search_text withheld_names"
     " other_ids medicaid_id other_language parent",
     "Clinic": "time_zone hidden_assistance",
