@@ -36,7 +36,8 @@ _NOT_TYPED = {
     "Signature": "name",
     "Skill": "slug",
     "Submission": "id path digests",
-    "User": "password username full_name credentials pin_hash authenticator_key",
+    "User": "password username full_name credentials pin_hash authenticator_key"
+    " license_number npi",
     "Voiding": "name",
     "WorkSample": "counter digest",
     "WrongTries": "key",
