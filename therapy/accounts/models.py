@@ -162,6 +162,7 @@ class Clinic(models.Model):
     requires_authenticator = models.BooleanField(
         _("everyone must use an authenticator app"), default=False
     )
+    owes_absences = models.BooleanField(_("a child’s own absence is owed"), default=True)
     is_demo = models.BooleanField(default=False, editable=False)
 
     class Meta:
@@ -174,6 +175,15 @@ class Clinic(models.Model):
     def load(cls) -> "Clinic":
         """The stored settings, or the defaults before anyone has set up."""
         return cls.objects.first() or cls()
+
+    @property
+    def absence_rule(self) -> str:
+        """For every page and paper that shows minutes owed or missed."""
+        if self.owes_absences:
+            rule = _("A child’s own absence is owed, as is every other missed session.")
+        else:
+            rule = _("A child’s own absence is not owed. Every other missed session is.")
+        return f"{rule} {_('Holidays in the school calendar owe nothing.')}"
 
     @property
     def zone(self) -> ZoneInfo:

@@ -24,7 +24,9 @@ class Language(models.TextChoices):
 class ClientQuerySet(models.QuerySet["Client"]):
     def visible_to(self, user: User) -> "ClientQuerySet":
         """The one scope through which every view reaches a child. No role widens it."""
-        return self.filter(care_team=user)
+        team = Client.care_team.through.objects.filter(user=user).values("client")
+        covered = Cover.objects.current().filter(user=user).values("client")
+        return self.filter(pk__in=team.union(covered, all=True))
 
     def current(self) -> "ClientQuerySet":
         return self.filter(archived_at=None)
@@ -121,6 +123,31 @@ class Client(models.Model):
     def short_name(self) -> str:
         """What she calls the child."""
         return self.preferred_name or self.given_name or self.family_name
+
+
+class CoverQuerySet(models.QuerySet["Cover"]):
+    def current(self) -> "CoverQuerySet":
+        return self.filter(ends_at__gt=timezone.now())
+
+
+class Cover(models.Model):
+    """A colleague's access to a child, for a time. She is not on the care team.
+
+    Every query compares `ends_at` with the clock, so nothing has to run for it to end.
+    """
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    client = models.ForeignKey(Client, models.CASCADE, related_name="covers")
+    user = models.ForeignKey(User, models.PROTECT, related_name="covers")
+    covers_for = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
+    last_day = models.DateField()
+    # The clinic's midnight after that day, or when it was ended early.
+    ends_at = models.DateTimeField()
+
+    objects = CoverQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return f"Cover {self.pk}"
 
 
 class ReviewKind(models.TextChoices):

@@ -82,14 +82,26 @@ class SlotChange(models.Model):
         return f"Change {self.pk}"
 
 
+class DayKind(models.TextChoices):
+    HOLIDAY = "holiday", _("Holiday: nothing is owed")
+    CLOSED = "closed", _("Closure: minutes stay owed")
+    FIRST_DAY = "first_day", _("First day of school")
+    LAST_DAY = "last_day", _("Last day of school")
+
+
 class Closure(models.Model):
-    """Days with no school, on one therapist's schedule."""
+    """An entry in the school calendar.
+
+    A closure is on its therapist's schedule alone. The other kinds change what a child is owed, so
+    they hold for every user, whoever entered them.
+    """
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    kind = models.CharField(max_length=10, choices=DayKind, default=DayKind.CLOSED)
     therapist = models.ForeignKey(User, models.PROTECT, related_name="closures")
     starts_on = models.DateField()
     ends_on = models.DateField()
-    # Blank for all her schools.
+    # Blank for every school.
     school = models.CharField(max_length=150, blank=True)
     reason = models.CharField(max_length=100, blank=True)
 
@@ -103,6 +115,10 @@ class Closure(models.Model):
 
     def __str__(self) -> str:
         return f"Closure {self.pk}"
+
+    @property
+    def is_owed(self) -> bool:
+        return self.kind == DayKind.CLOSED
 
     def includes(self, day: date) -> bool:
         return self.starts_on <= day <= self.ends_on
