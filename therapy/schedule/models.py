@@ -18,6 +18,7 @@ class Repeat(models.IntegerChoices):
 
     WEEKLY = 1, _("Every week")
     EVERY_OTHER = 2, _("Every other week")
+    EVERY_FOURTH = 4, _("Every four weeks")
     ONCE = 0, _("Just once")
 
 
