@@ -1,6 +1,9 @@
+import os
 import re
+import signal
 import socket
 import subprocess
+import sys
 import time
 from urllib.error import URLError
 from urllib.parse import urlencode
@@ -8,8 +11,13 @@ from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 import pytest
 
+from tests.backup.processes import on_this_database
 from tests.commands import COMMAND, deftdeck, environment
+from therapy.accounts import demo
+from therapy.accounts.models import Clinic, User
 from therapy.cli import main, serve
+from therapy.config import server as web_server
+from therapy.config.running import Running
 
 
 def free_port():
@@ -73,9 +81,86 @@ def test_a_port_in_use_is_refused_before_anything_is_made(tmp_path, capsys):
     assert not (tmp_path / "new").exists()
 
 
-@pytest.mark.parametrize(("address", "warns"), [("192.0.2.7", True), ("127.0.0.1", False)])
-def test_plain_http_beyond_this_machine_gets_a_warning(owner, capsys, address, warns):
-    serve._announce(address, 8000)
-    printed = capsys.readouterr()
-    assert f"http://{address}:8000/" in printed.out
-    assert ("not encrypted" in printed.err) == warns
+@pytest.mark.parametrize("ending", [signal.SIGHUP, signal.SIGKILL], ids=["closed", "killed"])
+def test_no_worker_outlives_the_terminal_or_the_parent(transactional_db, tmp_path, ending):
+    port = free_port()
+    command = [*COMMAND, "serve", "--port", str(port), "--data-dir", str(tmp_path)]
+    variables = environment(**on_this_database(tmp_path))
+    with subprocess.Popen(
+        command,
+        env=variables,
+        stdout=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),
+    ) as parent:
+        try:
+            open_when_ready(build_opener(ProxyHandler({})), f"http://127.0.0.1:{port}/healthz")
+        finally:
+            parent.send_signal(ending)
+        parent.communicate(timeout=60)  # a worker would hold the pipe open
+    assert parent.returncode == (0 if ending == signal.SIGHUP else -ending)
+    assert web_server.resolve("127.0.0.1", port)
+    assert not Running(tmp_path).is_running()
+
+
+def test_a_second_start_gives_the_address_of_the_first(tmp_path, capsys, monkeypatch):
+    monkeypatch.delenv("DATABASE_URL", raising=False)
+    with (first := Running(tmp_path)).claim():
+        first.publish(url="https://127.0.0.1:8000/")
+        assert main(["serve", "--port", str(free_port()), "--data-dir", str(tmp_path)]) == 2
+    refusal = capsys.readouterr().err
+    assert "already running on this data folder, at https://127.0.0.1:8000/" in refusal
+    assert "port" not in refusal
+
+
+@pytest.mark.parametrize(
+    ("flags", "variables", "port", "is_https"),
+    [
+        ("", {}, 8000, False),
+        ("--demo --host localhost", {}, 8000, False),
+        ("--host 0.0.0.0", {}, 8000, True),
+        ("--host 10.1.2.3 --demo", {}, 8002, True),
+        ("--lan --demo", {}, 8002, True),
+        ("--host 0.0.0.0", {"DEFTDECK_PUBLIC_URL": "https://ot.school.example"}, 8000, False),
+    ],
+)
+def test_the_port_and_whether_it_is_https(tmp_path, monkeypatch, flags, variables, port, is_https):
+    chosen = []
+
+    def note(args, _folder, *, https):
+        chosen.append((args.port, https))
+        raise web_server.CannotListen
+
+    monkeypatch.setattr(serve, "_free_address", note)
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    main(["serve", *flags.split(), "--data-dir", str(tmp_path)])
+    assert chosen == [(port, is_https)]
+
+
+def test_a_demo_on_a_network_has_its_own_password(owner, client, monkeypatch):
+    monkeypatch.setattr(os, "environ", os.environ.copy())
+    Clinic.objects.update(is_demo=True)
+    user = User(username="demo", role="therapist")
+    user.set_password(demo.PASSWORD)
+    user.save()
+
+    fresh = serve._demo_password("0.0.0.0")
+    user.refresh_from_db()
+    assert user.check_password(fresh)
+    assert not user.check_password(demo.PASSWORD)
+    page = client.get("/accounts/login/").text
+    assert "shows its password" in page
+    assert fresh not in page
+
+    assert serve._demo_password("127.0.0.1") == demo.PASSWORD
+    user.refresh_from_db()
+    assert user.check_password(demo.PASSWORD)
+    assert demo.PASSWORD in client.get("/accounts/login/").text
+
+
+def test_a_command_works_with_no_console(monkeypatch, tmp_path):
+    for stream in ("stdin", "stdout", "stderr"):
+        monkeypatch.setattr(sys, stream, None)
+    monkeypatch.delenv("DEFTDECK_BACKUP_PASSPHRASE", raising=False)
+    assert main(["backup", "--encrypt", "--out", str(tmp_path / "b")]) == 2
+    assert "no terminal" in sys.stderr.getvalue()

@@ -36,6 +36,10 @@ _COMMANDS = (
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # A Windows program that has no console has no streams either.
+    sys.stdin = sys.stdin or io.StringIO()
+    sys.stdout = sys.stdout or io.StringIO()
+    sys.stderr = sys.stderr or io.StringIO()
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A name that the terminal's encoding lacks must not end the command.
         sys.stdout.reconfigure(errors="backslashreplace")

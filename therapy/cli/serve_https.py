@@ -69,7 +69,7 @@ def _open_welcome_port(serving: Serving) -> Serving:
     except (OSError, OverflowError):
         print(
             f"Warning: port {welcoming.welcome_port}, for the set-up page, is not free. A new "
-            "tablet will warn that the page is not private: go on past that, or change --port.",
+            "tablet will warn that the page is not private: go on past that.",
             file=sys.stderr,
             flush=True,
         )
