@@ -38,7 +38,9 @@ class Screen:
 
 def seats():
     slots = Slot.objects.order_by("starts_on", "time")
-    return [(s.starts_on.day, s.service, sorted(c.given_name for c in s.clients.all())) for s in slots]
+    return [
+        (s.starts_on.day, s.service, sorted(c.given_name for c in s.clients.all())) for s in slots
+    ]
 
 
 @pytest.mark.parametrize(

@@ -43,7 +43,9 @@ class Need:
     def minutes(self) -> int:
         """Of that slot: shorter than usual only to top up a week's minutes."""
         rest = 5 * ceil(self.unplaced / _WEEKS / 5)
-        return min(self.length, rest or self.length) if self.mandate.per == Per.WEEK else self.length
+        return (
+            min(self.length, rest or self.length) if self.mandate.per == Per.WEEK else self.length
+        )
 
     @property
     def slots(self) -> int:
@@ -59,7 +61,9 @@ def standing_slots(since: date) -> QuerySet[Slot]:
         therapist=OuterRef("therapist"),
         starts_on__gt=OuterRef("starts_on"),
     )
-    return Slot.objects.exclude(repeat=Repeat.ONCE).exclude(ends_on__lt=since).filter(~Exists(later))
+    return (
+        Slot.objects.exclude(repeat=Repeat.ONCE).exclude(ends_on__lt=since).filter(~Exists(later))
+    )
 
 
 def needs_of(clients: Iterable[Client], since: date) -> list[Need]:

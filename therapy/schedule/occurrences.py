@@ -11,9 +11,11 @@ from uuid import UUID
 
 from django.db.models import F, FilteredRelation, Q, QuerySet
 from django.urls import reverse
+from django.utils import timezone
 
 from therapy.accounts.models import User
 from therapy.clients.models import Client
+from therapy.clients.names import fold
 from therapy.schedule.models import Closure, Repeat, Slot, SlotChange
 from therapy.sessions.models import Appointment, Participant, Service, Session
 
@@ -53,14 +55,21 @@ class Occurrence:
         return Appointment(self.date, self.time, self.slot.service)
 
     @property
+    def terms(self) -> dict[str, str]:
+        """What the form for entering it afterwards starts from."""
+        return {
+            "date": str(self.date),
+            "start": f"{self.time:%H:%M}",
+            "minutes": str(self.minutes),
+            "service": self.slot.service,
+            "place": self.place,
+        }
+
+    @property
     def enter_url(self) -> str:
-        """The form for entering it afterwards, filled in."""
         plan = {
             "client": [client.pk for client in self.waiting],
-            "date": self.date,
-            "start": f"{self.time:%H:%M}",
-            "minutes": self.minutes,
-            "service": self.slot.service,
+            **self.terms,
             "slot": self.slot.pk,
             "planned_on": self.planned_on,
         }
@@ -69,6 +78,15 @@ class Occurrence:
     @property
     def service_name(self) -> str:
         return str(Service(self.slot.service).label)
+
+    @property
+    def school(self) -> str:
+        names = {fold(seat.client.school): seat.client.school for seat in self.seats}
+        return ", ".join(filter(None, names.values()))
+
+    @property
+    def where(self) -> str:
+        return " · ".join(filter(None, [self.school, self.place]))
 
     @property
     def key(self) -> str:
@@ -82,6 +100,11 @@ class Occurrence:
     @property
     def end(self) -> datetime:
         return self.start + timedelta(minutes=self.minutes)
+
+    @property
+    def is_over(self) -> bool:
+        """By the clinic's clock, which is the active time zone of a request."""
+        return self.end <= timezone.make_naive(timezone.now())
 
     @property
     def is_canceled(self) -> bool:

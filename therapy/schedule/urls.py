@@ -2,7 +2,7 @@ from django.urls import path, register_converter
 
 from therapy.schedule import one_offs
 from therapy.schedule.forms import DayConverter
-from therapy.schedule.views import mandates, occurrence, slots, week
+from therapy.schedule.views import mandates, occurrence, planner, slots, week
 
 register_converter(DayConverter, "day")
 
@@ -11,6 +11,7 @@ _ONE = "schedule/<uuid:slot_id>/<day:planned_on>/"
 urlpatterns = [
     path("schedule/", week.week, name="schedule"),
     path("schedule/<day:day>/", week.week, name="schedule-week"),
+    path("schedule/plan/", planner.plan, name="schedule-plan"),
     path("schedule/add/", slots.add, {"once": False}, name="slot-add"),
     path("schedule/add-once/", slots.add, {"once": True}, name="slot-add-once"),
     path("schedule/<uuid:slot_id>/change/", slots.change, name="slot-change"),

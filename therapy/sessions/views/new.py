@@ -8,7 +8,7 @@ from uuid import UUID
 from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.db.models import Exists, OuterRef
-from django.http import HttpResponse, QueryDict
+from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
@@ -20,6 +20,7 @@ from therapy.audit import services as audit
 from therapy.clients.models import Client
 from therapy.clients.queries import client_or_404
 from therapy.saving.additions import add_once
+from therapy.schedule.occurrences import load_schedule
 from therapy.schedule.services import service_missed
 from therapy.sessions import rights, services
 from therapy.sessions.forms import EarlierSessionForm, GroupForm, MissedSessionForm
@@ -38,7 +39,7 @@ def earlier(request: SignedInRequest) -> HttpResponse:
     user = request.user
     form = EarlierSessionForm(
         request.POST if request.method == "POST" else None,
-        initial=_suggested(request.GET),
+        initial=_suggested(request),
         user=user,
         clinic=request.clinic,
     )
@@ -107,13 +108,25 @@ def _record_choices(user: User) -> None:
     audit.record_list(user, "caseload.view", offered)
 
 
-def _suggested(query: QueryDict) -> dict[str, Any]:
+def _suggested(request: SignedInRequest) -> dict[str, Any]:
     """A link from the schedule or a child's page fills the form in."""
-    names = ("date", "start", "service", "slot", "planned_on")
+    query, children = request.GET.dict(), request.GET.getlist("client")
+    if query.keys() == {"client"}:
+        query = _last_unrecorded(request, query["client"])
+    names = ("date", "start", "service", "place", "slot", "planned_on")
     initial: dict[str, Any] = {name: query[name] for name in names if name in query}
-    initial["clients"] = query.getlist("client")
+    initial["clients"] = children
     with suppress(KeyError, ValueError, OverflowError):
         start = datetime.fromisoformat(f"{initial['date']}T{initial['start']}")
         end = start + timedelta(minutes=int(query.get("minutes", "")))
         initial |= {"end": end.time(), "overnight": end.date() > start.date()}
     return initial
+
+
+def _last_unrecorded(request: SignedInRequest, client_id: str) -> dict[str, str]:
+    """The terms of the child's latest planned session of the past week that has no record."""
+    today = request.clinic.today()
+    for each in reversed(load_schedule(request.user, today - timedelta(6), today).occurrences):
+        if each.is_over and any(str(client.pk) == client_id for client in each.waiting):
+            return each.terms
+    return {}
