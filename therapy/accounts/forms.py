@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from therapy.accounts import setup_code
 from therapy.accounts.logos import logo_from
 from therapy.accounts.models import Clinic, Logo, Role, User
+from therapy.accounts.npi import validate_npi
 from therapy.accounts.services import LONGEST_PASSWORD, validate_new_password, validate_pin
 from therapy.measures.scales import Assistance
 
@@ -78,16 +79,33 @@ class UserForm(forms.ModelForm):
         return username
 
     def user_fields(self) -> dict[str, Any]:
-        names = ("full_name", "credentials", "username", "role", "supervisor")
+        names = ColleagueForm.Meta.fields
         given = {name: self.cleaned_data[name] for name in names if name in self.cleaned_data}
         if "new_password" in self.cleaned_data:
             given["password"] = self.cleaned_data["new_password"]
         return given
 
 
+class NpiField(forms.CharField):
+    """Takes the spaces and hyphens that people group digits with."""
+
+    widget = forms.TextInput(attrs={"inputmode": "numeric"})
+
+    def __init__(self, **options: Any) -> None:
+        help_text = _("National Provider Identifier. Logs print it, with the license number.")
+        super().__init__(**options | {"max_length": None, "help_text": help_text})
+
+    def to_python(self, value: Any) -> str:
+        npi = "".join((super().to_python(value) or "").replace("-", " ").split())
+        if npi:
+            validate_npi(npi)
+        return npi
+
+
 class ColleagueForm(UserForm):
     class Meta(UserForm.Meta):
-        fields = [*UserForm.Meta.fields, "role", "supervisor"]
+        fields = [*UserForm.Meta.fields, "role", "supervisor", "license_number", "npi"]
+        field_classes = {**UserForm.Meta.field_classes, "npi": NpiField}
         help_texts = {"supervisor": _("For an assistant: who co-signs her notes.")}
 
     def __init__(self, *args: Any, **options: Any) -> None:
@@ -144,7 +162,8 @@ class FirstUserForm(UserForm):
 class ProfileForm(forms.ModelForm):
     class Meta:
         model = User
-        fields = ["full_name", "credentials"]
+        fields = ["full_name", "credentials", "license_number", "npi"]
+        field_classes = {"npi": NpiField}
 
 
 class SignInForm(forms.Form):

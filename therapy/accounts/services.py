@@ -25,6 +25,8 @@ def create_user(
     role: str,
     full_name: str = "",
     credentials: str = "",
+    license_number: str = "",
+    npi: str = "",
     supervisor: User | None = None,
     must_change_password: bool = False,
 ) -> User:
@@ -33,10 +35,12 @@ def create_user(
         role=role,
         full_name=full_name,
         credentials=credentials,
+        license_number=license_number,
+        npi=npi,
         supervisor=supervisor,
         must_change_password=must_change_password,
     )
-    _validate_storable(username, full_name, credentials)
+    _validate_storable(username, full_name, credentials, license_number)
     user.full_clean(exclude=["password"])
     _validate_supervision(user)
     validate_new_password(password)

@@ -1,25 +1,22 @@
 """The service log: every visit with its attendance and minutes, and what was owed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from datetime import date, timedelta
-from typing import Any
+from dataclasses import replace
+from datetime import timedelta
 
-from django.db.models import Count, OuterRef, Subquery
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 from reportlab.platypus import Flowable, Spacer
 
 from therapy.accounts.models import Clinic
-from therapy.notes.content import is_stale, timed_lines, times_text
-from therapy.notes.models import Note
-from therapy.reports.attendance import NoteState, attendance_figures, attendance_panel, state_of
+from therapy.reports.attendance import NoteState, attendance_figures, attendance_panel
+from therapy.reports.log_rows import LogRow, log_rows
 from therapy.reports.pdf.blocks import Blocks, ending_with, grid
 from therapy.reports.pdf.text import SMALL, STRONG, Span, Style
 from therapy.reports.subject import Subject
 from therapy.reports.wording import day_text, period_text
 from therapy.schedule.minutes import Balance, delivered_and_owed
-from therapy.sessions.models import THERAPY, Participant, Service
+from therapy.sessions.models import THERAPY, Service
 from therapy.sessions.queries import visits_in
 
 _CELL = Style(8)
@@ -29,71 +26,6 @@ TITLE = gettext_lazy("Service log")
 
 # A mandate with no end would otherwise be summed week by week up to any year that is typed.
 _FURTHEST_OWED = timedelta(days=366)
-
-
-@dataclass(frozen=True)
-class LogRow:
-    visit: Participant
-    times: str
-    provider: str
-    children_present: int
-    made_up_on: date | None
-    # Each {"code", "minutes", "units"}, as in a note. Empty until the visit has minutes.
-    timed: list[dict[str, Any]]
-    # Typed for a visit of another length and not yet checked, so left out of `timed`.
-    timed_is_stale: bool
-    note_state: NoteState
-
-    @property
-    def timed_minutes(self) -> int:
-        return sum(line["minutes"] for line in self.timed)
-
-
-def _log_rows(subject: Subject) -> list[LogRow]:
-    clinic, counted = Clinic.load(), Participant.objects.counted()
-    present = counted.present().filter(session=OuterRef("session")).order_by().values("session")
-    made_up = counted.making_up(OuterRef("pk")).filter(minutes__isnull=False)
-    visits = (
-        visits_in(subject.client, subject.start, subject.end)
-        .select_related("makes_up__session", "note__signature", "note__cosignature")
-        .annotate(
-            children=Subquery(present.annotate(size=Count("pk")).values("size")),
-            made_up_on=Subquery(made_up.values("date")[:1]),
-        )
-    )
-    entries = []
-    for visit in visits:
-        note: Note | None = getattr(visit, "note", None)
-        frozen = note.signature.content if note and note.is_signed else None
-        typed = note.timed if note else None
-        stale = not frozen and visit.minutes is not None and is_stale(typed, visit.minutes)
-        # What she has entered, or else the whole visit. A code that is only suggested is left out.
-        unsigned = [] if stale or visit.minutes is None else timed_lines(visit, typed, clinic)
-        subject.others.hide_in(visit.session)
-        timed = frozen["timed"] if frozen else unsigned
-        entries.append(
-            LogRow(
-                visit=visit,
-                times=frozen["times"] if frozen else times_text(visit, clinic),
-                provider=_provider(note) if note and frozen else visit.session.seen_by,
-                children_present=visit.children or 0,  # type: ignore[attr-defined]
-                made_up_on=visit.made_up_on,  # type: ignore[attr-defined]
-                timed=subject.others.hidden_in(timed, screened=bool(note and note.is_screened)),
-                timed_is_stale=stale,
-                note_state=state_of(note),
-            )
-        )
-    return entries
-
-
-def _provider(note: Note) -> str:
-    content = note.signature.content
-    text = (
-        _("%(name)s\nSigned in their place by %(signer)s")
-        if content.get("signed_for")
-        else "%(name)s"
-    )
-    return text % {"name": content["therapist"], "signer": note.signature}
 
 
 def _mandates_section(blocks: Blocks, balances: Sequence[Balance]) -> list[Flowable]:
@@ -176,6 +108,19 @@ def _total_line(blocks: Blocks, title: str, entries: Sequence[LogRow]) -> Flowab
     )
 
 
+def _provider_lines(blocks: Blocks, entries: Sequence[LogRow]) -> list[Flowable]:
+    """The numbers of all who gave or co-signed a visit. They are today's: no note freezes them."""
+    notes = [getattr(entry.visit, "note", None) for entry in entries]
+    users = [entry.visit.session.therapist for entry in entries]
+    users += [note.cosignature.user for note in notes if note and hasattr(note, "cosignature")]
+    lines: list[Flowable] = []
+    for user in dict.fromkeys(filter(None, users)):
+        numbers = {_("License %s"): user.license_number, _("NPI %s"): user.npi}
+        if given := [words % number for words, number in numbers.items() if number]:
+            lines.append(blocks.paragraph(" · ".join([user.signature, *given]), style=SMALL))
+    return lines
+
+
 def _row(entry: LogRow) -> list[str]:
     visit = entry.visit
     has_minutes = visit.minutes is not None
@@ -237,7 +182,8 @@ def _lines(*lines: str) -> str:
 
 
 def story(subject: Subject, blocks: Blocks) -> list[Flowable]:
-    entries = _log_rows(subject)
+    visits = visits_in(subject.client, subject.start, subject.end)
+    entries = log_rows(visits, lambda _client: subject.others)
     until = min(subject.end, Clinic.load().today() + _FURTHEST_OWED)
     owed = _mandates_section(blocks, delivered_and_owed(subject.client, subject.start, until))
     signature = blocks.signature(subject.signer_name)
@@ -250,5 +196,6 @@ def story(subject: Subject, blocks: Blocks) -> list[Flowable]:
         *blocks.heading(_("Visits"), room=110),
         _visits_table(blocks, entries),
     ]
-    closing = grid([[_total_lines(blocks, entries)], [signature]], [blocks.width], spaceBefore=8)
+    summary = [*_total_lines(blocks, entries), *_provider_lines(blocks, entries)]
+    closing = grid([[summary], [signature]], [blocks.width], spaceBefore=8)
     return ending_with(flowables, closing, blocks.width)
