@@ -1,0 +1,178 @@
+"""What waits to be entered in the district's system, with its Copy buttons and its ticks."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from django import forms
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+from django.views.decorators.http import require_POST, require_safe
+
+from therapy.accounts.access import SignedInRequest, require_planner
+from therapy.audit import services as audit
+from therapy.clients.other_children import OtherChildren
+from therapy.clients.queries import client_or_404
+from therapy.elsewhere import services, waiting
+from therapy.elsewhere.columns import VisitFacts, as_text, columns_of, facts_of
+from therapy.elsewhere.forms import TickUntilForm
+from therapy.elsewhere.models import DistrictFormat
+from therapy.elsewhere.statements import statements_of
+from therapy.reports.week.drafts import ReportWording
+from therapy.reports.week.outdated import check
+from therapy.reports.week.printing import is_in_doubt
+from therapy.reports.week.queries import version_or_404
+from therapy.saving import edits
+from therapy.sessions.queries import visit_or_404
+
+_PER_PAGE = 20
+_ORDERS = {"date": ("date", "started_at"), "child": ("client__search_text", "date", "started_at")}
+
+
+@dataclass(frozen=True)
+class Copyable:
+    # For the audit trail.
+    key: str
+    label: str
+    text: str
+    is_prose: bool = False
+
+
+@require_safe
+def to_enter(request: SignedInRequest) -> HttpResponse:
+    user, district = request.user, DistrictFormat.of(request.user)
+    by = "child" if request.GET.get("by") == "child" else "date"
+    # What came back after it was entered is wrong over there now, so it comes first.
+    order = ("-was_entered", *_ORDERS[by], "pk")
+    ids = waiting.visits_to_enter(user).order_by(*order).values_list("pk", flat=True)
+    page = Paginator(ids, _PER_PAGE).get_page(request.GET.get("page"))
+    shown: Any = waiting.signed_visits(user).filter(pk__in=list(page)).order_by(*order)
+    visits = facts_of(shown)
+    all_reports = waiting.reports_to_enter(user).select_related("client").defer("wording")
+    reports = list(all_reports.with_versions()[:_PER_PAGE]) if user.can_plan else []  # type: ignore[attr-defined]
+    lately = services.lately_ticked(user)
+    children = [each.visit.client for each in visits] + [each.client for each in reports]
+    audit.record_list(user, "elsewhere.view", children + [n.client for n in lately if n.client])
+    context = {
+        "by": by,
+        "page": page,
+        "visits": [(each, _copyables(each, district)) for each in visits],
+        "reports": reports,
+        "report_count": all_reports.count() if reports else 0,
+        "lately": lately,
+        "until": TickUntilForm(),
+        "reports_until": TickUntilForm(auto_id="reports_%s"),
+    }
+    return render(request, "elsewhere/to_enter.html", context)
+
+
+def _copyables(facts: VisitFacts, district: DistrictFormat) -> list[Copyable]:
+    """For a voided visit, only what finds it in the other system."""
+    finding = {"student_id", "student", "last_name", "first_name", "medicaid_id", "date", "start"}
+    return [
+        Copyable(column.key, column.heading, text, column.is_prose)
+        for column in columns_of(district)
+        if column.key in finding or not facts.visit.voided_at
+        if (text := as_text(column.value(facts), district))
+    ]
+
+
+@require_POST
+@edits.in_one_transaction
+def tick_visit(request: SignedInRequest, participant_id: UUID) -> HttpResponse:
+    visit = visit_or_404(request.user, participant_id)
+    _tick(request, get_object_or_404(waiting.signed_visits(request.user), pk=visit.pk))
+    return _to_the_list(request)
+
+
+@edits.in_one_transaction
+def statements(request: SignedInRequest, version_id: UUID) -> HttpResponse:
+    user = request.user
+    version = version_or_404(user, version_id)
+    require_planner(user)
+    report = waiting.finalized_reports(user).get(pk=version.report_id)
+    if request.method == "POST":
+        if not _tick(request, report):
+            return redirect("statements", report.latest.pk)
+        following = waiting.reports_to_enter(user).first()
+        return redirect("statements", following.latest.pk) if following else redirect("to-enter")
+    if version != report.latest:
+        return redirect("statements", report.latest.pk)
+    check([report])
+    audit.record(user, "report.view", report.client_id, version=version.pk)
+    context = {
+        "report": report,
+        "client": report.client,
+        "is_entered": report.ticks.filter(revision=report.current).exists(),
+        "is_in_doubt": not report.withdrawn_at and is_in_doubt(report),
+    }
+    if not (report.withdrawn_at or context["is_in_doubt"]):
+        others, wording = OtherChildren.of(report.client_id), ReportWording.load(version.wording)
+        closing = {"comment": _("Comment"), "recommendation": _("Recommendation")}
+        context["statements"] = statements_of(version, DistrictFormat.of(user), others)
+        context["closing"] = [
+            Copyable(key, label, others.hidden_in(text, screened=version.is_screened), True)
+            for key, label in closing.items()
+            if (text := getattr(wording, key))
+        ]
+    return render(request, "elsewhere/statements.html", context)
+
+
+def _tick(request: SignedInRequest, record: Any) -> bool:
+    try:
+        services.tick(user=request.user, record=record, seen=request.POST.get("seen", ""))
+    except ValidationError as error:
+        messages.warning(request, error.messages[0])
+        return False
+    return True
+
+
+@require_POST
+def tick_many(request: SignedInRequest) -> HttpResponse:
+    form, reports = TickUntilForm(request.POST), "reports" in request.POST
+    if reports:
+        require_planner(request.user)
+    if form.is_valid():
+        count = services.tick_until(user=request.user, reports=reports, **form.cleaned_data)
+        words = ngettext("%s is ticked as entered.", "%s are ticked as entered.", count)
+        messages.success(request, words % count)
+    else:
+        problem = _("Nothing was ticked. Check the date: %s")
+        messages.error(request, problem % form.errors["day"][0])
+    return _to_the_list(request)
+
+
+@require_POST
+def undo(request: SignedInRequest) -> HttpResponse:
+    try:
+        services.undo_ticks(
+            user=request.user, at=forms.DateTimeField().clean(request.POST.get("at"))
+        )
+    except ValidationError:
+        messages.error(request, _("There is no such tick to take back."))
+    return _to_the_list(request)
+
+
+def _to_the_list(request: SignedInRequest) -> HttpResponse:
+    place = {name: request.GET[name] for name in ("by", "page") if name in request.GET}
+    return redirect(reverse("to-enter", query=place))
+
+
+@require_POST
+def copied(request: SignedInRequest, client_id: UUID) -> HttpResponse:
+    """A Copy button reports here. The trail is never erased, so it takes codes and no words."""
+    client = client_or_404(request.user, client_id)
+    detail = {
+        name: code
+        for name in ("what", "record")
+        if re.fullmatch(r"[a-z0-9_-]{1,40}", code := request.GET.get(name, ""))
+    }
+    audit.record(request.user, "client.copy", client.pk, **detail)
+    return HttpResponse(status=204)
