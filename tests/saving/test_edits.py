@@ -50,7 +50,7 @@ UNGUARDED = {
     "it sends what each box showed": "user-caseload",
     "it sends the deadline that it showed": "client-review client-reevaluation",
     "it does one named thing, once": """user-handover child-erase first-run play-setup note
-        occurrence-missed session-imported clinic-settings""",
+        occurrence-missed schedule-plan session-imported clinic-settings""",
     "its preview is checked again": "roster-import goals-import results-import",
 }
 

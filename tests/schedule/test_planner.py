@@ -26,7 +26,8 @@ class Screen:
         shown = self.page.context
         data = {"do": action, "done": shown["planner"].done}
         if need := shown["need"]:
-            data |= {"need": need.mandate.pk, "school": shown["child"].school}
+            data |= dict.fromkeys(["need", "terms_of"], need.mandate.pk)
+            data["school"] = shown["child"].school
             data |= shown["terms"].cleaned_data
         self.page = self.browser.post(URL, data | changed)
         return self.page.context["child"]

@@ -98,6 +98,9 @@ class Planner:
 
     def _place(self, need: Need, target: str, *, joins: bool) -> None:
         whose: dict[str, Any] = {"user": self.user, "mandate": need.mandate, "since": self.since}
+        if self.posted.get("terms_of") != self.turn:
+            # She chose another child, and tapped before that child's times had been drawn.
+            raise ValidationError(_("The times have changed for this child. Tap one again."))
         if joins:
             before = self._slot(target)
             slot = placing.join(slot=before, **whose)

@@ -4,11 +4,6 @@ const STEPS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRi
 const buttonIn = (cell) => cell?.querySelector("button:enabled");
 let focusedCell;
 
-// These change what is offered. The room does not, and is sent with her next tap.
-form.addEventListener("change", ({ target }) => {
-  if (target.name !== "room") form.dispatchEvent(new Event("choose"));
-});
-
 // The second half of a double tap would put the next child in the session that the first made.
 form.addEventListener("click", (event) => {
   if (event.detail > 1 && event.target.closest(".cell")) event.preventDefault();
