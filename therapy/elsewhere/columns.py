@@ -116,7 +116,7 @@ class VisitFacts:
 
     @property
     def whole_note(self) -> str:
-        parts = headed_sections(self.note.format, self.texts) if self.note else []
+        parts = headed_sections(self.note.shown_format, self.texts) if self.note else []
         lines = [text if len(parts) == 1 else f"{heading}: {text}" for heading, text in parts]
         return "\n".join(filter(None, [*lines, self.addenda]))
 

@@ -3,6 +3,7 @@
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from therapy.accounts.access import SignedInRequest, require_planner
@@ -23,7 +24,7 @@ def columns(request: SignedInRequest) -> HttpResponse:
         fields = {name: form.cleaned_data[name] for name in ("columns", "dates", "times")}
         save_format(user=request.user, **fields)
         return _saved(request)
-    return render(request, "elsewhere/columns.html", {"form": form, "back": next_url(request)})
+    return render(request, "elsewhere/columns.html", {"form": form, "back": _back(request)})
 
 
 @edits.in_one_transaction
@@ -33,9 +34,13 @@ def judgements(request: SignedInRequest) -> HttpResponse:
     if edits.is_valid(form):
         save_format(user=request.user, judgements=form.cleaned_data)
         return _saved(request)
-    return render(request, "elsewhere/words.html", {"form": form, "back": next_url(request)})
+    return render(request, "elsewhere/words.html", {"form": form, "back": _back(request)})
 
 
 def _saved(request: SignedInRequest) -> HttpResponse:
     messages.success(request, _("Saved."))
-    return redirect(next_url(request))
+    return redirect(_back(request))
+
+
+def _back(request: SignedInRequest) -> str:
+    return next_url(request, reverse("to-enter"))

@@ -18,6 +18,7 @@ from therapy.reports.kinds import prints_notes
 from therapy.reports.services import make_pdf, record_printing
 from therapy.reports.subject import Subject
 from therapy.reports.views import inline_pdf, shows_pdf
+from therapy.schedule.models import Mandate
 
 # The most visits in one PDF. Every other report waits while it is drawn.
 MOST_PRINTED = {"notes": 1000, "service-log": 6000}
@@ -74,10 +75,9 @@ def pdf(request: SignedInRequest, kind: str) -> HttpResponse:
     clients = seen_between(form.clients, start, end)
     if kind == "service-log":
         # A child who was owed minutes and never seen is what a log must show.
-        owed = form.clients.filter(mandates__starts_on__lte=end).exclude(
-            pk__in=[each.pk for each in clients]
-        )
-        clients = sorted({*clients, *owed.current()}, key=lambda each: each.search_text)
+        mandates = Mandate.objects.filter(starts_on__lte=end).exclude(ends_on__lt=start)
+        owed = form.clients.current().filter(mandates__in=mandates)
+        clients = sorted({*clients, *owed}, key=lambda each: each.search_text)
     with_notes = prints_notes(kind, wanted=False)
     subjects = [
         Subject(client=each, start=start, end=end, with_notes=with_notes, signer=request.user)
