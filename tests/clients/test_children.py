@@ -4,6 +4,7 @@ import pytest
 
 from tests import build, queries
 from therapy.clients.models import Client
+from therapy.clients.services import set_archived
 
 
 def search(browser, **fields):
@@ -52,7 +53,8 @@ def test_the_caseload_links_to_a_running_session(signed_in, owner, visit):
 
 def test_an_archived_child_is_kept_and_can_be_restored(signed_in, owner, child):
     browser = signed_in(owner)
-    assert "Archived on" in browser.post(f"/clients/{child.pk}/archive/", follow=True).text
+    set_archived(user=owner, client=child, archived=True)
+    assert "Archived on" in browser.get(child.get_absolute_url()).text
     assert (search(browser), search(browser, archived="on")) == ([], ["Zoë O'Neil"])
     browser.post(f"/clients/{child.pk}/restore/")
     assert search(browser) == ["Zoë O'Neil"]

@@ -29,6 +29,7 @@ from therapy.play.access import set_access
 from therapy.play.models import SavedGame
 from therapy.play.services import end_game
 from therapy.reports.week.printing import draw_proof
+from therapy.reviews.models import Continuation
 from therapy.saving.models import Submission
 from therapy.schedule.models import Slot
 from therapy.sessions.models import Result, Session, Tap
@@ -66,6 +67,13 @@ def fill_record(owner, assistant, peer):
     set_access(user=owner, client=client, hold_ms=300)
     plans.mandate(owner, client)
     client.held_reviews.create(kind="review", held_on=DAY, user=owner)
+    days = {"starts_on": DAY, "ends_on": DAY}
+    client.present_levels.create(text="Qx levels", draft_digest="0", user=owner, **days)
+    client.assessments.create(test="Qx test", given_on=DAY, scores="Qx scores", user=owner)
+    following = build.goal(owner, client, "Qx next")
+    Continuation.objects.create(earlier=goal, goal=following, closed_earlier=False)
+    left = client.discharges.create(last_day=DAY, reason="other", remark="Qx remark", user=owner)
+    client.year_steps.create(year=2026, discharge=left, user=owner)
     ids = {"form_id": goal.pk, "added_id": goal.pk}
     Submission.objects.create(id="a" * 64, user=owner, client=client, digests={}, **ids)
     plans.slot(owner, [client, peer], DAY)

@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from therapy.accounts.fields import DatePicker, DayField
 from therapy.accounts.forms import SearchForm, listed_name
 from therapy.accounts.models import User
-from therapy.clients.models import Client, ClientQuerySet, DominantHand
+from therapy.clients.models import Client, ClientQuerySet, DominantHand, is_current
 from therapy.clients.names import fold
 from therapy.clients.namesakes import namesakes_of
 from therapy.clients.services import validate_birth_date, validate_external_id
@@ -100,8 +100,8 @@ class CaseloadFilter(forms.Form):
         wanted = self.cleaned_data
         if wanted.get("school"):
             clients = clients.filter(school=wanted["school"])
-        archived = bool(wanted.get("archived"))
-        return clients.filter(archived_at__isnull=not archived).matching(wanted.get("words", ""))
+        clients = clients.exclude(is_current()) if wanted.get("archived") else clients.current()
+        return clients.matching(wanted.get("words", ""))
 
 
 class CareTeamSearch(SearchForm):
@@ -137,7 +137,7 @@ class _ChildrenField(forms.ModelMultipleChoiceField):
     def label_from_instance(self, obj: Any) -> str:
         name = namesakes_of(self.member).name(obj)
         notes = [obj.external_id, obj.school] if name == str(obj) else []
-        detail = ", ".join(filter(None, [*notes, str(_("archived")) if obj.archived_at else ""]))
+        detail = ", ".join(filter(None, [*notes, str(_("archived")) if obj.is_archived else ""]))
         return f"{name} ({detail})" if detail else name
 
 

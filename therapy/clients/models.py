@@ -21,6 +21,12 @@ class Language(models.TextChoices):
     SPANISH = "es", _("Spanish")
 
 
+def is_current(through: str = "") -> models.Q:
+    """Not archived yet. A discharge that is still to come sets `archived_at` in the future."""
+    name = f"{through}archived_at"
+    return models.Q(**{name: None}) | models.Q(**{f"{name}__gt": timezone.now()})
+
+
 class ClientQuerySet(models.QuerySet["Client"]):
     def visible_to(self, user: User) -> "ClientQuerySet":
         """The one scope through which every view reaches a child. No role widens it."""
@@ -29,7 +35,7 @@ class ClientQuerySet(models.QuerySet["Client"]):
         return self.filter(pk__in=team.union(covered, all=True))
 
     def current(self) -> "ClientQuerySet":
-        return self.filter(archived_at=None)
+        return self.filter(is_current())
 
     def matching(self, words: str) -> "ClientQuerySet":
         found = self
@@ -108,6 +114,10 @@ class Client(models.Model):
     def set_search_text(self) -> None:
         names = (self.family_name, self.given_name, self.preferred_name, self.external_id)
         self.search_text = fold(" ".join([*names, *self.other_ids]))
+
+    @property
+    def is_archived(self) -> bool:
+        return self.archived_at is not None and self.archived_at <= timezone.now()
 
     @property
     def details(self) -> list[tuple[str, object]]:

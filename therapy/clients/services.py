@@ -1,5 +1,5 @@
 from collections.abc import Iterable
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from typing import Any
 from uuid import UUID
 
@@ -55,8 +55,9 @@ def edit_client(*, user: User | None, client_id: Any, **fields: Any) -> Client:
 
 
 @transaction.atomic
-def set_archived(*, user: User, client: Client, archived: bool) -> None:
-    client.archived_at = timezone.now() if archived else None
+def set_archived(*, user: User, client: Client, archived: bool, at: datetime | None = None) -> None:
+    """Only the mark. `therapy.endings` also closes the child's goals, mandates and slots."""
+    client.archived_at = (at or timezone.now()) if archived else None
     client.save(update_fields=["archived_at"])
     audit.record(user, "client.archive" if archived else "client.restore", client.pk)
 

@@ -24,6 +24,7 @@ _NOT_TYPED = {
     "ListedChild": "listing",
     "LoggedAction": "action touches",
     "Note": "revisions",
+    "PresentLevels": "draft_digest",
     "QueueKey": "key",
     "RecoveryCode": "digest",
     "Report": "typed_by records",
@@ -36,11 +37,11 @@ _NOT_TYPED = {
     "Signature": "name",
     "Skill": "slug",
     "Submission": "id path digests",
-    "User": "password username full_name credentials pin_hash authenticator_key"
-    " license_number npi",
+    "User": "password username full_name credentials pin_hash authenticator_key license_number npi",
     "Voiding": "name",
     "WorkSample": "counter digest",
     "WrongTries": "key",
+    "YearStep": "grade_before grade_after",
 }
 # The same, among the keys of JSON values.
 _NOT_TYPED_KEYS = frozenset(

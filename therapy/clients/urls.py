@@ -6,12 +6,6 @@ from therapy.clients.views import care_teams, caseload, child, editing
 urlpatterns = [
     path("clients/add/", editing.add, name="client-add"),
     path("clients/<uuid:client_id>/edit/", editing.edit, name="client-edit"),
-    path(
-        "clients/<uuid:client_id>/archive/", editing.archive, {"archived": True}, "client-archive"
-    ),
-    path(
-        "clients/<uuid:client_id>/restore/", editing.archive, {"archived": False}, "client-restore"
-    ),
     *(
         path(f"clients/<uuid:client_id>/{kind}/", editing.review, {"kind": kind}, f"client-{kind}")
         for kind in ReviewKind

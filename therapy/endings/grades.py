@@ -38,7 +38,7 @@ def next_grade(grade: str) -> str:
 
 
 def _read(grade: str) -> tuple[int | None, str, str, str]:
-    """Its number, in which kindergarten is 0, then the words before it, its own, and those after."""
+    """Its number (kindergarten is 0), then the words before it, its own, and those after."""
     if not (found := _GRADE.fullmatch(" ".join(grade.split()))):
         return None, "", "", ""
     before, word, after = found.groups("")

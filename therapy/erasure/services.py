@@ -69,7 +69,7 @@ def erase_child(*, user: User, client_id: UUID, typed_name: str) -> bool:
 
 
 def _check(client: Client, typed_name: str) -> None:
-    if not client.archived_at:
+    if not client.is_archived:
         raise ValidationError(_("Only an archived child can be erased."))
     if fold(typed_name) != fold(str(client)):
         raise ValidationError(

@@ -166,6 +166,16 @@ class Goal(models.Model):
         return then
 
 
+def in_use_on(day: date) -> Q:
+    """The goals to work on. One that continues another waits for its start, when that one closes.
+
+    Those that a discharge closes stay for the child's last session.
+    """
+    is_last_day = Q(closed_on=day, client__archived_at__date=day)
+    is_open = Q(state=GoalState.ACTIVE) | Q(closed_on__gt=day) | is_last_day
+    return is_open & (Q(starts_on__lte=day) | Q(continues=None))
+
+
 def in_force_on(criteria: list["Criterion"], day: date) -> "Criterion":
     """Of one goal's criteria, oldest first. The first also covers any earlier results."""
     return next((each for each in reversed(criteria) if each.starts_on <= day), criteria[0])

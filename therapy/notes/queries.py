@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from therapy.accounts.models import Role, User
-from therapy.clients.models import Client
+from therapy.clients.models import Client, is_current
 from therapy.notes.models import Note
 from therapy.sessions.models import Participant, ParticipantQuerySet
 from therapy.sessions.queries import unfinished_visits, visits_in
@@ -60,7 +60,7 @@ def has_no_team() -> Q:
     """For a query of children. An archived one needs a team only while something is unfinished."""
     team = User.objects.filter(clients=OuterRef("pk"), is_active=True)
     unfinished = unfinished_visits().filter(client=OuterRef("pk"))
-    is_needed = Q(archived_at=None) | Q(Exists(unfinished)) | Q(pk__in=_awaiting_cosign())
+    is_needed = is_current() | Q(Exists(unfinished)) | Q(pk__in=_awaiting_cosign())
     return Q(~Exists(team)) & is_needed
 
 

@@ -4,6 +4,7 @@ from typing import Any
 from uuid import UUID
 
 from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 import games
@@ -11,7 +12,7 @@ from therapy.accounts.models import User
 from therapy.catalog.models import Activity
 from therapy.clients.models import Client
 from therapy.clients.namesakes import short_names
-from therapy.goals.models import Goal, GoalState
+from therapy.goals.models import Goal, in_use_on
 from therapy.goals.queries import in_outline_order
 from therapy.measures.scales import Source
 from therapy.play.computer import plans
@@ -41,7 +42,10 @@ def strip_goals(client_id: UUID) -> list[Goal]:
     """The screen goals that she judges herself. The strip shows only their numbers."""
     return in_outline_order(
         Goal.objects.filter(
-            client=client_id, state=GoalState.ACTIVE, source=Source.SCREEN, measured_by=None
+            in_use_on(timezone.localdate()),
+            client=client_id,
+            source=Source.SCREEN,
+            measured_by=None,
         )
     )
 

@@ -1,4 +1,3 @@
-from datetime import date
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -57,7 +56,7 @@ def remove_assessment(*, user: User, assessment: Assessment) -> None:
 
 @transaction.atomic
 def continue_goal(*, user: User, earlier: Goal, outcome: str, **fields: Any) -> Goal:
-    """Adds the new goal. If `earlier` is open, it closes as `outcome` on the new one's first day."""
+    """If `earlier` is open, it closes as `outcome` on the new goal's first day."""
     earlier = Goal.objects.get(pk=earlier.pk)
     client, starts_on = earlier.client, fields["starts_on"]
     if client.archived_at:

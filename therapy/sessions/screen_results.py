@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 
 from therapy.accounts.models import User
 from therapy.catalog.models import Activity
-from therapy.goals.models import Goal, GoalState
+from therapy.goals.models import Goal, in_use_on
 from therapy.goals.screen_measures import ACCESS_METHODS, FEWEST_EVENTS
 from therapy.measures.scales import Source
 from therapy.sessions.models import Participant, Result, TapKind
@@ -155,7 +155,7 @@ def record_game(
     records: list[tuple[Target, dict[str, Any]]]
     records = [(target, {**accuracy, "seconds": seconds, "measures": rows})]
     fed = Goal.objects.filter(
-        client=participant.client_id, measured_by=target.activity, state=GoalState.ACTIVE
+        in_use_on(participant.date), client=participant.client_id, measured_by=target.activity
     )
     access = target.settings.get("access", "")
     whole = ScreenMeasure(FIRST_TRY, target.label, "", successes=successes, trials=trials)

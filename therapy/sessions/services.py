@@ -144,7 +144,7 @@ def begin_earlier(*, user: User, session_id: UUID, clients: Sequence[Client], at
 def _add_visit(
     session: Session, client: Client, at: datetime, seat: int, visit_id: UUID | None
 ) -> Participant:
-    if client.archived_at:
+    if client.is_archived:
         raise ValidationError(_("This child is archived. Restore the record first."))
     return Participant.objects.create(
         id=visit_id or uuid.uuid4(), session=session, client=client, seat=seat, started_at=at

@@ -1,7 +1,7 @@
 """The admin's front page, and the clinic's settings."""
 
 from django.contrib import messages
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -11,6 +11,7 @@ from therapy.accounts.access import SignedInRequest, require_admin
 from therapy.accounts.forms import ClinicSettingsForm, LogoForm, UserSearch
 from therapy.accounts.models import Clinic, Logo, User
 from therapy.audit import services as audit
+from therapy.clients.models import is_current
 from therapy.clients.names import fold
 from therapy.notes.queries import count_unattended
 from therapy.reports.web import logo_uri
@@ -24,7 +25,7 @@ def overview(request: SignedInRequest) -> HttpResponse:
     require_admin(request.user)
     search = UserSearch(request.POST if request.method == "POST" else None)
     users = User.objects.select_related("supervisor").annotate(
-        children=Count("clients", filter=Q(clients__archived_at=None))
+        children=Count("clients", filter=is_current("clients__"))
     )
     page = search.page_of(_matching(search, users), _USERS_ON_A_PAGE)
     context = {

@@ -15,7 +15,7 @@ from therapy.audit.forms import ChildSearch, EraseForm
 from therapy.audit.models import AuditEvent
 from therapy.audit.queries import viewers_of
 from therapy.audit.views.lines import TrailNames
-from therapy.clients.models import Client
+from therapy.clients.models import Client, is_current
 from therapy.clients.namesakes import Namesakes
 from therapy.erasure.mentions import Mentions
 from therapy.erasure.reach import rows_about, what_goes
@@ -32,7 +32,7 @@ def find(request: SignedInRequest) -> HttpResponse:
     if form.is_valid():
         children = Client.objects.matching(form.cleaned_data["words"])
         if form.cleaned_data["archived"]:
-            children = children.exclude(archived_at=None)
+            children = children.exclude(is_current())
         found = list(children[: _MOST_FOUND + 1])
     shown = found[:_MOST_FOUND]
     if shown:
@@ -63,7 +63,7 @@ def viewers(request: SignedInRequest, child_id: UUID) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 def erase(request: SignedInRequest, child_id: UUID) -> HttpResponse:
     child = _child_unless_erased(request, child_id)
-    if not (child and child.archived_at):
+    if not (child and child.is_archived):
         return redirect("audit-child", child_id)
     form = EraseForm(request.POST if request.method == "POST" else None)
     if form.is_valid():

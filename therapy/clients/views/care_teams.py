@@ -17,7 +17,7 @@ from therapy.accounts.models import User
 from therapy.accounts.views.users import member_or_404
 from therapy.audit import services as audit
 from therapy.clients.forms import CareTeamSearch, CaseloadForm, HandoverForm
-from therapy.clients.models import Client, ClientQuerySet
+from therapy.clients.models import Client, ClientQuerySet, is_current
 from therapy.clients.namesakes import Namesakes
 from therapy.clients.services import change_caseload
 from therapy.notes.queries import has_no_cosigner, has_no_team, visits_to_close
@@ -85,6 +85,6 @@ def _matching(search: CareTeamSearch, member: User) -> QuerySet[Client]:
     )
     shown = {"hers": Q(is_hers=True), "waiting": Q(no_team=True), "cosign": Q(no_cosigner=True)}
     if not search.wanted("words"):
-        marked = marked.filter(reduce(or_, shown.values(), Q(archived_at=None)))
+        marked = marked.filter(reduce(or_, shown.values(), is_current()))
     marked = marked.filter(shown.get(search.wanted("show"), Q()))
     return marked.order_by("-is_hers", "-no_team", "-no_cosigner", "search_text", "pk")

@@ -7,19 +7,21 @@ from therapy.audit import services as audit
 from therapy.clients.forms import CaseloadFilter
 from therapy.clients.models import Client
 from therapy.clients.namesakes import namesakes_of
-from therapy.goals.models import Goal, GoalState
+from therapy.endings import school_year
+from therapy.goals.models import Goal, in_use_on
 from therapy.sessions.models import THERAPY, Participant
 
 
 def caseload(request: SignedInRequest) -> HttpResponse:
     """The search is POSTed, so that no name reaches a URL or a browser's history."""
+    today = request.clinic.today()
     hers = Client.objects.visible_to(request.user)
     everyone = namesakes_of(request.user).children
     schools = sorted({each.school for each in everyone if each.school})
     form = CaseloadFilter(request.POST, schools=schools)
     visits = Participant.objects.filter(client=OuterRef("pk")).order_by("-date")
     treated = visits.counted().present().filter(session__service__in=THERAPY)
-    goals = Goal.objects.filter(state=GoalState.ACTIVE, parent=None)
+    goals = Goal.objects.filter(in_use_on(today), parent=None)
     clients = (
         form.narrow(hers)
         .annotate(
@@ -30,4 +32,5 @@ def caseload(request: SignedInRequest) -> HttpResponse:
     )
     audit.record_list(request.user, "caseload.view", clients)
     context = {"form": form, "clients": clients, "has_any": bool(everyone)}
+    context["offers_new_year"] = not request.htmx and school_year.is_offered(request.user, today)
     return render(request, f"clients/caseload.html{'#list' if request.htmx else ''}", context)

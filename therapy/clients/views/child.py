@@ -16,6 +16,7 @@ from therapy.accounts.models import User
 from therapy.audit import services as audit
 from therapy.clients.models import Client
 from therapy.clients.queries import client_or_404
+from therapy.endings.services import standing_discharge
 from therapy.goals.models import Goal
 from therapy.progress.queries import GoalProgress, progress_of, results_with_baselines
 from therapy.progress.summaries import skill_summaries
@@ -34,7 +35,7 @@ def child(request: SignedInRequest, client_id: UUID) -> HttpResponse:
         raise Http404
     client, today = team[0].client, request.clinic.today()
     goals, since = list(client.goals.order_by("created_at")), today - _LOOK_BACK
-    in_hand = [goal for goal in goals if goal.is_active]
+    in_hand = [goal for goal in goals if (goal.closed_on or date.max) > today]
     prefetch_related_objects(in_hand, "criteria", "phases")
     results, by_id = _results(client, in_hand, since, today), {goal.pk: goal for goal in goals}
     for result in results:
@@ -44,7 +45,8 @@ def child(request: SignedInRequest, client_id: UUID) -> HttpResponse:
     context = {
         "client": client,
         "goals": [(each, _chart(each)) for each in active],
-        "closed_goals": [goal for goal in goals if not goal.is_active],
+        "closed_goals": [goal for goal in goals if goal not in in_hand],
+        "discharge": standing_discharge(client),
         "skills": skill_summaries([each for each in results if each.participant.date >= since]),
         "visits": _recent_visits(request.user, client),
         "running_id": team[0].running_id,

@@ -1,4 +1,4 @@
-"""Pages that change a child's record: add, edit, archive, and record a review that was held."""
+"""Pages that change a child's record: add, edit, and record a review that was held."""
 
 from datetime import date
 from typing import Any
@@ -10,7 +10,6 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_POST
 
 from therapy.accounts.access import SignedInRequest, require_planner
 from therapy.audit import services as audit
@@ -51,14 +50,6 @@ def edit(request: SignedInRequest, client_id: UUID) -> HttpResponse:
         return redirect(client)
     audit.record(request.user, "client.view", client.pk, page="edit")
     return render(request, "clients/form.html", {"form": form, "client": client, "name": name})
-
-
-@require_POST
-def archive(request: SignedInRequest, client_id: UUID, archived: bool) -> HttpResponse:
-    client = client_or_404(request.user, client_id)
-    require_planner(request.user)
-    services.set_archived(user=request.user, client=client, archived=archived)
-    return redirect(client)
 
 
 def review(request: SignedInRequest, client_id: UUID, kind: ReviewKind) -> HttpResponse:

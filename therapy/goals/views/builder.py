@@ -34,7 +34,7 @@ def add(request: SignedInRequest, client_id: UUID) -> HttpResponse:
     initial = _starting_values(request, client, parent)
     form = GoalForm(data, client, request.clinic.today(), initial)
     if data is not None and request.htmx:
-        return _preview(request, form)
+        return preview(request, form)
     if add_once(
         request,
         form,
@@ -64,7 +64,7 @@ def edit(request: SignedInRequest, client_id: UUID, goal_id: UUID) -> HttpRespon
         raise Http404
     form = EditGoalForm(data, goal, request.clinic.today(), version)
     if data is not None and request.htmx:
-        return _preview(request, form)
+        return preview(request, form)
     if edits.is_valid(form, as_typed=["kind", "changes_on", "overrule"]):
         on = form.cleaned_data["changes_on"]
         try:
@@ -95,7 +95,7 @@ def delete(request: SignedInRequest, client_id: UUID, goal_id: UUID) -> HttpResp
     return redirect(goal.parent or goal.client)
 
 
-def _preview(request: SignedInRequest, form: GoalForm) -> HttpResponse:
+def preview(request: SignedInRequest, form: GoalForm) -> HttpResponse:
     audit.record_unless_recent(request.user, "client.view", form.client.pk, page="goal-sentence")
     # The terms are drawn afresh when the words change, and the sentence when anything does.
     is_terms = request.htmx.target == "terms"

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from math import ceil
 from typing import Any
 
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
 from reportlab.platypus import Flowable, KeepInFrame, Spacer
@@ -13,7 +14,7 @@ from reportlab.platypus import Flowable, KeepInFrame, Spacer
 from therapy.accounts.models import Clinic
 from therapy.clients.models import Client
 from therapy.clients.other_children import OtherChildren
-from therapy.goals.models import Criterion, Goal, GoalState
+from therapy.goals.models import Criterion, Goal, in_use_on
 from therapy.goals.queries import in_outline_order
 from therapy.goals.wording import criterion_text
 from therapy.measures.samples import step_name
@@ -132,7 +133,7 @@ def data_sheet_pdf(client: Client, clinic: Clinic) -> bytes:
     date_width = (blocks.width - _LABEL_WIDTH) / _DATES
     entries = EntryRows(blocks, date_width - 2 * _PADDING, levels)
     sections: list[GoalSection] = []
-    active = client.goals.filter(state=GoalState.ACTIVE).prefetch_related("criteria")
+    active = client.goals.filter(in_use_on(timezone.localdate())).prefetch_related("criteria")
     goals = [goal.as_of(clinic.today()) for goal in active]
     others, client = OtherChildren.of(client.pk), copy(client)
     others.hide_in(client, *goals)

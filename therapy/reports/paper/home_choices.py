@@ -7,11 +7,12 @@ from datetime import date
 from typing import Any
 
 from django import forms
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from therapy.catalog.models import Activity, Skill
 from therapy.clients.models import Client, Language
-from therapy.goals.models import Goal, GoalState
+from therapy.goals.models import Goal, in_use_on
 from therapy.sessions.queries import counted_results
 
 MOST_ACTIVITIES, _FEWEST_SUGGESTED = 3, 2
@@ -50,7 +51,7 @@ class Choice:
 def choices_for(client: Client, today: date) -> list[Choice]:
     """Every activity in use. The suggested ones come first, and then the others that fit."""
     activities = list(Activity.objects.in_use().prefetch_related("skills"))
-    goals = client.goals.filter(state=GoalState.ACTIVE).prefetch_related("skills")
+    goals = client.goals.filter(in_use_on(timezone.localdate())).prefetch_related("skills")
     results = counted_results(until=today).filter(participant__client=client)
     done = set(results.order_by().values_list("activity", "goal").distinct())
     done |= {(goal.measured_by_id, goal.pk) for goal in goals if goal.measured_by_id}

@@ -59,7 +59,7 @@ def caseload_and_reports_due(user: User, today: date) -> tuple[list[Any], list[D
     periods = _periods(user, today)
     hers = list(with_latest_news(with_unsure_goal(Client.objects.visible_to(user))))
     namesakes_of(user, hers)
-    clients = [each for each in hers if not each.archived_at]
+    clients = [each for each in hers if not each.is_archived]
     due = [
         *(_outdated(hers, today) if user.can_plan else ()),
         *(
@@ -68,7 +68,7 @@ def caseload_and_reports_due(user: User, today: date) -> tuple[list[Any], list[D
             if each.lacks
         ),
         *_by_treatment_days(user, [each for each in clients if each.reports_every_ten_days]),
-        *_by_review_dates(clients, today),
+        *_by_review_dates(user, clients, today),
     ]
     return clients, sorted(due, key=lambda each: each.on)
 
@@ -125,10 +125,11 @@ def _by_treatment_days(user: User, clients: Sequence[Client]) -> Iterator[Due]:
             yield Due(unreported[_TREATMENT_DAYS - 1], _("Tenth treatment day"), url, client)
 
 
-def _by_review_dates(clients: Sequence[Client], today: date) -> Iterator[Due]:
+def _by_review_dates(user: User, clients: Sequence[Client], today: date) -> Iterator[Due]:
     """These are deadlines: no report meets one, and none is ever too old to show."""
     for client in clients:
         for kind in ReviewKind:
             if (on := getattr(client, kind.due_field)) and on - today <= _AHEAD:
-                report, held = (reverse(n, args=[client.pk]) for n in ("report", f"client-{kind}"))
-                yield Due(on, str(kind.label), report, client, held_url=held)
+                page = "annual-review" if kind == ReviewKind.REVIEW and user.can_plan else "report"
+                url, held = (reverse(name, args=[client.pk]) for name in (page, f"client-{kind}"))
+                yield Due(on, str(kind.label), url, client, held_url=held)
