@@ -124,7 +124,7 @@ def test_nothing_of_the_child_is_left_and_the_group_keeps_whole_records(
     end(hers)
     save_note(user=owner, participant_id=hers.pk, text=f"Took turns with {NAME}.")
     browser = signed_in(owner)
-    browser.post(f"/clients/{client.pk}/archive/")
+    set_archived(user=owner, client=client, archived=True)
     sign_in = browser.session
     sign_in["_messages"] = json.dumps([["__json_message", 0, 25, f"{NAME} is archived."]])
     sign_in.save()
