@@ -4,7 +4,7 @@ import pytest
 from django.core.exceptions import ValidationError
 
 from tests import build
-from tests.saving.pages import opened
+from tests.saving.pages import own_form
 from tests.schedule import plans
 from tests.schedule.plans import TODAY, march
 from therapy.clients.models import Client
@@ -96,7 +96,7 @@ def test_a_child_who_returns_is_owed_nothing_for_the_time_away(owner, child, pee
 def test_the_page_names_what_is_wrong_and_discharges_once(signed_in, owner, child, goal):
     build.past_visit(owner, child, march(12))
     browser = signed_in(owner)
-    form = opened(browser, f"/clients/{child.pk}/discharge/")
+    form = own_form(browser, f"/clients/{child.pk}/discharge/")
     assert "Choose a reason" in form.send(browser).text
     assert "Check the goals" in form.send(browser, reason="goals_met").text
     assert "seen on Mar 12" in form.send(browser, reason="moved", last_day=march(11)).text

@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 
 from tests import build
-from tests.saving.pages import opened
+from tests.saving.pages import own_form
 from tests.schedule import plans
 from therapy.clients.models import Client
 from therapy.clients.services import edit_client
@@ -38,7 +38,7 @@ def test_it_happens_once_whoever_sends_it_and_can_be_undone(signed_in, owner, ou
     hers, theirs = signed_in(owner), signed_in(outsider)
     assert PAGE in hers.get("/clients/").text
     assert "which grade follows “Ungraded”" in hers.get(PAGE).text
-    form, colleagues = opened(hers, PAGE), opened(theirs, PAGE)
+    form, colleagues = own_form(hers, PAGE), own_form(theirs, PAGE)
     for _ in range(2):
         form.send(hers, **{str(children["Ben"].pk): "stays Grade 3"})
     colleagues.send(theirs)
@@ -48,13 +48,13 @@ def test_it_happens_once_whoever_sends_it_and_can_be_undone(signed_in, owner, ou
     assert PAGE not in theirs.get("/clients/").text
     hers.post(PAGE, {"undo": ""})
     assert grades() == ["K", "Grade 3", "12", "Ungraded", "5"]
-    opened(hers, PAGE).send(hers)
+    own_form(hers, PAGE).send(hers)
     assert grades() == ["1", "Grade 4", "Ungraded", "5"]
 
 
 def test_a_changed_grade_or_a_refused_leaver_changes_nothing(signed_in, owner, children):
     browser = signed_in(owner)
-    form = opened(browser, PAGE)
+    form = own_form(browser, PAGE)
     build.past_visit(owner, children["Cal"], date(2026, 7, 1))
     assert "Cal: This child was seen on Jul 1" in form.send(browser, last_day="2026-06-12").text
     edit_client(user=owner, client_id=children["Ann"].pk, grade="1")

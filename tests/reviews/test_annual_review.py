@@ -5,7 +5,7 @@ import pytest
 
 from tests import build
 from tests.reports.week import making as week
-from tests.saving.pages import opened
+from tests.saving.pages import own_form
 from tests.schedule import plans
 from tests.schedule.plans import TODAY, march
 from therapy.clients.services import edit_client
@@ -60,8 +60,8 @@ def test_the_draft_says_what_was_recorded_and_what_was_not(owner, child):
 def test_her_wording_and_scores_are_copied_and_printed(signed_in, owner, child, cutting, page):
     build.child([owner], "Bashir", "Okoro")
     browser = signed_in(owner)
-    opened(browser, f"{page}levels/").send(browser, text="Cuts <b>well</b> with Bashir Okoro.")
-    scores = opened(browser, f"{page}scores/")
+    own_form(browser, f"{page}levels/").send(browser, text="Cuts <b>well</b> with Bashir Okoro.")
+    scores = own_form(browser, f"{page}scores/")
     typed = {"test": "Grip", "scores": "Left 9 kg"}
     assert "still to come" in scores.send(browser, given_on=march(19), **typed).text
     scores.send(browser, given_on=march(2), **typed)
@@ -73,15 +73,23 @@ def test_her_wording_and_scores_are_copied_and_printed(signed_in, owner, child, 
     assert "have changed" not in shown.text
     build.past_visit(owner, child, march(12), goal=cutting, successes=3, trials=3)
     assert "have changed" in browser.get(page).text
-    opened(browser, f"{page}levels/?afresh").send(browser)
+    own_form(browser, f"{page}levels/?afresh").send(browser)
     assert "3 of 3" in child.present_levels.get().text
     assert "have changed" not in browser.get(page).text
 
 
+def test_a_colleagues_wording_is_not_overwritten(signed_in, owner, child, page):
+    browser = signed_in(owner)
+    one, two = (own_form(browser, f"{page}levels/") for _ in range(2))
+    one.send(browser, text="First.")
+    assert "Changed twice" in two.send(browser, text="Second.").text
+    assert child.present_levels.get().text == "First."
+
+
 def test_the_next_review_starts_afresh_from_the_last(signed_in, owner, child, page):
     browser = signed_in(owner)
-    opened(browser, f"{page}levels/").send(browser, text="Last year’s.")
-    opened(browser, f"/clients/{child.pk}/review/").send(browser)
+    own_form(browser, f"{page}levels/").send(browser, text="Last year’s.")
+    own_form(browser, f"/clients/{child.pk}/review/").send(browser)
     assert Review(child, march(30)).page().text == "Last year’s."
     later = Review(child, date(2027, 3, 1))
     assert (later.start, later.saved) == (TODAY, None)
@@ -96,7 +104,7 @@ def test_a_goal_continues_from_the_review_and_leaves_the_past(
     edit_client(user=owner, client_id=child.pk, review_on=march(25))
     week.finalized(owner, child, march(1), march(15))
     browser = signed_in(owner)
-    form = opened(browser, f"{page}goals/{cutting.pk}/")
+    form = own_form(browser, f"{page}goals/{cutting.pk}/")
     assert "finalized report covers" in form.send(browser, starts_on=march(15)).text
     for _ in range(2):
         form.send(browser)
@@ -116,9 +124,9 @@ def test_a_goal_continues_from_the_review_and_leaves_the_past(
 def test_an_objective_continues_under_the_new_goal(signed_in, owner, child, goal, page):
     objective = build.goal(owner, child, "Deals five", parent=goal)
     browser = signed_in(owner)
-    form = opened(browser, f"{page}goals/{objective.pk}/")
+    form = own_form(browser, f"{page}goals/{objective.pk}/")
     assert "goal first" in form.send(browser).text
-    opened(browser, f"{page}goals/{goal.pk}/").send(browser)
+    own_form(browser, f"{page}goals/{goal.pk}/").send(browser)
     form.send(browser)
     new = Goal.objects.get(continues__earlier=objective)
     assert (new.parent.continues.earlier, new.baseline) == (goal, None)

@@ -75,3 +75,8 @@ def forms_on(page):
 def form_on(page, holding="shown_values"):
     assert page.status_code == 200
     return next(form for form in forms_on(page) if holding in form.data)
+
+
+def own_form(browser, url):
+    """The first form that posts to its own page, whether or not it has a guard."""
+    return next(form for form in forms_on(browser.get(url)) if form.action == url)

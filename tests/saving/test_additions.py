@@ -12,6 +12,7 @@ from therapy.clients.models import Client
 from therapy.goals.models import Goal, Phase
 from therapy.notes.models import Addendum, Phrase
 from therapy.reports.models import ReportPeriod
+from therapy.reviews.models import Assessment
 from therapy.schedule.models import Closure, Mandate, Slot
 from therapy.sessions.models import Participant, Session
 
@@ -19,12 +20,14 @@ MAYA = {"given_name": "Maya", "family_name": "Lee"}
 _SLOT = {"time": "15:00", "clients": Client}
 _PERIOD = {"starts_on": "2026-01-01", "ends_on": "2026-02-01", "due_on": "2026-02-05"}
 _EARLIER = {"date": "2025-05-01", "start": "09:00", "end": "09:30", "clients": Client}
+_SCORES = {"test": "Pinch", "given_on": "2025-05-01", "scores": "3 kg"}
 _USER = {"username": "ann", "full_name": "Ann", "new_password": build.PASSWORD}
 # What is added, what she types, what she changes after Back, and whether that can correct it.
 ADDITIONS = {
     "client-add": (Client, MAYA | {"external_id": "7"}, {"grade": "4"}, True),
     "goal-build": (Goal, {"title": "Cuts"}, {"due_on": "2090-01-01"}, True),
     "goal": (Phase, {"label": "Ful deck"}, {"label": "Full deck"}, False),
+    "assessment-add": (Assessment, _SCORES, {"scores": "8 kg"}, True),
     "mandate-add": (Mandate, {"service": "group"}, {"minutes": 45}, True),
     "slot-add": (Slot, _SLOT, {"minutes": 45}, True),
     "slot-add-once": (Slot, _SLOT, {"minutes": 45}, False),

@@ -28,6 +28,7 @@ from therapy.saving import edits
 EDITS = {
     "client-edit": ("precautions", "Peanuts\r\nLatex", "Seizures", "grade", "4"),
     "goal-edit": ("target_accuracy", "90", "70", "title", "Deals twenty"),
+    "assessment": ("scores", "5", "6", "test", "Pinch"),
     "mandate-edit": ("minutes", "45", "60", "per", "month"),
     "slot-change": ("time", "13:00", "14:00", "place", "Gym"),
     "occurrence": ("minutes", "45", "20", "place", "Gym"),
@@ -41,7 +42,9 @@ EDITS = {
     "report-write": ("comment", "Keen.", "Tired.", "recommendation", "Go on."),
 }
 # Edit forms with a single field, tested below.
-ONE_FIELD = {"mandate-end", "slot-end", "goal-baseline", "goal-state"}
+ONE_FIELD = {"present-levels", "mandate-end", "slot-end", "goal-baseline", "goal-state"}
+# In goals/test_paste.py and reviews/.
+_TESTED_ELSEWHERE = {"goal-add", "goal-continue"}
 UNGUARDED = {
     "it stores nothing": """caseload clinic audit-check audit-children export export-child
         backup-download login login-code""",
@@ -49,7 +52,8 @@ UNGUARDED = {
         authenticator-set-up""",
     "it sends what each box showed": "user-caseload",
     "it sends the deadline that it showed": "client-review client-reevaluation",
-    "it does one named thing, once": """user-handover child-erase first-run play-setup note
+    "it does one named thing, once": """client-discharge school-year
+        user-handover child-erase first-run play-setup note
         occurrence-missed schedule-plan session-imported clinic-settings""",
     "its preview is checked again": "roster-import goals-import results-import",
 }
@@ -89,7 +93,7 @@ def test_every_form_that_she_can_fill_in_is_guarded(signed_in, owner, admin, edi
             if form.typed and name != "play-leave":
                 (found or [bare])[0].add(name)
     assert guards["shown_values"] == EDITS.keys() | ONE_FIELD
-    assert guards["form_id"] == ADDITIONS.keys() | {"goal-add"}  # in goals/test_paste.py
+    assert guards["form_id"] == ADDITIONS.keys() | _TESTED_ELSEWHERE
     assert bare - set(" ".join(UNGUARDED.values()).split()) == set()
 
 

@@ -15,6 +15,7 @@ from django.utils.translation import gettext as _
 from therapy.accounts.models import User
 from therapy.audit import services as audit
 from therapy.clients.models import Client
+from therapy.endings.models import Discharge
 from therapy.goals.models import Goal, GoalState
 from therapy.goals.services import set_state
 from therapy.schedule.mandates import add_mandate, end_mandate, remove_mandate
@@ -108,7 +109,23 @@ def _rejoined(client: Client, closed: dict[str, Any]) -> list[Slot]:
         raise ValidationError(
             _("This child’s group is now full. Take another child out of it first.")
         )
-    return found or _put_back(client, closed)
+    if not found:
+        return _put_back(client, closed)
+    ends_on = max(part.ends_on or date.max for part in found)
+    if ends_on < (was.ends_on or date.max) and (rest := _closed_with_another(was, ends_on + DAY)):
+        found += _rejoined(client, rest)
+    return found
+
+
+def _closed_with_another(group: Slot, day: date) -> dict[str, Any] | None:
+    """The rest of a group that stopped on that day only because its last child was discharged."""
+    others = Discharge.objects.filter(client__slots__series=group.series, returned_on=None)
+    wanted = (str(group.series), day.isoformat())
+    for closed in others.values_list("closed", flat=True):
+        for each in closed["slots"]:
+            if (each["slot"]["series"], each["slot"]["starts_on"]) == wanted:
+                return dict(each)
+    return None
 
 
 def _put_back(client: Client, closed: dict[str, Any]) -> list[Slot]:
