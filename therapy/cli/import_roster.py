@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from therapy.accounts.models import User
     from therapy.imports.roster.plan import RosterChanges
 
-HELP = "Add or update children from a roster."
+HELP = "Add or update children, with their mandates and goals, from a roster."
 
 _CLIENT_KEYS = ("external_id", "given_name", "family_name", "birth_date")
 
@@ -58,12 +58,26 @@ def _document(plan: "RosterChanges") -> dict[str, Any]:
         "created": len(plan.added),
         "updated": len(plan.changed),
         "unchanged": len(plan.unchanged),
+        "mandates": {
+            "created": sum(not each.was for each in plan.mandates),
+            "updated": sum(bool(each.was) for each in plan.mandates),
+        },
+        "goals": plan.goals.counts,
     }
 
 
 def _summary(plan: "RosterChanges", *, assigned: bool) -> Iterator[str]:
     for found in plan.changed:
         yield f"Row {found.entry.row} changes {', '.join(found.changes)}."
+    for change in plan.mandates:
+        mandate, verb = change.mandate, "changes" if change.was else "adds"
+        days = f"from {mandate.starts_on}" + (f" to {mandate.last_day}" if mandate.last_day else "")
+        yield f"Row {change.row} {verb} a mandate: {mandate}, {days}."
+    if plan.goals.goals:
+        text = (
+            "Goals: {created} added, {updated} changed, {unchanged} unchanged, {unsure} to confirm."
+        )
+        yield text.format(**plan.goals.counts)
     for row, reason in plan.skipped:
         yield f"Row {row} skipped: {reason}."
     yield "{added} added, {changed} changed, {unchanged} unchanged, {skipped} skipped.".format(

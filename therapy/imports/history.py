@@ -53,6 +53,7 @@ def summary(source: Import) -> str:
         "added": _("Children added"),
         "changed": _("Children changed"),
         "joined": _("Children assigned"),
+        "mandates": _("Mandates added or changed"),
         "results": _("Results added"),
         "sessions": _("Sessions added"),
         "sessions_updated": _("Sessions changed"),

@@ -23,7 +23,7 @@ KEPT_FOR = timedelta(days=90)
 
 _TRIES = 3
 # Audit actions that outdate a plan. Taps do not, since a plan changes only imported sessions.
-_ABOUT_A_CHILD = r"^(goal\.(?!view)|visit\.void|client\.(edit|erase$)|care_team\.leave)"
+_ABOUT_A_CHILD = r"^(goal\.(?!view)|mandate\.|visit\.void|client\.(edit|erase$)|care_team\.leave)"
 _ABOUT_ANYONE = r"^(roster\.import|results\.import|import\.undo|skill\.|activity\.)"
 
 

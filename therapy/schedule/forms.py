@@ -15,7 +15,8 @@ from therapy.clients.models import Client
 from therapy.clients.names import fold
 from therapy.clients.namesakes import namesakes_of
 from therapy.saving import edits
-from therapy.schedule.models import Per, Repeat
+from therapy.schedule import mandate_words
+from therapy.schedule.models import Mandate, Per, Repeat
 from therapy.sessions.models import Service
 
 
@@ -114,7 +115,12 @@ class ClosureForm(forms.Form):
 
 class MandateForm(ServiceForm):
     service = forms.ChoiceField(label=_("Service"), choices=Service.choices)
-    minutes = forms.IntegerField(label=_("Minutes"), min_value=1, max_value=100_000)
+    minutes = forms.CharField(
+        label=_("Minutes"),
+        max_length=60,
+        help_text=_("Such as 2 x 30 for two sessions of 30 minutes, or 60 for any that add up."),
+        widget=forms.TextInput({"autocapitalize": "none", "autocorrect": "off"}),
+    )
     per = forms.ChoiceField(
         label=_("Each"),
         choices=Per.choices,
@@ -125,6 +131,30 @@ class MandateForm(ServiceForm):
         help_text=_("Minutes are owed from this day, and only sessions entered here count."),
     )
     ends_on = DayField(label=_("Last day"), required=False, help_text=_("Needed for a term."))
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        if sessions := self.initial.get("sessions"):
+            self.initial["minutes"] = Mandate(
+                minutes=self.initial["minutes"], sessions=sessions
+            ).amount
+
+    def clean(self) -> None:
+        if "minutes" not in (data := self.cleaned_data):
+            return
+        try:
+            terms = mandate_words.read(data["minutes"])
+            if any(terms[name] != data.get(name) for name in terms.keys() & {"service", "per"}):
+                raise ValueError(_("This names another service or period than the one chosen."))
+            if terms.keys() >= {"minutes", "number"}:
+                raise ValueError(_("Write it like 2 × 30."))
+            data["sessions"], minutes = (
+                terms.get("sessions"),
+                terms.get("minutes", terms.get("number", 0)),
+            )
+            data["minutes"] = mandate_words.total(data["sessions"], minutes)
+        except ValueError as error:
+            self.add_error("minutes", str(error))
 
 
 class EndMandateForm(ServiceForm):

@@ -14,14 +14,16 @@ from therapy.clients.models import Client
 from therapy.schedule.models import Mandate, Per
 from therapy.schedule.periods import validate_dates
 
+TERMS = ("service", "minutes", "sessions", "per", "starts_on", "ends_on", "stopped_on")
+
 
 @transaction.atomic
-def add_mandate(*, user: User, client: Client, **fields: Any) -> Mandate:
+def add_mandate(*, user: User | None, client: Client, **fields: Any) -> Mandate:
     return _save(user, "mandate.add", Mandate(client=client, **fields))
 
 
 @transaction.atomic
-def edit_mandate(*, user: User, mandate: Mandate, **fields: Any) -> Mandate:
+def edit_mandate(*, user: User | None, mandate: Mandate, **fields: Any) -> Mandate:
     """A correction: it applies to the mandate's whole life."""
     stored = Mandate.objects.get(pk=mandate.pk)
     for name, value in fields.items():
@@ -44,11 +46,15 @@ def remove_mandate(*, user: User, mandate: Mandate) -> None:
     mandate.delete()
 
 
-def _save(user: User, action: str, mandate: Mandate) -> Mandate:
+def _save(user: User | None, action: str, mandate: Mandate) -> Mandate:
     mandate.clean_fields(exclude=["client"])
     validate_dates(mandate.starts_on, mandate.ends_on)
     if mandate.minutes < 1:
         raise ValidationError({"minutes": _("Enter at least one minute.")})
+    if mandate.sessions is not None and (
+        not mandate.sessions or mandate.minutes % mandate.sessions
+    ):
+        raise ValidationError({"minutes": _("These minutes do not divide into equal sessions.")})
     if mandate.per == Per.TERM and not mandate.ends_on:
         raise ValidationError({"ends_on": _("Enter the term’s last day.")})
     if mandate.stopped_on and mandate.stopped_on < mandate.starts_on:
@@ -72,7 +78,6 @@ def _refuse_overlap(mandate: Mandate) -> None:
             )
 
 
-def _record(user: User, action: str, mandate: Mandate) -> None:
-    names = ("service", "minutes", "per", "starts_on", "ends_on", "stopped_on")
-    terms = {name: getattr(mandate, name) for name in names}
+def _record(user: User | None, action: str, mandate: Mandate) -> None:
+    terms = {name: getattr(mandate, name) for name in TERMS}
     audit.record(user, action, mandate.client_id, mandate=mandate.pk, **terms)

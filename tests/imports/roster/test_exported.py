@@ -61,8 +61,9 @@ def test_another_programs_uuid_is_not_read():
     assert read_sheet(b"uuid,name\nx1,Al").unused_headers == ["uuid"]
 
 
-def test_the_home_language_is_read_only_from_our_own_export(clinic):
+def test_a_home_language_that_is_not_spoken_here_is_kept_by_name(clinic):
     ours = f"external_id,given_name,uuid,language\n,Ana,{ONE},es"
     for text in (ours, "first name,language\nBao,Vietnamese"):
         import_roster(user=None, sheet=read_sheet(text.encode()), therapist=None)
-    assert dict(Client.objects.values_list("given_name", "language")) == {"Ana": "es", "Bao": "en"}
+    found = Client.objects.values_list("given_name", "language", "other_language")
+    assert set(found) == {("Ana", "es", ""), ("Bao", "en", "Vietnamese")}

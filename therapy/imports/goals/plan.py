@@ -90,12 +90,16 @@ def values_of(goal: Goal) -> dict[str, Any]:
 
 def plan_import(sheet: Sheet, *, user: User | None, order: DateOrder | None = None) -> GoalChanges:
     """Raises BadFile with every problem, or OrderUnknown. No user is the command line."""
+    return plan_goals(sheet, Children.of(user), order)
+
+
+def plan_goals(sheet: Sheet, children: Children, order: DateOrder | None) -> GoalChanges:
     too_many = _("This file has more than %s goals and objectives. Split it.") % f"{MOST_GOALS:,}"
     worded = {name for name in sheet.headers if name.startswith(("goal", "obj"))}
     if sum(not worded.isdisjoint(record.cells) for record in sheet.records) > MOST_GOALS:
         raise BadFile(too_many)
     reader, today = RowReader(sheet, order), Clinic.load().today()
-    entries = read_goals(reader, Children.of(user), today)
+    entries = read_goals(reader, children, today)
     if len(entries) > MOST_GOALS:
         raise BadFile(too_many)
     planner = _Planner(entries, today, reader.warnings)

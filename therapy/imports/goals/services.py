@@ -4,8 +4,6 @@ from collections import defaultdict
 from typing import Any
 from uuid import UUID
 
-from django.utils import timezone
-
 from therapy.accounts.models import User
 from therapy.audit import services as audit
 from therapy.goals.from_words import add_goal_from_words
@@ -37,14 +35,13 @@ class _Writes(Writes):
         self.source.counts = {"goals_created": counts["created"], "goals_worded": counts["updated"]}
 
     def run(self) -> None:
-        for client_id, changes in _write(self._plan, self.user).items():
+        for client_id, changes in write(self._plan, self.user).items():
             self.note(client_id, changes)
-        self.source.at = timezone.now()  # undoing takes any later event for a change of hers
         super().run()
         audit.record(self.user, "goals.import", None, source=self.source.pk, **self.source.counts)
 
 
-def _write(plan: GoalChanges, user: User | None) -> dict[UUID, dict[str, list[Any]]]:
+def write(plan: GoalChanges, user: User | None) -> dict[UUID, dict[str, list[Any]]]:
     done: dict[UUID, dict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
     goals: dict[GoalRow | None, Goal | None] = {each.entry: each.stored for each in plan.goals}
     for change in plan.writes:

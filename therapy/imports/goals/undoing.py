@@ -2,6 +2,7 @@
 
 import json
 from typing import Any
+from uuid import UUID
 
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext_lazy
@@ -23,8 +24,9 @@ def wording_of(goal: Goal) -> dict[str, Any]:
     return dict(json.loads(json.dumps({name: values[name] for name in WORDED}, default=str)))
 
 
-def plan_undo(plan: UndoPlan) -> None:
-    results.plan_undo(plan)
+def plan_undo(plan: UndoPlan) -> list[UUID]:
+    """Returns the goals that go."""
+    going = results.plan_undo(plan)
     restored = []
     for child in plan.children:
         worded = {each["id"]: each for each in child.changes.get("worded", [])}
@@ -35,6 +37,7 @@ def plan_undo(plan: UndoPlan) -> None:
             elif now != change["was"]:
                 plan.kept.append((child.client, _("A goal that has been changed since stays so.")))
     plan.will(_restore, restored, _RESTORED)
+    return going
 
 
 def _restore(goals: list[tuple[Goal, dict[str, Any]]]) -> None:

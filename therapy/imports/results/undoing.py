@@ -35,7 +35,8 @@ def state_of(visit: Participant, note: str) -> str:
     return digest_of([visit.tap_count, visit.minutes, note, *missed])[:12]
 
 
-def plan_undo(plan: UndoPlan) -> None:
+def plan_undo(plan: UndoPlan) -> list[UUID]:
+    """Returns the goals that go."""
     undoing = _Undoing()
     for child in plan.children:
         plan.participants[child.client_id], reasons = undoing.consider(child)
@@ -46,6 +47,7 @@ def plan_undo(plan: UndoPlan) -> None:
     plan.will(lambda ids: delete(Criterion, ids), undoing.criteria, _TARGETS)
     slugs = {slug for child in plan.children for slug in child.changes.get("catalog", [])}
     plan.actions.append(lambda: _remove_unused(slugs))
+    return undoing.goals
 
 
 @dataclass
@@ -94,7 +96,7 @@ class _Undoing:
                 last_days[goal_id] = max(day, last_days.get(goal_id, day))
         edits = AuditEvent.objects.filter(
             client_id=child.client_id, at__gt=child.source.at, action__startswith="goal."
-        ).exclude(action="goal.view")
+        ).exclude(action__in=("goal.view", "goal.add"))
         details = edits.values_list("detail", flat=True)
         edited = {detail.get("goal") for detail in details if not detail.get("imported")}
         photographed = WorkSample.objects.filter(participant__client=child.client_id)

@@ -10,6 +10,7 @@ from uuid import UUID
 from django.utils.translation import gettext as _
 
 from therapy.clients.models import Client, DominantHand, Language
+from therapy.clients.names import fold
 from therapy.imports.problems import quoted
 
 _HANDS = {
@@ -18,6 +19,10 @@ _HANDS = {
     **dict.fromkeys(
         ("unsettled", "not established", "mixed", "both", "emerging"), DominantHand.UNSETTLED
     ),
+}
+_LANGUAGES = {
+    Language.ENGLISH: r"en([-_]\w\w)?|eng|english( only)?|ingles",
+    Language.SPANISH: r"es([-_]\w{2,3})?|spa?n?|spanish([;,] castilian)?|espanol",
 }
 _YES_OR_NO = {
     **dict.fromkeys(("true", "yes", "y", "1", "x"), True),
@@ -49,7 +54,7 @@ def _refuse_spoilt_text(field: str, text: str) -> None:
         raise ValueError(
             _("%s is a spreadsheet’s error. Correct the cell, or empty it.") % quoted(text)
         )
-    if field == "external_id" and re.fullmatch(r"\d([.,]\d+E\+?|E\+)\d+", text):
+    if field.endswith("_id") and re.fullmatch(r"\d([.,]\d+E\+?|E\+)\d+", text):
         raise ValueError(
             _(
                 "%s is an ID that a spreadsheet has rounded. Export the list again, "
@@ -72,10 +77,11 @@ def _read_hand(cell: str) -> str:
     raise ValueError(_("%s is not a hand. Write right, left or not established.") % quoted(cell))
 
 
-def _read_language(cell: str) -> str:
-    if cell.lower() not in Language.values:
-        raise ValueError(_("%s is not a language here. Write en or es.") % quoted(cell))
-    return cell.lower()
+def language_in(cell: str) -> str | None:
+    """The code, if it is one that Deftdeck speaks."""
+    return next(
+        (k.value for k, names in _LANGUAGES.items() if re.fullmatch(names, fold(cell))), None
+    )
 
 
 def _read_yes_or_no(cell: str) -> bool:
@@ -113,7 +119,7 @@ def _read_other_ids(cell: str) -> dict[str, str]:
 _READERS = {
     "other_ids": _read_other_ids,
     "dominant_hand": _read_hand,
-    "language": _read_language,
+    "language": language_in,
     "reports_every_ten_days": _read_yes_or_no,
     "uuid": _read_uuid,
     "archived_at": _read_moment,

@@ -6,7 +6,8 @@ length makes a small form.
 
 import base64
 import zlib
-from collections.abc import Collection, Iterator
+from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -58,12 +59,18 @@ class RowPicker:
     form: QueryDict
 
     def __post_init__(self) -> None:
-        self._lines = list(_lines(self.sheet))
+        self._rows = rows_by_child(self.sheet)
+        self._lines = [RosterLine(rows[0], *child) for child, rows in self._rows.items()]
         rows = {line.row for line in self._lines}
         self.chosen = (self.chosen - self._numbers("shown") | self._numbers("take")) & rows
         if self.form.get("pick") in ("all", "none"):
             found = {line.row for line in self._found()}
             self.chosen = self.chosen | found if self.form["pick"] == "all" else self.chosen - found
+
+    @property
+    def rows(self) -> set[int]:
+        """All the rows of the chosen children."""
+        return {row for rows in self._rows.values() if rows[0] in self.chosen for row in rows}
 
     def describe(self) -> dict[str, Any]:
         found = self._found()
@@ -104,9 +111,12 @@ class RowPicker:
         return {int(word) for word in words if word.isascii() and word.isdigit() and len(word) < 8}
 
 
-def _lines(sheet: Sheet) -> Iterator[RosterLine]:
+def rows_by_child(sheet: Sheet) -> dict[tuple[str, ...], list[int]]:
+    """A child may have a row for each goal or service."""
+    found = defaultdict(list)
     for record in sheet.records:
         cell = record.cells
         halves = (cell.get(name) for name in ("given_name", "full_name", "family_name"))
         details = (" ".join(cell.get(name, "").split())[:150] for name in RosterLine._fields[2:])
-        yield RosterLine(record.row, " ".join(filter(None, halves))[:200], *details)
+        found[" ".join(filter(None, halves))[:200], *details].append(record.row)
+    return found

@@ -18,6 +18,13 @@ from therapy.imports.sheet import by_rank
 
 NAME_FIELDS = ("given_name", "family_name", "full_name")
 MORE_IDS = "id_"  # followed by the position of each column
+# How the fields of a child's goals and mandates begin.
+GOAL_FIELDS = (
+    *("goal_", "title_", "objective_", "criteria_", "baseline_", "deadline_"),
+    *("starts_on", "due_on"),
+)
+MANDATE_FIELDS = ("minutes_", "frequency_", "service_", "from_", "until_")
+PLAN_FIELDS = (*GOAL_FIELDS, *MANDATE_FIELDS)
 
 # Best first, in the form that `_key` gives: "*" stands for "student", "child" and the like.
 _SYNONYMS = {
@@ -50,17 +57,28 @@ _SYNONYMS = {
     "archived_at": "archivedat archivedon",
     "uuid": "uuid",
     "other_ids": "otherids",
-    "language": "language",
+    "language": """
+        homelanguage languageathome languagespokenathome primaryhomelanguage familylanguage
+        parentlanguage preferredlanguage primarylanguage nativelanguage language""",
+    "other_language": "otherlanguage otherhomelanguage",
+    "medicaid_id": "medicaidid medicaidnumber medicaididnumber medicaidmemberid",
+    "case_manager": "casemanager casemanagername iepcasemanager casemgr casecarrier",
+    "parent": """
+        parentguardian parentorguardian parentguardianname parentsguardians parent parents
+        parentname parentnames guardian guardians guardianname parentguardian1 parent1 parent1name
+        guardian1""",
 }
 _MEANINGS = {
     key: (field, rank) for field, keys in _SYNONYMS.items() for rank, key in enumerate(keys.split())
 }
 # A bare "IEP date" or "Evaluation date" is that of the last one. "+" stands for "next" or "due".
 _DUE_DATES = {
-    "review_on": r"(annual|iep|plan|ard)*review|\+(annual|iep|plan|ard|meeting)+",
+    "review_on": r"(annual|iep|plan|ard)*review|\+(annual|iep|plan|ard?|meeting)+",
     "reevaluation_on": r"(3year|3yr|threeyear|triennial)?reeval(uation)?|triennial(review)?"
-    r"|(3year|threeyear|triennial|\+(eligibility)?)eval(uation)?|\+tri",
+    r"|(3year|threeyear|triennial|\+(eligibility)?)eval(uation)?"
+    r"|\+(tri|3year|3yr|etr|eligibility)|reassessment",
 }
+_AHEAD = "next|due|deadline"
 _ISSUERS = {
     "state": "state|sasid|ssid|upn",
     "seis": "seis",
@@ -132,7 +150,7 @@ def _meaning(header: str) -> tuple[str, float] | None:
     key = _key(header)
     if key in _MEANINGS:
         return _MEANINGS[key]
-    event, is_ahead = re.sub(r"date(of)?|next|due|\*", "", key), re.search("next|due", key)
+    event, is_ahead = re.sub(rf"date(of)?|{_AHEAD}|\*", "", key), re.search(_AHEAD, key)
     for field, words in _DUE_DATES.items():
         if re.fullmatch(words, event) or (is_ahead and re.fullmatch(words, f"+{event}")):
             return field, 1 if is_ahead else 2

@@ -19,10 +19,11 @@ from therapy.imports.checking import DateReader, RowReader
 from therapy.imports.dates import DateOrder, any_reading
 from therapy.imports.identity import LOCAL, all_ids, is_same_name, split_name, unformatted, words_of
 from therapy.imports.problems import BadFile, quoted
-from therapy.imports.roster.cells import read_value
+from therapy.imports.roster.cells import language_in, read_value
 from therapy.imports.roster.columns import (
     MORE_IDS,
     NAME_FIELDS,
+    PLAN_FIELDS,
     issuer,
     label,
     puts_family_name_first,
@@ -45,6 +46,7 @@ class RosterRow:
     values: dict[str, Any] = field(default_factory=dict)  # by Client field; never an empty value
     uuid: UUID | None = None  # in a roster that Deftdeck exported
     other_ids: dict[str, str] = field(default_factory=dict)  # as a Client has them
+    repeats: tuple[int, ...] = ()  # the other rows about this child
     split_is_a_guess: bool = False  # "Ana María López" does not say where the last name starts
 
     @property
@@ -95,6 +97,7 @@ def _without_repeats(
             reader.fault("uuid" if shared_id == entry.uuid else "external_id", text, entry.row)
         else:
             repeats.append((entry.row, _reason(first, entry)))
+            first.repeats += (entry.row,)
             first.values = entry.values | first.values
             first.other_ids = entry.other_ids | first.other_ids
             by_id |= dict.fromkeys(ids, first)
@@ -199,7 +202,9 @@ def _read_row(reader: RowReader) -> RosterRow:
     entry, sheet, filled = RosterRow(reader.row), reader.sheet, reader.record.cells
     exact = "uuid" in filled
     texts = {
-        n: c for n, c in (filled if exact else reader.cells).items() if n not in _READ_ELSEWHERE
+        name: cell
+        for name, cell in (filled if exact else reader.cells).items()
+        if name not in _READ_ELSEWHERE and not name.startswith(PLAN_FIELDS)
     }
     more_ids = {name: texts.pop(name) for name in [*texts] if name.startswith(MORE_IDS)}
     if whole := texts.pop("full_name", ""):
@@ -212,9 +217,10 @@ def _read_row(reader: RowReader) -> RosterRow:
             entry.split_is_a_guess = "," not in whole
         texts = {"given_name": given, "family_name": family} | texts
     for name, text in texts.items():
+        kept_as = "other_language" if name == "language" and not language_in(text) else name
         try:
             if text:
-                entry.values[name] = read_value(name, text, exact=exact)
+                entry.values[kept_as] = read_value(kept_as, text, exact=exact)
         except ValueError as error:
             reader.fault(name if name in filled else "full_name", str(error))
     entry.uuid = entry.values.pop("uuid", None)

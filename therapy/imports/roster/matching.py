@@ -191,6 +191,8 @@ class Matching:
 def changes(entry: RosterRow, client: Client) -> dict[str, Any]:
     """The values that the entry would alter."""
     kept = {name for name in ("external_id", "archived_at") if getattr(client, name)}
+    if client.medicaid_id.lstrip("0") == entry.values.get("medicaid_id"):
+        kept.add("medicaid_id")  # a spreadsheet has dropped its zeros
     found = {
         name: value
         for name, value in entry.values.items()

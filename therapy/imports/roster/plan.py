@@ -1,21 +1,30 @@
 """Plans what a roster adds and changes. Nothing is stored here."""
 
+from collections import defaultdict
 from collections.abc import Container
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
-from uuid import UUID
+from uuid import UUID, uuid4
 
+from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
 from therapy.accounts.models import Clinic, User
 from therapy.audit.digests import digest_of
 from therapy.clients.models import Client
 from therapy.clients.names import fold
+from therapy.imports.checking import RowReader
+from therapy.imports.children import Children, Choice
 from therapy.imports.dates import DateOrder
+from therapy.imports.goals.plan import MOST_GOALS, GoalChanges, plan_goals, values_of
 from therapy.imports.identity import LOCAL, all_ids, unformatted
+from therapy.imports.problems import BadFile
 from therapy.imports.progress import counted, report
+from therapy.imports.roster.columns import GOAL_FIELDS, PLAN_FIELDS
 from therapy.imports.roster.entries import RosterRow, read_entries
+from therapy.imports.roster.mandate_columns import MandateReader
+from therapy.imports.roster.mandates import MandateChange, MandatePlanner
 from therapy.imports.roster.matching import Matching, changes
 from therapy.imports.sheet import Sheet
 from therapy.imports.storing import Plan
@@ -83,6 +92,10 @@ class RosterChanges(Plan):
     added: list[RosterRow] = field(default_factory=list)
     changed: list[Match] = field(default_factory=list)
     unchanged: list[Match] = field(default_factory=list)
+    goals: GoalChanges = field(default_factory=lambda: GoalChanges([]))
+    mandates: list[MandateChange] = field(default_factory=list)
+    # By row, the ids of the children to add, where goals or mandates need them beforehand.
+    new_ids: dict[int, UUID] = field(default_factory=dict)
 
     @property
     def entries(self) -> list[RosterRow]:
@@ -99,7 +112,15 @@ class RosterChanges(Plan):
 
     @property
     def writes(self) -> int:
-        return len(self.added) + len(self.changed)
+        """How many children get anything."""
+        known = {found.client.pk for found in self.changed} | self.planned_for
+        return len(self.added) + len(known - {*self.new_ids.values()})
+
+    @property
+    def planned_for(self) -> set[UUID]:
+        """The children who get goals or mandates."""
+        with_goals = {each.entry.client.pk for each in self.goals.writes}
+        return with_goals | {each.mandate.client_id for each in self.mandates}
 
     @property
     def fingerprint(self) -> str:
@@ -108,7 +129,19 @@ class RosterChanges(Plan):
             (each.entry.row, each.client.pk, [(n, getattr(each.client, n)) for n in each.changes])
             for each in self.changed
         ]
-        return digest_of([[entry.row for entry in self.added], changed])
+        goals = [(g.entry.row, g.stored and values_of(g.stored)) for g in self.goals.writes]
+        mandates = [
+            [
+                m.row,
+                *(
+                    (str(each), each.starts_on, each.last_day)
+                    for each in (m.mandate, m.was)
+                    if each
+                ),
+            ]
+            for m in self.mandates
+        ]
+        return digest_of([[entry.row for entry in self.added], changed, goals, mandates])
 
 
 def plan_import(
@@ -158,5 +191,63 @@ def plan_import(
                     "of the one already here. If they are one child, make those agree first."
                 )
                 plan.warnings.append(text % {"row": entry.row, "name": entry.name})
+    if unspoken := {entry.values.get("other_language", "") for entry in plan.added} - {""}:
+        text = _(
+            "Deftdeck does not speak %s. Each is noted on the child’s page; papers are in English."
+        )
+        plan.warnings.append(text % Truncator(", ".join(sorted(unspoken))).chars(200))
+    if any(name.startswith(PLAN_FIELDS) for name in sheet.headers):
+        _plan_goals_and_mandates(plan, sheet, order, can_ask=bool(user))
     plan.skipped.sort()
     return plan
+
+
+def _plan_goals_and_mandates(
+    plan: RosterChanges, sheet: Sheet, order: DateOrder | None, *, can_ask: bool
+) -> None:
+    plan.new_ids = {entry.row: entry.uuid or uuid4() for entry in plan.added}
+    children = [(e, Client(id=plan.new_ids[e.row], **e.values)) for e in plan.added]
+    children += [(found.entry, found.client) for found in plan.changed + plan.unchanged]
+    child_in = {
+        row: client
+        for e, client in children
+        for row in (e.row, *e.repeats)
+        if not client.archived_at
+    }
+    records = [
+        each
+        for each in sheet.records
+        if each.row in child_in and any(name.startswith(PLAN_FIELDS) for name in each.cells)
+    ]
+    if len(records) > MOST_GOALS:
+        text = _("More than %s rows have goals or services. Split the file, or leave those out.")
+        raise BadFile(text % f"{MOST_GOALS:,}")
+    rows = Sheet(sheet.headers, [], records, answers=sheet.answers)
+    reader, today = RowReader(rows, order), Clinic.load().today()
+    services, listed, with_goals = MandateReader(reader, today), defaultdict(list), []
+    for record in reader.records():
+        if (found := services.read()) is not None:
+            for each in found:
+                listed[child_in[record.row]].append(each)
+            cells = record.cells | {"client_id": str(child_in[record.row].pk)}
+            with_goals.append(replace(record, cells=cells))
+    reader.check()
+    plan.mandates = MandatePlanner(reader, today, can_ask).plan(listed)
+    reader.check()
+    if any(name.startswith("goal_") for name in sheet.headers):
+        headers = {n: text for n, text in sheet.headers.items() if n.startswith(GOAL_FIELDS)}
+        headers["client_id"] = ""
+        for record in with_goals:
+            record.cells = {name: cell for name, cell in record.cells.items() if name in headers}
+        rows = replace(rows, headers=headers, records=with_goals)
+        plan.goals = plan_goals(rows, Children({*child_in.values()}, Choice()), order)
+    for text, numbers in reader.noted.items():
+        where = Truncator(", ".join(dict.fromkeys(numbers))).chars(60)
+        plan.warnings.append(_("%(text)s Rows: %(rows)s.") % {"text": text, "rows": where})
+    plan.warnings += plan.goals.warnings
+    # A child's further rows were not skipped after all.
+    used = {record.row for record in records}
+    plain = {(row, _("repeats row %d") % e.row) for e, _client in children for row in e.repeats}
+    for row, reason in (each for each in plan.skipped if each[0] in used and each not in plain):
+        plan.warnings.append(_("Row %(row)d %(reason)s.") % {"row": row, "reason": reason})
+    plan.skipped = [each for each in plan.skipped if each[0] not in used]

@@ -1,8 +1,9 @@
 """Stores a roster's plan."""
 
 from collections import defaultdict
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from copy import copy
+from typing import Any
 from uuid import UUID, uuid4
 
 from django.utils.translation import gettext as _
@@ -11,9 +12,10 @@ from therapy.accounts.models import User
 from therapy.audit import services as audit
 from therapy.clients.models import Client
 from therapy.imports.dates import DateOrder
-from therapy.imports.models import ImportKind
+from therapy.imports.goals import services as goals
+from therapy.imports.models import ImportedChild, ImportKind
 from therapy.imports.progress import counted
-from therapy.imports.roster import undoing
+from therapy.imports.roster import mandates, undoing
 from therapy.imports.roster.entries import RosterRow
 from therapy.imports.roster.plan import Match, RosterChanges, StoredClients, plan_import
 from therapy.imports.sheet import Sheet
@@ -49,6 +51,8 @@ class _Writes(Writes):
     def __init__(self, plan: RosterChanges, user: User | None, therapist: User | None) -> None:
         super().__init__(ImportKind.ROSTER, plan, user)
         self._stored, self._therapist, self._caseload = plan.stored, therapist, _caseload(therapist)
+        # What undoing needs of these children is known only once their goals are stored.
+        self._plan, self._notes = plan, {pk: dict[str, Any]() for pk in plan.planned_for}
         self._added = [self._add(entry) for entry in counted(plan.added, _("Preparing"))]
         self._joined: list[UUID] = []
         self._changed: dict[tuple[str, ...], list[Client]] = defaultdict(list)
@@ -59,13 +63,24 @@ class _Writes(Writes):
             "added": len(plan.added),
             "changed": len(plan.changed),
             "joined": len(self._joined),
+            "mandates": len(plan.mandates),
+            "goals_created": plan.goals.counts["created"],
+            "goals_worded": plan.goals.counts["updated"],
         }
         self.source.counts, self.is_needed = counts, any(counts.values())
 
     def is_outdated(self, seen: int) -> bool:
         """Any child may bear on a row, so all are compared."""
         now = StoredClients.load(self.user), _caseload(self._therapist)
+        if self._notes and super().is_outdated(seen):
+            return True
         return now != (self._stored, self._caseload)
+
+    def note(self, client_id: UUID, changes: Mapping[str, Any]) -> None:
+        if client_id in self._notes:
+            self._notes[client_id].update(changes)
+        else:
+            super().note(client_id, changes)
 
     def run(self) -> None:
         super().run()
@@ -80,10 +95,19 @@ class _Writes(Writes):
             audit.record_list(user, "client.edit", children, fields=fields)
         if self._joined:
             audit.record_list(user, "care_team.join", self._joined, member=team[0])
+        for client_id, terms in mandates.write(self._plan.mandates, user).items():
+            self._notes[client_id]["mandates"] = terms
+        for client_id, done in goals.write(self._plan.goals, user).items():
+            self._notes[client_id].update(done)
+        ImportedChild.objects.bulk_create(
+            ImportedChild(source=self.source, client_id=client_id, changes=changes)
+            for client_id, changes in self._notes.items()
+        )
         audit.record(user, "roster.import", None, source=self.source.pk, **self.source.counts)
 
     def _add(self, entry: RosterRow) -> UUID:
-        client = Client(id=entry.uuid or uuid4(), other_ids=entry.other_ids, **entry.values)
+        pk = self._plan.new_ids.get(entry.row) or entry.uuid or uuid4()
+        client = Client(id=pk, other_ids=entry.other_ids, **entry.values)
         client.set_search_text()
         self.insert(client)
         self.note(client.pk, undoing.of_added(client))
@@ -99,5 +123,5 @@ class _Writes(Writes):
         if found.changes:
             vars(client).update(found.changes)
             self._changed[tuple(sorted(found.changes))].append(client)
-        if found.changes or joins:
+        if found.changes or joins or client.pk in self._notes:
             self.note(client.pk, undoing.of_changed(found.client, found.changes, joins))

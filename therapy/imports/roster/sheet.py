@@ -7,10 +7,11 @@ from itertools import pairwise
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from therapy.imports.goals import sheet as goal_sheet
 from therapy.imports.problems import BadFile, quoted
 from therapy.imports.questions import Question
 from therapy.imports.reading import Row, Table, read_table
-from therapy.imports.roster import columns
+from therapy.imports.roster import columns, mandate_columns
 from therapy.imports.roster.bundles import read_bundle
 from therapy.imports.sheet import Columns, Sheet, SheetKind, best_columns, cut, is_footer
 
@@ -41,9 +42,35 @@ def guess_columns(table: Table) -> Columns:
     if not columns.is_our_export(table.headers):
         chosen.pop("uuid", None)
         chosen.pop("other_ids", None)
-        # A school's list names many languages that Deftdeck does not speak.
-        chosen.pop("language", None)
-    return chosen
+    goals = {
+        n: at
+        for n, at in goal_sheet.guess_columns(table).items()
+        if n.startswith(columns.GOAL_FIELDS)
+    }
+    worded = (at for name, at in goals.items() if name.startswith("goal_"))
+    cells = {row.cells[at] for at in worded for row in table.rows}
+    if cells == {""} or any(re.search(r"[^\W\d]{4}", cell) for cell in cells):  # not a count
+        chosen |= {name: at for name, at in goals.items() if at not in chosen.values()}
+    services = mandate_columns.guess_columns(table)
+    return chosen | {name: at for name, at in services.items() if at not in chosen.values()}
+
+
+def labels() -> dict[str, str]:
+    goals = goal_sheet.labels().items()
+    of_goals = {name: label for name, label in goals if name.startswith(columns.GOAL_FIELDS)}
+    return columns.labels() | mandate_columns.labels() | of_goals
+
+
+def _fill_down(table: Table, positions: Columns) -> None:
+    """A row with a goal or a service, and no child, is about the child above it."""
+    plan = [at for name, at in positions.items() if name.startswith(columns.PLAN_FIELDS)]
+    child = [at for at in positions.values() if at not in plan]
+    for above, row in pairwise(table.rows) if plan else ():
+        is_childless = not any(row.cells[at] for at in child) and not is_footer(row.cells)
+        is_worded = any(char.isalpha() for at in plan for char in row.cells[at])  # not a sum
+        if is_childless and is_worded and row.number == above.number + 1:
+            for at in child:
+                row.cells[at] = above.cells[at]
 
 
 def make_sheet(table: Table, positions: Columns) -> Sheet:
@@ -52,6 +79,7 @@ def make_sheet(table: Table, positions: Columns) -> Sheet:
             _("Choose the column with the children’s names, or their first and last names.")
         )
 
+    _fill_down(table, positions)
     statuses = [at for at, header in enumerate(table.headers) if header.lower() == "status"]
     headings = _headings(table, positions)
 
@@ -119,8 +147,6 @@ def _warnings(headers: list[str], positions: dict[str, int]) -> Iterator[str]:
         if headers[at] and headers.count(headers[at]) > 1:
             text = _("Several columns are headed %(header)s. Column %(number)d is the one used.")
             yield text % {"header": quoted(headers[at]), "number": at + 1}
-    if any(re.fullmatch(r"(.* )?goal ?#?1", header, re.IGNORECASE) for header in headers):
-        yield _("The goals in this file are not read here. Next, import it again as goals.")
     if "role" not in positions and columns.lists_users(headers):
         yield _(
             "This file lists users but has no role column, so it may hold staff or parents. "
@@ -134,7 +160,7 @@ def _warnings(headers: list[str], positions: dict[str, int]) -> Iterator[str]:
 
 ROSTER = SheetKind(
     read=read_roster,
-    labels=columns.labels,
+    labels=labels,
     guess_columns=guess_columns,
     make_sheet=make_sheet,
     no_header=gettext_lazy(

@@ -1,11 +1,13 @@
 """What a roster import notes about each child, and how that is undone.
 
 A child's `changes` is {"added": digest of the details}, or else
-{"fields": {name: [before, after]}, "joined": the id of a user or null}.
+{"fields": {name: [before, after]}, "joined": the id of a user or null}. It may also have
+"mandates", with those that the child had and was left with, and what an import of goals notes.
 """
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
@@ -18,10 +20,12 @@ from therapy.audit.digests import digest_of
 from therapy.audit.models import AuditEvent
 from therapy.clients.models import Client
 from therapy.db.bulk import Update, batches, delete
+from therapy.imports.goals import undoing as goals
 from therapy.imports.models import Import, ImportedChild, UndoPlan
 from therapy.imports.progress import counted
 from therapy.imports.roster.columns import label
-from therapy.schedule.models import Slot
+from therapy.imports.roster.mandates import terms_of
+from therapy.schedule.models import Mandate, Slot
 from therapy.sessions.models import Participant
 
 _Membership = Client.care_team.through
@@ -33,6 +37,10 @@ _REMOVED = ngettext_lazy("%d child is removed.", "%d children are removed.")
 _RESTORED = ngettext_lazy(
     "%d child’s details go back to what they were.",
     "%d children’s details go back to what they were.",
+)
+_MANDATES_REMOVED = ngettext_lazy("%d mandate is removed.", "%d mandates are removed.")
+_MANDATES_RESTORED = ngettext_lazy(
+    "%d mandate goes back to what it was.", "%d mandates go back to what they were."
 )
 _LEAVING = ngettext_lazy(
     "%d child leaves the therapist’s caseload.", "%d children leave the therapist’s caseload."
@@ -60,7 +68,7 @@ def plan_undo(plan: UndoPlan) -> None:
     removed, restored, leaving = [], [], []
     fields: set[str] = set()
     concerned = plan.source.children.values("client")
-    work = _work_done(concerned)
+    work = _work_done(concerned, _plan_goals_and_mandates(plan))
     rows = _Membership.objects.filter(client__in=concerned).values_list("client", "user", "pk")
     teams = {(client, str(user)): pk for client, user, pk in rows}
     members = defaultdict(set)
@@ -104,6 +112,28 @@ def plan_undo(plan: UndoPlan) -> None:
     plan.will(_remove, removed, _REMOVED)
     plan.will(lambda clients: update_of(clients, fields).run(), restored, _RESTORED)
     plan.will(lambda keys: delete(_Membership, keys), leaving, _LEAVING)
+
+
+def _plan_goals_and_mandates(plan: UndoPlan) -> set[object]:
+    """Returns the ids of those that go."""
+    planned = [each for each in plan.children if each.changes.keys() & {"goals", "worded"}]
+    going: set[object] = {*goals.plan_undo(replace(plan, children=planned))} if planned else set()
+    added, changed = [], []
+    for child in (each for each in plan.children if "mandates" in each.changes):
+        was, now = child.changes["mandates"]["was"], terms_of(child.client_id)
+        if now == child.changes["mandates"]["left"]:
+            added += [UUID(pk) for pk in now if pk not in was]
+            changed += [(pk, terms) for pk, terms in was.items() if terms != now[pk]]
+        elif now != was:
+            plan.kept.append((child.client, _("The mandates have been changed since, and stay.")))
+    plan.will(lambda ids: delete(Mandate, ids), added, _MANDATES_REMOVED)
+    plan.will(_restore_mandates, changed, _MANDATES_RESTORED)
+    return going.union(added)
+
+
+def _restore_mandates(changed: list[tuple[str, dict[str, Any]]]) -> None:
+    for pk, terms in changed:
+        Mandate.objects.filter(pk=pk).update(**terms)
 
 
 def _remove(client_ids: list[UUID]) -> None:
@@ -157,7 +187,7 @@ def _has_worked(user_id: str, done: set[tuple[str, str]]) -> bool:
     )
 
 
-def _work_done(clients: Any) -> dict[UUID, set[str]]:
+def _work_done(clients: Any, going: set[object]) -> dict[UUID, set[str]]:
     """What else refers to each child. It asks every model, so that a new one is never missed."""
     words = {
         "participant": _("sessions"),
@@ -172,8 +202,8 @@ def _work_done(clients: Any) -> dict[UUID, set[str]]:
         model: Any = relation.related_model
         if isinstance(relation, ManyToOneRel) and model not in (ImportedChild, _Membership):
             name = relation.field.name
-            rows = model._base_manager.filter(**{f"{name}__in": clients}).order_by().distinct()
-            for client_id in rows.values_list(name, flat=True):
+            rows = model._base_manager.filter(**{f"{name}__in": clients}).order_by()
+            for client_id in {c for c, pk in rows.values_list(name, "pk") if pk not in going}:
                 work[client_id].add(words.get(model._meta.model_name, _("other records")))
     return work
 

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_safe
 from therapy.accounts.access import SignedInRequest
 from therapy.clients.models import DominantHand, Language
 from therapy.imports.roster import services
-from therapy.imports.roster.choosing import RowPicker, pack, unpack
+from therapy.imports.roster.choosing import RowPicker, pack, rows_by_child, unpack
 from therapy.imports.roster.columns import NAME_FIELDS, label
 from therapy.imports.roster.entries import RosterRow
 from therapy.imports.roster.plan import RosterChanges, plan_import
@@ -28,7 +28,9 @@ _LONGEST_CASELOAD = 150
 
 _TEMPLATE = (
     "Student ID,First name,Last name,Birth date,Preferred name,Pronouns,"
-    "School,Grade,Teacher,Diagnosis,Precautions,Dominant hand"
+    "School,Grade,Teacher,Diagnosis,Precautions,Dominant hand,Case manager,Parent,Home language,"
+    "Medicaid ID,Annual review,Re-evaluation,Service,Minutes per session,Frequency,Service start,"
+    "Service end,Goal 1,Goal 2"
 )
 
 
@@ -40,12 +42,13 @@ class RosterImport(ImportStep):
 
     def choose(self) -> HttpResponse | None:
         form, rows = self.request.POST, self.sheet.records
-        chosen, is_long = unpack(self.carried.get("chosen")), len(rows) > _LONGEST_CASELOAD
-        if form.get("go") == "choose" or "shown" in form or (chosen is None and is_long):
+        chosen = unpack(self.carried.get("chosen"))
+        is_long = chosen is None and len(rows_by_child(self.sheet)) > _LONGEST_CASELOAD
+        if form.get("go") == "choose" or "shown" in form or is_long:
             if chosen is None:
                 chosen = set() if is_long else {row.row for row in rows}
             choice = RowPicker(self.sheet, chosen, form)
-            chosen = choice.chosen
+            chosen = choice.rows
             self.carried["chosen"] = pack(chosen)
             is_done = form.get("go") == "preview"
             if not (is_done and chosen):
@@ -61,7 +64,14 @@ class RosterImport(ImportStep):
             "Roster imported: %(added)d added, %(changed)d changed, "
             "%(unchanged)d unchanged, %(skipped)d skipped."
         )
-        return plan, text % plan.counts
+        text %= plan.counts
+        if plan.planned_for:
+            more = _(
+                "Mandates: %(mandates)d. Goals: %(goals)d, with %(unsure)d for you to confirm."
+            )
+            counts = {"mandates": len(plan.mandates), "goals": len(plan.goals.writes)}
+            text += " " + more % (counts | plan.goals.counts)
+        return plan, text
 
     def preview(self) -> HttpResponse:
         sheet, chosen = self.sheet, unpack(self.carried.get("chosen"))
@@ -76,7 +86,8 @@ class RosterImport(ImportStep):
 def _preview_context(sheet: Sheet, plan: RosterChanges) -> dict[str, Any]:
     changed, unchanged = plan.changed[:_ROWS_SHOWN], plan.unchanged[:_ROWS_SHOWN]
     filled = {name for entry in plan.added for name in entry.values}
-    details = [name for name in sheet.headers if name in filled and name not in NAME_FIELDS]
+    names = dict.fromkeys([*sheet.headers, "other_language"])
+    details = [name for name in names if name in filled and name not in NAME_FIELDS]
     added_fields = ["given_name", "family_name", *details]
     if any(_value(entry, "other_ids") for entry in plan.added):
         added_fields.append("other_ids")
@@ -97,11 +108,20 @@ def _preview_context(sheet: Sheet, plan: RosterChanges) -> dict[str, Any]:
             )
             for found in changed
         ],
+        "mandates": plan.mandates[:_ROWS_SHOWN],
+        "goals": plan.goals.writes[:_ROWS_SHOWN],
         "skipped": plan.skipped[:_ROWS_SHOWN],
         "unchanged": unchanged,
         "is_cut": any(
             len(rows) > _ROWS_SHOWN
-            for rows in (plan.added, plan.changed, plan.unchanged, plan.skipped)
+            for rows in (
+                plan.added,
+                plan.changed,
+                plan.unchanged,
+                plan.skipped,
+                plan.mandates,
+                plan.goals.writes,
+            )
         ),
         "rows_shown": _ROWS_SHOWN,
     }
