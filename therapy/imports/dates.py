@@ -67,6 +67,12 @@ def date_reader(
     return date_of
 
 
+def proven_order(cells: Iterable[str]) -> DateOrder | None:
+    """The order that some of these dates need, if none needs the other."""
+    needed = {way for cell in cells if len(ways := _readings(cell, 2099)) == 1 for way in ways}
+    return needed.pop() if len(needed) == 1 else None
+
+
 def any_reading(cell: str) -> date | None:
     return next(iter(_readings(cell, 2099).values()), None)
 

@@ -143,6 +143,11 @@ def test_one_list_sets_up_a_child_once_and_is_undone_whole(signed_in, owner, tod
     assert (done.kept, Client.objects.count(), Goal.objects.count()) == ([], 0, 0)
 
 
+def test_another_column_says_whether_the_day_comes_first(clinic):
+    [change] = planned("DOB|Mandate|Start date", "24/3/2017|2x30|1/9/2090").mandates
+    assert change.mandate.starts_on == date(2090, 9, 1)
+
+
 def test_she_is_asked_whether_minutes_are_owed_from_before_today(signed_in, owner, today):
     browser, text = signed_in(owner), f"Name,OT minutes,Start date\nAl Ray,30/wk,{today - 60 * DAY}"
     page = upload(browser, text)

@@ -16,7 +16,7 @@ from therapy.clients.models import Client
 from therapy.clients.names import fold
 from therapy.imports.checking import RowReader
 from therapy.imports.children import Children, Choice
-from therapy.imports.dates import DateOrder
+from therapy.imports.dates import DateOrder, proven_order
 from therapy.imports.goals.plan import MOST_GOALS, GoalChanges, plan_goals, values_of
 from therapy.imports.identity import LOCAL, all_ids, unformatted
 from therapy.imports.problems import BadFile
@@ -29,6 +29,7 @@ from therapy.imports.roster.matching import Matching, changes
 from therapy.imports.sheet import Sheet
 from therapy.imports.storing import Plan
 
+_DATED = ("birth_date", "review_on", "reevaluation_on", "starts_on", "due_on", "from_", "until_")
 _FIELDS = [field.attname for field in Client._meta.fields]
 
 
@@ -222,6 +223,9 @@ def _plan_goals_and_mandates(
     if len(records) > MOST_GOALS:
         text = _("More than %s rows have goals or services. Split the file, or leave those out.")
         raise BadFile(text % f"{MOST_GOALS:,}")
+    # Every service may end on one day, such as 06/11/2027, so the other columns must tell.
+    dated = [name for name in sheet.headers if name.startswith(_DATED)]
+    order = order or proven_order({each.cells.get(name, "") for each in records for name in dated})
     rows = Sheet(sheet.headers, [], records, answers=sheet.answers)
     reader, today = RowReader(rows, order), Clinic.load().today()
     services, listed, with_goals = MandateReader(reader, today), defaultdict(list), []
