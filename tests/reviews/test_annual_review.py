@@ -25,7 +25,7 @@ def _clock(monkeypatch):
 
 
 @pytest.fixture
-def page(child):
+def hub(child):
     return f"/clients/{child.pk}/annual-review/"
 
 
@@ -57,54 +57,54 @@ def test_the_draft_says_what_was_recorded_and_what_was_not(owner, child):
     assert "Goal: Ties laces\nThis goal has not been measured yet." in draft
 
 
-def test_her_wording_and_scores_are_copied_and_printed(signed_in, owner, child, cutting, page):
+def test_her_wording_and_scores_are_copied_and_printed(signed_in, owner, child, cutting, hub):
     build.child([owner], "Bashir", "Okoro")
     browser = signed_in(owner)
-    own_form(browser, f"{page}levels/").send(browser, text="Cuts <b>well</b> with Bashir Okoro.")
-    scores = own_form(browser, f"{page}scores/")
+    own_form(browser, f"{hub}levels/").send(browser, text="Cuts <b>well</b> with Bashir Okoro.")
+    scores = own_form(browser, f"{hub}scores/")
     typed = {"test": "Grip", "scores": "Left 9 kg"}
     assert "still to come" in scores.send(browser, given_on=march(19), **typed).text
     scores.send(browser, given_on=march(2), **typed)
-    shown = browser.get(page)
-    printed = week.text_of(browser.get(f"{page}levels.pdf").content)
+    shown = browser.get(hub)
+    printed = week.text_of(browser.get(f"{hub}levels.pdf").content)
     for text in (shown.context["page"].plain_text, printed):
         assert "Cuts <b>well</b> with [another child]." in text
         assert "Grip, Mar 2, 2026: Left 9 kg" in text
     assert "have changed" not in shown.text
     build.past_visit(owner, child, march(12), goal=cutting, successes=3, trials=3)
-    assert "have changed" in browser.get(page).text
-    own_form(browser, f"{page}levels/?afresh").send(browser)
+    assert "have changed" in browser.get(hub).text
+    own_form(browser, f"{hub}levels/?afresh").send(browser)
     assert "3 of 3" in child.present_levels.get().text
-    assert "have changed" not in browser.get(page).text
+    assert "have changed" not in browser.get(hub).text
 
 
-def test_a_colleagues_wording_is_not_overwritten(signed_in, owner, child, page):
+def test_a_colleagues_wording_is_not_overwritten(signed_in, owner, child, hub):
     browser = signed_in(owner)
-    one, two = (own_form(browser, f"{page}levels/") for _ in range(2))
+    one, two = (own_form(browser, f"{hub}levels/") for _ in range(2))
     one.send(browser, text="First.")
     assert "Changed twice" in two.send(browser, text="Second.").text
     assert child.present_levels.get().text == "First."
 
 
-def test_the_next_review_starts_afresh_from_the_last(signed_in, owner, child, page):
+def test_the_next_review_starts_afresh_from_the_last(signed_in, owner, child, hub):
     browser = signed_in(owner)
-    own_form(browser, f"{page}levels/").send(browser, text="Last year’s.")
+    own_form(browser, f"{hub}levels/").send(browser, text="Last year’s.")
     own_form(browser, f"/clients/{child.pk}/review/").send(browser)
     assert Review(child, march(30)).page().text == "Last year’s."
     later = Review(child, date(2027, 3, 1))
     assert (later.start, later.saved) == (TODAY, None)
-    earlier = browser.get(f"{page}levels.pdf?of={later.written[0].pk}")
+    earlier = browser.get(f"{hub}levels.pdf?of={later.written[0].pk}")
     assert "Last year’s." in week.text_of(earlier.content)
 
 
 def test_a_goal_continues_from_the_review_and_leaves_the_past(
-    signed_in, owner, child, cutting, page
+    signed_in, owner, child, cutting, hub
 ):
     assert reports_due(owner, TODAY) == []
     edit_client(user=owner, client_id=child.pk, review_on=march(25))
     week.finalized(owner, child, march(1), march(15))
     browser = signed_in(owner)
-    form = own_form(browser, f"{page}goals/{cutting.pk}/")
+    form = own_form(browser, f"{hub}goals/{cutting.pk}/")
     assert "finalized report covers" in form.send(browser, starts_on=march(15)).text
     for _ in range(2):
         form.send(browser)
@@ -113,24 +113,24 @@ def test_a_goal_continues_from_the_review_and_leaves_the_past(
     assert new.sentence == WORDS.replace("3/25/2026", "March 24, 2027").replace("20%", "66.67%")
     cutting.refresh_from_db()
     assert (cutting.sentence, cutting.baseline, cutting.closed_on) == (WORDS, 20, march(25))
-    assert [each.url for each in reports_due(owner, TODAY)] == [page]  # and no outdated report
+    assert [each.url for each in reports_due(owner, TODAY)] == [hub]  # and no outdated report
     for day, goal in ((24, cutting), (25, new)):
         cards = child_state(owner, child, march(day))["goals"]
         assert [str(each["id"]) for each in cards] == [str(goal.pk)]
-    browser.post(f"{page}goals/{cutting.pk}/undo/")
+    browser.post(f"{hub}goals/{cutting.pk}/undo/")
     assert list(child.goals.values_list("pk", "state")) == [(cutting.pk, "active")]
 
 
-def test_an_objective_continues_under_the_new_goal(signed_in, owner, child, goal, page):
+def test_an_objective_continues_under_the_new_goal(signed_in, owner, child, goal, hub):
     objective = build.goal(owner, child, "Deals five", parent=goal)
     browser = signed_in(owner)
-    form = own_form(browser, f"{page}goals/{objective.pk}/")
+    form = own_form(browser, f"{hub}goals/{objective.pk}/")
     assert "goal first" in form.send(browser).text
-    own_form(browser, f"{page}goals/{goal.pk}/").send(browser)
+    own_form(browser, f"{hub}goals/{goal.pk}/").send(browser)
     form.send(browser)
     new = Goal.objects.get(continues__earlier=objective)
     assert (new.parent.continues.earlier, new.baseline) == (goal, None)
-    assert [row["goal"] for row in browser.get(page).context["goals"]] == [goal, objective]
+    assert [row["goal"] for row in browser.get(hub).context["goals"]] == [goal, objective]
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,9 @@ from therapy.reports.drafting import latest_of
 from therapy.reviews.models import Continuation
 from therapy.reviews.present_levels import IN_HAND, Review
 
-_FIGURE = re.compile(r"\d+(?:\.\d+)?(?: ?(?:/|out of|of) ?\d+)?%?")
+_NUMBER = re.compile(r"\d+(?:\.\d+)?")
+_SHARE = re.compile(rf"{_NUMBER.pattern}(?: ?(?:/|out of|of) ?\d+)?(?: ?%| percent)?")
+_LENGTH = re.compile(r"(?i)\d[\d.:]*[ -]?(?:min\w*|sec\w*|s\b)(?: (?:and )?\d+ ?s\w*)?")
 
 
 def baseline_point(progress: GoalProgress) -> Point | None:
@@ -92,14 +94,20 @@ def _with_baseline(words: str, goal: Goal, baseline: Decimal | None) -> str:
     del wanted["baseline"]
     trials = []
     if baseline is not None:
-        number = f"{baseline.normalize():f}"
-        figures = (f"{number}%",) if goal.measured_as.is_percentage else (number,)
-        for figure in (*figures, goal.measured_as.text(Fraction(baseline))):
-            text = f"{before}{_FIGURE.sub(figure, phrase, 1)}{after}"
-            trials.append((text, wanted | {"baseline": {"baseline": baseline}}))
+        text = f"{before}{_refigured(phrase, goal, baseline)}{after}"
+        trials.append((text, wanted | {"baseline": {"baseline": baseline}}))
     rest = re.sub(r" ?\(\)|[ ,]+(?=[.,;])|(?<=\.) *\.|(?<= ) +", "", before + after)
     rest = re.sub(r"\. *\.", ".", rest).strip(" ,")
     for text, terms in (*trials, (rest, wanted)):
         if agreement.stated(agreement.read_for(text, goal.measure)) == terms:
             return text
     return words
+
+
+def _refigured(phrase: str, goal: Goal, baseline: Decimal) -> str:
+    measure, number = goal.measured_as, f"{baseline.normalize():f}"
+    if measure.is_time:
+        return _LENGTH.sub(measure.text(Fraction(baseline)), phrase, 1)
+    if measure.is_percentage:
+        return _SHARE.sub(f"{number}%", phrase, 1)
+    return _NUMBER.sub(number, phrase, 1)
