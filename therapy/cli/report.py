@@ -12,13 +12,15 @@ if TYPE_CHECKING:
     from therapy.clients.models import Client
     from therapy.reports.subject import Subject
 
-HELP = "Write one child's report, or everyone's, as one PDF."
+HELP = "Write one child's report, or everyone's, as one PDF; or the service log as a sheet."
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     who = parser.add_mutually_exclusive_group(required=True)
     who.add_argument("--client", metavar="ID", help="the school's or clinic's id, or the UUID")
-    who.add_argument("--all", action="store_true", help="every child who is not archived")
+    who.add_argument(
+        "--all", action="store_true", help="every child who is not archived; in a sheet, those too"
+    )
     add_period(parser)
     parser.add_argument("--kind", choices=KINDS, default=DEFAULT_KIND, help="default: %(default)s")
     parser.add_argument(
@@ -32,7 +34,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action=argparse.BooleanOptionalAction,
         help="notes and remarks in a progress report; default: in the clinical edition only",
     )
-    parser.add_argument("--out", required=True, metavar="FILE.pdf")
+    parser.add_argument(
+        "--user", metavar="NAME", help="for a sheet: only this user's children, in her columns"
+    )
+    parser.add_argument(
+        "--out",
+        required=True,
+        metavar="FILE",
+        help="a PDF; with --kind service-log, a name ending in .csv or .xlsx gives the flat sheet",
+    )
 
 
 def run(args: argparse.Namespace) -> None:
@@ -45,7 +55,15 @@ def run(args: argparse.Namespace) -> None:
     if args.language is not None and edition != "family":
         raise BadInput("only the family edition has a language; add --edition family")
     wants_notes = EDITIONS[edition] if args.notes is None else args.notes
+    is_sheet = args.out.lower().endswith((".csv", ".xlsx"))
+    if is_sheet and args.kind != "service-log":
+        raise BadInput("only the service log can be a sheet; add --kind service-log")
+    if args.user is not None and not is_sheet:
+        raise BadInput("--user is for the service sheet; end --out in .csv or .xlsx")
     open_database(args.data_dir)
+    if is_sheet:
+        _write_sheet(args)
+        return
 
     from therapy.clients.models import Language
     from therapy.reports.services import make_pdf, record_printing
@@ -74,6 +92,41 @@ def run(args: argparse.Namespace) -> None:
         identifier = subject.client.external_id or subject.client.pk
         print(f"deftdeck report: warning: client {identifier}: {warning}", file=sys.stderr)
     print(f"Wrote {len(subjects)} {'report' if len(subjects) == 1 else 'reports'} to {args.out}.")
+
+
+def _write_sheet(args: argparse.Namespace) -> None:
+    from therapy.accounts.models import User
+    from therapy.clients.models import Client
+    from therapy.elsewhere.columns import columns_of
+    from therapy.elsewhere.models import DateStyle, DistrictFormat
+    from therapy.elsewhere.sheet import write_service_sheet
+
+    clients, district = Client.objects.all(), DistrictFormat(dates=DateStyle.ISO)
+    if args.user is not None:
+        users = User.objects.filter(username__iexact=args.user)
+        if not (user := users.first() if args.user.isprintable() else None):
+            raise BadInput(f"no user has the name {args.user!r}")
+        clients, district = clients.visible_to(user), DistrictFormat.of(user)
+    if args.client is not None:
+        clients = clients.filter(pk=find_client(args.client).pk)
+        if not clients:
+            raise BadInput(f"client {args.client!r} is not on the caseload of {args.user!r}")
+    if args.notes is False:
+        kept = [each for each in columns_of(district) if not each.is_prose]
+        if not kept:
+            raise BadInput("--no-notes would leave none of this user's columns")
+        district.columns = [{"key": each.key, "heading": str(each.heading)} for each in kept]
+    with replacing(args.out, example="services.csv") as file:
+        count = write_service_sheet(
+            file,
+            user=None,
+            clients=clients,
+            start=args.start,
+            end=args.end,
+            district=district,
+            workbook=args.out.lower().endswith(".xlsx"),
+        )
+    print(f"Wrote {count} {'visit' if count == 1 else 'visits'} to {args.out}.")
 
 
 def _clients(identifier: str | None) -> "list[Client]":

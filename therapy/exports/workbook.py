@@ -1,8 +1,8 @@
 """Writes tables as the sheets of an .xlsx workbook, working round what a sheet cannot hold."""
 
 import re
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from datetime import date
 from io import BytesIO
 from typing import IO, Any
@@ -12,7 +12,7 @@ from openpyxl.cell import WriteOnlyCell
 from openpyxl.styles import Font
 from openpyxl.utils import get_column_letter
 
-from therapy.exports.tables import Cell, Column, ExportTable, cell_of
+from therapy.exports.tables import Column, ExportTable, cell_of
 
 MOST_ROWS = 1_048_576
 # A cell holds 32,767 units of UTF-16. The rest is room for the words that say where it goes on.
@@ -33,18 +33,36 @@ _WIDTHS = {"id": 38, "moment": 28, "text": 22, "JSON": 30, "pseudonym": 20}
 
 
 def write_workbook(file: IO[bytes], *, about: Sequence[str], tables: Iterable[ExportTable]) -> None:
-    book = Workbook(write_only=True)
-    try:
+    with _saved_to(file) as book:
         front = book.create_sheet("about")
         front.column_dimensions["A"].width = 130
         for line in about:
             front.append([_text(front, line)])
         overflow = _Sheets(book, _OVERFLOW, None)
         for table in tables:
-            sheets = _Sheets(book, table, overflow)
-            sheets.begin()
-            for row in table.rows:
-                sheets.append(row)
+            _Sheets(book, table, overflow).write()
+
+
+def write_sheet(
+    file: IO[bytes],
+    name: str,
+    headings: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    *,
+    widths: Sequence[int],
+    formats: Mapping[Any, str],
+) -> None:
+    """A workbook of one table, for people. `formats` says how a type, such as a time, is shown."""
+    table = ExportTable(name, "", [Column(heading, "", "") for heading in headings], rows)
+    with _saved_to(file) as book:
+        _Sheets(book, table, _Sheets(book, _OVERFLOW, None), widths, formats).write()
+
+
+@contextmanager
+def _saved_to(file: IO[bytes]) -> Iterator[Workbook]:
+    book = Workbook(write_only=True)
+    try:
+        yield book
         book.save(file)
     except BaseException:
         _discard(book)
@@ -54,10 +72,24 @@ def write_workbook(file: IO[bytes], *, about: Sequence[str], tables: Iterable[Ex
 class _Sheets:
     """The sheets of one table. Rows past a sheet's limit go in another, named like "taps 2"."""
 
-    def __init__(self, book: Workbook, table: ExportTable, overflow: "_Sheets | None") -> None:
+    def __init__(
+        self,
+        book: Workbook,
+        table: ExportTable,
+        overflow: "_Sheets | None",
+        widths: Sequence[int] = (),
+        formats: Mapping[Any, str] | None = None,
+    ) -> None:
         self._book, self._table, self._overflow = book, table, overflow
+        self._widths = widths or [_WIDTHS.get(column.type, 12) for column in table.columns]
+        self._formats = formats or {}
         self._sheet: Any = None
         self._count = self._rows = 0
+
+    def write(self) -> None:
+        self.begin()
+        for row in self._table.rows:
+            self.append(row)
 
     def begin(self) -> None:
         self._count, self._rows = self._count + 1, 1
@@ -66,7 +98,7 @@ class _Sheets:
         sheet.freeze_panes = "A2"
         headers = []
         for number, column in enumerate(self._table.columns, 1):
-            width = max(len(column.name) + 3, _WIDTHS.get(column.type, 12))
+            width = max(len(column.name) + 3, self._widths[number - 1])
             sheet.column_dimensions[get_column_letter(number)].width = width
             headers.append(_text(sheet, column.name))
             headers[-1].font = Font(bold=True)
@@ -76,13 +108,18 @@ class _Sheets:
         if not self._sheet or self._rows == MOST_ROWS:
             self.begin()
         self._rows += 1
-        cells = zip(map(cell_of, row), self._table.columns, strict=True)
-        self._sheet.append([self._held(cell, column) for cell, column in cells])
+        cells = zip(row, self._table.columns, strict=True)
+        self._sheet.append([self._held(value, column) for value, column in cells])
 
-    def _held(self, cell: Cell, column: Column) -> object:
+    def _held(self, value: Any, column: Column) -> object:
+        cell = cell_of(value)
         too_early = isinstance(cell, date) and cell < _FIRST_SAFE_DAY
         if too_early or (isinstance(cell, int) and abs(cell) >= _EXACT_BELOW):
             cell = str(cell)
+        elif number_format := self._formats.get(type(value)):
+            shown = WriteOnlyCell(self._sheet, value)
+            shown.number_format = number_format
+            return shown
         if not isinstance(cell, str):
             return cell
         if self._overflow and not _fits(cell):

@@ -17,7 +17,17 @@ from therapy.sessions.queries import visits_in
 _SCHOOL_YEAR_STARTS = 8  # August
 
 
-class ReportForm(forms.Form):
+class PeriodForm(forms.Form):
+    start = DayField(label=_("From"))
+    end = DayField(label=_("To"))
+
+    def clean(self) -> None:
+        start, end = self.cleaned_data.get("start"), self.cleaned_data.get("end")
+        if start and end and end < start:
+            self.add_error("end", _("The period ends before it starts. Choose a later date."))
+
+
+class ReportForm(PeriodForm):
     kind = forms.ChoiceField(
         label=_("Report"),
         choices=[
@@ -30,14 +40,9 @@ class ReportForm(forms.Form):
     edition = forms.ChoiceField(
         label=_("Edition"), choices=Edition.choices, widget=forms.RadioSelect
     )
-    start = DayField(label=_("From"))
-    end = DayField(label=_("To"))
     notes = forms.BooleanField(label=_("Include session notes and remarks"), required=False)
 
-    def clean(self) -> None:
-        start, end = self.cleaned_data.get("start"), self.cleaned_data.get("end")
-        if start and end and end < start:
-            self.add_error("end", _("The period ends before it starts. Choose a later date."))
+    field_order = ["kind", "edition"]
 
 
 @dataclass(frozen=True)
@@ -53,6 +58,11 @@ class Period:
 
 def presets(client: Client, today: date) -> dict[str, Period]:
     first_visit, _last = _visit_span(client, today)
+    everything = Period(gettext("Everything"), first_visit or today, today)
+    return usual_periods(today) | {"everything": everything}
+
+
+def usual_periods(today: date) -> dict[str, Period]:
     month = today.replace(day=1)
     last_month_end = month - timedelta(days=1)
     school_year = today.year - (today.month < _SCHOOL_YEAR_STARTS)
@@ -64,7 +74,6 @@ def presets(client: Client, today: date) -> dict[str, Period]:
         "school-year": Period(
             gettext("This school year"), date(school_year, _SCHOOL_YEAR_STARTS, 1), today
         ),
-        "everything": Period(gettext("Everything"), first_visit or today, today),
     }
 
 
