@@ -1,11 +1,13 @@
-from datetime import date, time
+from datetime import date, time, timedelta
 
 import pytest
+from django.utils import timezone
 
 from tests import build
+from tests.backup.clock import NOON
 from tests.play import tables
 from therapy.accounts.models import Logo
-from therapy.backup import age
+from therapy.backup import age, automatic, drives, timing
 from therapy.notes.services import save_note
 from therapy.notes.signing import sign_note
 from therapy.schedule.models import Slot
@@ -21,6 +23,36 @@ def own_folder(settings, tmp_path, monkeypatch):
         monkeypatch.delenv(f"DEFTDECK_BACKUP_{name}", raising=False)
     monkeypatch.setattr(age, "WORK_FACTOR", 6)
     return settings.DATA_DIR
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """Stops the clock, `later` than the first noon."""
+    return lambda **later: monkeypatch.setattr(timezone, "now", lambda: NOON + timedelta(**later))
+
+
+@pytest.fixture
+def look(transactional_db, monkeypatch):
+    """What a worker does when it wakes, `later` than the first noon."""
+
+    def at(**later):
+        with monkeypatch.context() as patch:
+            patch.setattr(timezone, "now", lambda: NOON + timedelta(**later))
+            if is_due := timing.claim():
+                automatic.back_up_daily()
+        return is_due
+
+    return at
+
+
+@pytest.fixture
+def stick(tmp_path, monkeypatch):
+    """Each folder in `media` stands for a drive."""
+    media = tmp_path / "media"
+    (media / "STICK").mkdir(parents=True)
+    monkeypatch.setattr(drives, "found", lambda: sorted(media.iterdir()))
+    monkeypatch.setattr(drives, "is_apart", lambda it, _own: it.is_dir() and media in it.parents)
+    return media / "STICK"
 
 
 @pytest.fixture

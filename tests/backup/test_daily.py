@@ -1,30 +1,17 @@
 import os
 import stat
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 
 import pytest
 from django.utils import timezone
 
+from tests import build
+from tests.backup.clock import NOON
 from tests.backup.contents import opened
 from therapy.accounts.models import Clinic
-from therapy.backup import automatic, files, policy
+from therapy.audit import services as audit
+from therapy.backup import files, policy, timing
 from therapy.backup.errors import BackupError
-
-NOON = datetime(2030, 3, 4, 17, tzinfo=UTC)  # in New York
-
-
-@pytest.fixture
-def look(transactional_db, monkeypatch):
-    """What a worker does when it wakes, `later` than the first noon."""
-
-    def at(**later):
-        with monkeypatch.context() as patch:
-            patch.setattr(timezone, "now", lambda: NOON + timedelta(**later))
-            if is_due := automatic.claim_daily():
-                automatic.back_up_daily()
-        return is_due
-
-    return at
 
 
 def names(folder):
@@ -41,11 +28,37 @@ def test_one_for_each_of_the_clinics_days_whenever_the_machine_is_awake(look, ad
     )
 
 
+def test_a_day_of_work_is_backed_up_hourly_and_at_shutdown(look, clock, owner, child, own_folder):
+    assert look()
+    clock(minutes=10)
+    audit.record(owner, "client.edit", child.pk)
+    assert [look(minutes=30), look(minutes=60), look(hours=3)] == [False, True, False]
+    clock(hours=3)
+    timing.back_up_at_shutdown()
+    assert names(own_folder / "backups") == ["daily-20300304T180000Z.backup"]
+
+    build.running_visit(owner, child)
+    assert [look(hours=4), look(hours=5)] == [True, True]  # its taps are in no audit event yet
+    clock(hours=5, minutes=1)
+    timing.back_up_at_shutdown()
+    assert names(own_folder / "backups") == ["daily-20300304T220100Z.backup"]
+
+
+def test_what_a_restore_brings_back_does_not_replace_that_days_backup(
+    look, clock, admin, own_folder
+):
+    look()
+    clock(minutes=30)
+    audit.record(None, "backup.restore")
+    look(hours=1)
+    assert len(names(own_folder / "backups")) == 2
+
+
 def test_one_worker_claims_it_and_a_killed_one_is_tried_again(transactional_db, admin, monkeypatch):
     claims = []
     for minutes in (0, 0, 59, 61):
         monkeypatch.setattr(timezone, "now", lambda later=minutes: NOON + timedelta(minutes=later))
-        claims.append(automatic.claim_daily())
+        claims.append(timing.claim())
     assert claims == [True, False, False, True]
 
 

@@ -1,53 +1,52 @@
 import errno
+import io
 
 import pytest
 
 from tests import build
 from tests.backup.contents import opened, tables_in
 from therapy.audit.models import AuditEvent
-from therapy.backup import files, services
+from therapy.backup import age, files, services
 from therapy.clients.services import set_archived
 from therapy.erasure.services import erase_child
 
 URL = "/clinic/backup/"
-PHRASE = "four long plain words"
 
 
 def downloads():
     return list(AuditEvent.objects.filter(action="backup.download").values_list("user", "detail"))
 
 
-def test_an_admin_downloads_every_child_and_it_is_audited(
+@pytest.fixture
+def key(db):
+    services.update_status(is_sheet_kept=True)
+    return services.recovery_key()
+
+
+def test_a_download_waits_for_the_sheet_whose_key_opens_it(
     transactional_db, admin, child, signed_in
 ):
     browser = signed_in(admin)
-    plain = browser.post(URL, {"password": build.PASSWORD}, headers={"Accept-Encoding": "gzip"})
-    content = plain.getvalue()
-    assert int(plain["Content-Length"]) == len(content)
-    assert [row["given_name"] for row in tables_in(content)["therapy_client"]] == ["Zoë"]
+    browser.post(URL, {"kept": "yes"})
+    key = browser.post(URL, {"password": build.PASSWORD}).context["key"]
+    assert browser.post(URL, {"kept": "yes"}).url == URL
 
-    fields = {"password": build.PASSWORD, "passphrase": PHRASE, "passphrase_again": PHRASE}
-    locked = browser.post(URL, fields)
-    assert locked["Content-Disposition"].endswith('.backup.age"')
-    assert opened(locked.getvalue(), PHRASE).header["rows"]["therapy_client"] == 1
-    assert downloads() == [(admin.pk, {"encrypted": False}), (admin.pk, {"encrypted": True})]
+    sent = browser.post(URL, {"password": build.PASSWORD}, headers={"Accept-Encoding": "gzip"})
+    content = sent.getvalue()
+    assert int(sent["Content-Length"]) == len(content)
+    assert sent["Content-Disposition"].endswith('.backup.age"')
+    plain = b"".join(age.Decrypted(io.BytesIO(content), key))
+    assert [row["given_name"] for row in tables_in(plain)["therapy_client"]] == ["Zoë"]
+    assert key not in str(tables_in(plain))
+    assert downloads() == [(admin.pk, {"encrypted": True})]
     assert "The last backup succeeded" in browser.get("/clinic/").text
 
 
-@pytest.mark.parametrize(
-    ("change", "words"),
-    [
-        ({"password": "not it"}, "not your password"),
-        ({"password": ""}, "required"),
-        ({"passphrase": "short", "passphrase_again": "short"}, "at least 12"),
-        ({"passphrase": PHRASE}, "differ"),
-        ({"passphrase_again": PHRASE}, "differ"),
-    ],
-)
-def test_a_mistake_downloads_nothing(admin, signed_in, change, words):
-    page = signed_in(admin).post(URL, {"password": build.PASSWORD} | change)
-    assert words in page.text
-    assert PHRASE not in page.text
+@pytest.mark.parametrize("url", [URL, f"{URL}sheet/"])
+def test_a_wrong_password_gets_neither_the_file_nor_the_key(key, admin, signed_in, url):
+    page = signed_in(admin).post(url, {"password": "not it"})
+    assert "not your password" in page.text
+    assert key not in page.text
     assert downloads() == []
 
 
@@ -62,7 +61,9 @@ def test_nobody_else_may(owner, signed_in):
     assert signed_in(owner).post(URL, {"password": build.PASSWORD}).status_code == 403
 
 
-def test_a_failure_is_a_message_and_no_success(transactional_db, admin, signed_in, monkeypatch):
+def test_a_failure_is_a_message_and_no_success(
+    transactional_db, key, admin, signed_in, monkeypatch
+):
     def fills_the_disk(*_arguments):
         yield b"a start"
         raise OSError(errno.ENOSPC, "No space left on device")
@@ -76,7 +77,7 @@ def test_a_failure_is_a_message_and_no_success(transactional_db, admin, signed_i
 
 @pytest.mark.sqlite_only
 def test_a_kill_at_any_moment_would_leave_no_copy(
-    records, admin, signed_in, own_folder, monkeypatch
+    records, key, admin, signed_in, own_folder, monkeypatch
 ):
     real_dump, named_files = services.dump, []
 
@@ -88,7 +89,7 @@ def test_a_kill_at_any_moment_would_leave_no_copy(
 
     monkeypatch.setattr(services, "dump", watched)
     content = signed_in(admin).post(URL, {"password": build.PASSWORD}).getvalue()
-    assert len(tables_in(content)["therapy_client"]) == 1
+    assert opened(content, key).header["rows"]["therapy_client"] == 1
     assert set(named_files) == {""}
 
 
@@ -101,4 +102,7 @@ def test_an_erasure_deletes_what_killed_jobs_left(admin, child, own_folder):
         path.write_text(str(child))
     set_archived(user=admin, client=child, archived=True)
     erase_child(user=admin, client_id=child.pk, typed_name=str(child))
-    assert [path for path in own_folder.rglob("*") if path.is_file()] == [finished]
+    assert {path.name for path in own_folder.rglob("*.*") if path.is_file()} == {
+        finished.name,
+        "erased-children.txt",
+    }

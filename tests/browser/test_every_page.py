@@ -13,6 +13,7 @@ from therapy.clients.services import set_archived
 NOT_PAGES = {"health", "in-use", "offline-day", "session-state", "play-lock", "import-progress"}
 # These lead elsewhere from here. Each is opened in the course of its own flow.
 STEPS = {"first-run", "login-code", "choose-password", "authenticator", "play-board"}
+STEPS |= {"backup-restore"}
 REPORTS = {"report-write", "report-preview", "report-page", "report-sessions"}
 FAULTY = """
 <div class="card" role="button">Not for Tab</div>

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 from tests import build
 from tests.accounts.test_two_factor import shown
 from tests.browser.checks import check_page
+from therapy.backup.services import update_status
 
 HER_OWN = "a password of her own"
 
@@ -89,6 +90,7 @@ def test_she_sets_up_an_authenticator_and_signs_in_with_a_recovery_code(sign_in,
 
 def test_the_backup_form_keeps_no_password_after_its_download(admin, sign_in):
     page = sign_in(admin)
+    update_status(is_sheet_kept=True)
     page.goto("/clinic/backup/")
     page.get_by_label("Your password").fill(build.PASSWORD)
     with page.expect_download():

@@ -47,12 +47,12 @@ ONE_FIELD = {"present-levels", "mandate-end", "slot-end", "goal-baseline", "goal
 _TESTED_ELSEWHERE = {"goal-add", "goal-continue"}
 UNGUARDED = {
     "it stores nothing": """caseload clinic audit-check audit-children export export-child
-        backup-download login login-code""",
+        backup-download backup-sheet login login-code""",
     "it sets a secret, which no page shows": """account choose-password choose-pin authenticator
         authenticator-set-up""",
     "it sends what each box showed": "user-caseload",
     "it sends the deadline that it showed": "client-review client-reevaluation",
-    "it does one named thing, once": """client-discharge school-year
+    "it does one named thing, once": """client-discharge school-year backup-place
         user-handover child-erase first-run play-setup note
         occurrence-missed schedule-plan session-imported clinic-settings""",
     "its preview is checked again": "roster-import goals-import results-import",

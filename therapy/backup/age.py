@@ -18,7 +18,7 @@ from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 from cryptography.hazmat.primitives.kdf.scrypt import Scrypt
 
-from therapy.backup.errors import BackupError, Damaged
+from therapy.backup.errors import BackupError, Damaged, WrongPassphrase
 
 MAGIC = b"age-encryption.org/v1\n"
 WORK_FACTOR = 18  # age's own: 256 MB of memory, for about a second
@@ -58,7 +58,7 @@ class Decrypted:
         try:
             file_key = wrapper.decrypt(bytes(12), _decode(header["key"]), None)
         except InvalidTag:
-            raise BackupError("the passphrase is wrong, or the backup is damaged") from None
+            raise WrongPassphrase from None
         if not hmac.compare_digest(header["mac"], _mac(file_key, header["signed"])):
             raise Damaged
         file.seek(header.end())

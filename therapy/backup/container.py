@@ -9,10 +9,11 @@ import json
 import struct
 import zlib
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from typing import IO, Any
 
-from therapy.backup import age
-from therapy.backup.errors import BackupError, Damaged, NewerRelease
+from therapy.backup import age, recovery
+from therapy.backup.errors import BackupError, Damaged, NewerRelease, WrongPassphrase
 
 VERSION = 1
 # Every version starts this way and is sealed this way, so an old release can tell a new one.
@@ -32,7 +33,9 @@ class Backup:
     def __init__(self, file: IO[bytes], ask_passphrase: Callable[[], str]) -> None:
         self._file = file
         encrypted = file.read(len(age.MAGIC)) == age.MAGIC
-        self._decrypted = age.Decrypted(file, ask_passphrase()) if encrypted else None
+        # As printed, if that is what opened it.
+        self.recovery_key = ""
+        self._decrypted = self._unlock(ask_passphrase()) if encrypted else None
         self._check_opening()
         for _piece in _unsealed(self._pieces()):
             pass
@@ -44,6 +47,14 @@ class Backup:
         lines = self._lines()
         next(lines)
         return lines
+
+    def _unlock(self, typed: str) -> age.Decrypted:
+        if key := recovery.as_printed(typed):
+            with suppress(WrongPassphrase):  # it may be a passphrase of the same length
+                decrypted = age.Decrypted(self._file, key)
+                self.recovery_key = key
+                return decrypted
+        return age.Decrypted(self._file, typed)
 
     def _pieces(self) -> Iterator[bytes]:
         if self._decrypted:

@@ -19,6 +19,11 @@ class Damaged(BackupError):
         super().__init__("the backup is damaged: it was cut short or altered")
 
 
+class WrongPassphrase(BackupError):
+    def __init__(self) -> None:
+        super().__init__("the passphrase is wrong, or the backup is damaged")
+
+
 class Trouble(Enum):
     FULL = "the disk is full"
     UNWRITABLE = "the disk cannot be written to, and may be full"

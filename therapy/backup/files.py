@@ -18,7 +18,7 @@ _ABANDONED_AFTER = 12 * 60 * 60
 
 
 @contextmanager
-def _draft_in(folder: Path) -> Iterator[Path]:
+def draft_in(folder: Path) -> Iterator[Path]:
     handle, name = tempfile.mkstemp(dir=folder, prefix=DRAFT)
     os.close(handle)
     try:
@@ -28,7 +28,7 @@ def _draft_in(folder: Path) -> Iterator[Path]:
 
 
 def write_whole(path: Path, pieces: Iterable[bytes]) -> None:
-    with _draft_in(path.parent) as draft:
+    with draft_in(path.parent) as draft:
         with draft.open("wb") as file:
             file.writelines(pieces)
             file.flush()

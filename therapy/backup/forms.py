@@ -1,31 +1,51 @@
-"""The form for downloading a backup."""
+"""The forms for keeping backups, and for restoring one."""
 
+import os
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from django import forms
+from django.utils import formats
 from django.utils.translation import gettext_lazy as _
 
-from therapy.accounts import lockout
+from therapy.accounts import lockout, setup_code
+from therapy.accounts.forms import FirstUserForm
 from therapy.accounts.models import User
 from therapy.audit import services as audit
-from therapy.backup import policy
+from therapy.backup import drives, places
+from therapy.backup.retention import Copy
+
+_AS_TYPED = {"autocomplete": "off", "autocapitalize": "none", "spellcheck": "false"}
 
 
-def _secret(label: Any, autocomplete: str, **options: Any) -> forms.CharField:
-    widget = forms.PasswordInput(attrs={"autocomplete": autocomplete})
-    return forms.CharField(label=label, strip=False, max_length=1000, widget=widget, **options)
+class FolderField(forms.CharField):
+    """A folder on the server that exists."""
+
+    def __init__(self, **options: Any) -> None:
+        widget = forms.TextInput(attrs=_AS_TYPED)
+        super().__init__(required=False, max_length=500, widget=widget, **options)
+
+    def clean(self, value: Any) -> Path | None:
+        # Windows' "Copy as path" adds quotation marks.
+        if not (typed := super().clean(value).strip("\"'“”")):
+            return None
+        folder = Path(f"{typed}{os.sep}")  # "H:" alone is not the top of that drive
+        if not (folder.is_absolute() and drives.is_folder(folder)):
+            message = _("The computer that runs Deftdeck has no folder %(folder)s.")
+            raise forms.ValidationError(message % {"folder": typed})
+        return folder
 
 
-class DownloadForm(forms.Form):
-    password = _secret(_("Your password"), "current-password")
-    passphrase = _secret(
-        _("Passphrase for the file"),
-        "off",
-        required=False,
-        min_length=policy.SHORTEST_PASSPHRASE,
-        help_text=_("Optional. A few words, of 12 characters or more in all."),
+class PasswordForm(forms.Form):
+    """For a step that hands over every record."""
+
+    password = forms.CharField(
+        label=_("Your password"),
+        strip=False,
+        max_length=1000,
+        widget=forms.PasswordInput(attrs={"autocomplete": "current-password"}),
     )
-    passphrase_again = _secret(_("The passphrase again"), "off", required=False)
 
     def __init__(self, user: User, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
@@ -44,8 +64,94 @@ class DownloadForm(forms.Form):
             raise forms.ValidationError(_("Too many wrong passwords. Try again in a few minutes."))
         raise forms.ValidationError(_("That is not your password."))
 
-    def clean_passphrase_again(self) -> str:
-        again: str = self.cleaned_data["passphrase_again"]
-        if again != self.cleaned_data.get("passphrase", again):
-            raise forms.ValidationError(_("The two passphrases differ."))
-        return again
+
+class PlaceForm(PasswordForm):
+    drive = forms.ChoiceField(
+        label=_("Drives found"),
+        required=False,
+        widget=forms.RadioSelect,
+        error_messages={"invalid_choice": _("That drive is no longer plugged in.")},
+    )
+    folder = FolderField(
+        label=_("Or a folder on a school drive"),
+        help_text=_("Paste its address, such as H:\\My files."),
+    )
+    field_order = ["drive", "folder", "password"]
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.drives = places.offered()
+        choices = [(str(each), each.name or each.drive) for each in self.drives]
+        self.fields["drive"].choices = choices  # type: ignore[attr-defined]
+        if len(choices) == 1:
+            self.initial["drive"] = choices[0][0]
+        if not (choices or self.data.get("drive")):
+            del self.fields["drive"]
+
+    def clean_folder(self) -> Path | None:
+        folder: Path | None = self.cleaned_data["folder"]
+        if folder and not places.is_apart(folder):
+            raise forms.ValidationError(
+                _("That folder is on this computer’s own disk, and would be lost with it.")
+            )
+        if not (folder or self.data.get("drive")):
+            raise forms.ValidationError(_("Choose a drive, or give a folder."))
+        return folder
+
+    @property
+    def place(self) -> Path:
+        return Path(self.cleaned_data["folder"] or self.cleaned_data["drive"])
+
+
+class SetUpCodeForm(forms.Form):
+    code = FirstUserForm.base_fields["code"]
+
+    def clean_code(self) -> str:
+        if not setup_code.matches(self.cleaned_data["code"]):
+            raise forms.ValidationError(_("That is not the set-up code."))
+        return ""
+
+
+class LookForm(forms.Form):
+    folder = FolderField(label=_("The folder that holds the backups"))
+
+
+class RestoreForm(forms.Form):
+    found = forms.ChoiceField(
+        label=_("Backups found, newest first"),
+        required=False,
+        widget=forms.Select,
+        error_messages={"invalid_choice": _("That backup is no longer there.")},
+    )
+    file = forms.FileField(label=_("A backup file"), required=False)
+    key = forms.CharField(
+        label=_("Recovery key"),
+        required=False,
+        strip=False,
+        max_length=1000,
+        widget=forms.TextInput(attrs=_AS_TYPED),
+        help_text=_(
+            "It is on your recovery sheet. Capitals, spaces and dashes do not matter. "
+            "If the backup has a passphrase instead, type that."
+        ),
+    )
+
+    def __init__(self, copies: Sequence[Copy], *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        choices = [(str(each.path), _described(each)) for each in copies]
+        self.fields["found"].choices = choices  # type: ignore[attr-defined]
+        if choices or self.data.get("found"):
+            self.fields["file"].label = _("Or another backup file")
+        else:
+            del self.fields["found"]
+
+    def clean_file(self) -> Any:
+        if not (self.cleaned_data["file"] or self.data.get("found")):
+            raise forms.ValidationError(_("Choose a backup."))
+        return self.cleaned_data["file"]
+
+
+def _described(copy: Copy) -> str:
+    """In this computer's time zone: the clinic's is not known yet."""
+    moment = formats.date_format(copy.begun_at.astimezone(), "D, M j, Y, g:i A")
+    return f"{moment} · {copy.path.parent}"

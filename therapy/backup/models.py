@@ -8,7 +8,6 @@ from django.utils import timezone
 from therapy.accounts.models import Clinic
 
 ABSENT = "it is not plugged in, or cannot be reached"
-RETRY_AFTER = timedelta(hours=1)
 
 
 class BackupStatus(models.Model):

@@ -2,6 +2,7 @@
 
 import os
 import re
+from datetime import timedelta
 from pathlib import Path
 
 from therapy.backup.errors import BackupError
@@ -9,6 +10,8 @@ from therapy.backup.errors import BackupError
 PASSPHRASE_VARIABLE = "DEFTDECK_BACKUP_PASSPHRASE"
 SHORTEST_PASSPHRASE = 12
 KEPT_BEFORE_UPGRADES = 3
+KEPT_AFTER_ERASURE = timedelta(days=14)
+FOLDER = "backups"
 
 
 def passphrase() -> str:
@@ -18,6 +21,15 @@ def passphrase() -> str:
 def chosen_folder() -> Path | None:
     named = os.environ.get("DEFTDECK_BACKUP_DIR")
     return Path(named).expanduser().resolve() if named else None
+
+
+def is_folder_chosen() -> bool:
+    """Touches no drive."""
+    return bool(os.environ.get("DEFTDECK_BACKUP_DIR"))
+
+
+def own_folders(data_folder: Path) -> list[Path]:
+    return list(filter(None, (data_folder / FOLDER, chosen_folder())))
 
 
 def dailies_kept() -> int:

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -20,10 +20,13 @@ from therapy.backup import schema
 from therapy.backup.container import Backup
 from therapy.backup.errors import BackupError, Damaged, explain, trouble_behind
 from therapy.backup.files import DURABLE_SQLITE
-from therapy.backup.services import Progress, reporting
+from therapy.backup.services import Progress, reporting, update_status
 from therapy.backup.snapshot import sqlite_file
 from therapy.catalog.services import load_seeds
 from therapy.db.locks import migration_lock
+
+# Erases the children who were erased after the backup was made, and says how many.
+EraseAgain = Callable[[], int]
 
 
 def load(backup: Backup, database: BaseDatabaseWrapper, progress: Progress | None = None) -> None:
@@ -146,7 +149,9 @@ class _TableLoader:
         self._rows.clear()
 
 
-def into_postgresql(*, backup: Backup, progress: Progress | None = None) -> None:
+def into_postgresql(
+    *, backup: Backup, erase_again: EraseAgain, progress: Progress | None = None
+) -> int:
     """PostgreSQL can roll back the making of tables, so one transaction holds it all."""
     database = connections["default"]
     with migration_lock(), transaction.atomic():
@@ -159,16 +164,19 @@ def into_postgresql(*, backup: Backup, progress: Progress | None = None) -> None
         for table in database.introspection.table_names():
             if table in ours or table.startswith("therapy_"):
                 database.cursor().execute(f"DROP TABLE {database.ops.quote_name(table)} CASCADE")
-        _restore(backup, progress)
+        left_out = _restore(backup, erase_again, progress)
         database.cursor().execute("ANALYZE")
+    return left_out
 
 
-def into_sqlite(*, backup: Backup, target: Path, progress: Progress | None = None) -> None:
+def into_sqlite(
+    *, backup: Backup, target: Path, erase_again: EraseAgain, progress: Progress | None = None
+) -> int:
     """Django's own database is a scratch one here; `target` is written only at the end."""
     scratch = connections["default"]
     _refuse_records(target)
     scratch.cursor().execute("PRAGMA synchronous=OFF")
-    _restore(backup, progress)
+    left_out = _restore(backup, erase_again, progress)
     _refuse_records(target)
     is_new = not target.exists()
     try:
@@ -182,12 +190,16 @@ def into_sqlite(*, backup: Backup, target: Path, progress: Progress | None = Non
             for ending in ("", "-journal"):
                 Path(f"{target}{ending}").unlink(missing_ok=True)
         raise
+    return left_out
 
 
-def _restore(backup: Backup, progress: Progress | None) -> None:
+def _restore(backup: Backup, erase_again: EraseAgain, progress: Progress | None) -> int:
     load(backup, connections["default"], progress)
     load_seeds()
     audit.record(None, "backup.restore", made_at=backup.header.get("made_at"))
+    if backup.recovery_key:  # she has its sheet in her hand, so it stays the one to keep
+        update_status(recovery_key=backup.recovery_key, is_sheet_kept=True)
+    return erase_again()
 
 
 def _refuse_records(target: Path) -> None:

@@ -29,6 +29,8 @@ _TABLES_LEFT_OUT = {
     "therapy_upload",
 }
 _SEEDED_TABLES = {"therapy_skill", "therapy_activity", "therapy_activity_skills"}
+# With no user and no child, it can tell only of failed sign-ins.
+_TRAIL = {"therapy_auditevent", "therapy_traillength"}
 
 
 def applied(loader: MigrationLoader) -> list[Migration]:
@@ -67,7 +69,7 @@ def holds_records(database: BaseDatabaseWrapper) -> bool:
     """Asks the tables, not the models, so it is right for a database of any release."""
     ours = {name for name in database.introspection.table_names() if name.startswith("therapy_")}
     with database.cursor() as cursor:
-        for table in sorted(ours - _SEEDED_TABLES - _TABLES_LEFT_OUT):
+        for table in sorted(ours - _SEEDED_TABLES - _TRAIL - _TABLES_LEFT_OUT):
             cursor.execute(f"SELECT 1 FROM {database.ops.quote_name(table)} LIMIT 1")
             if cursor.fetchone():
                 return True

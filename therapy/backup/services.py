@@ -16,7 +16,7 @@ from django.utils import timezone
 
 from therapy.accounts.models import User
 from therapy.audit import services as audit
-from therapy.backup import container, files, schema
+from therapy.backup import container, files, recovery, schema
 from therapy.backup.errors import BackupError, explain
 from therapy.backup.models import BackupStatus
 from therapy.backup.snapshot import snapshot
@@ -85,13 +85,22 @@ def write_backup(*, path: Path, passphrase: str = "", progress: Progress | None 
         files.write_whole(path, pieces)
 
 
-def download_backup(*, user: User, file: IO[bytes], passphrase: str = "") -> None:
+def download_backup(*, user: User, file: IO[bytes]) -> None:
+    passphrase = recovery_key()
     with snapshot() as database, closing(dump(database, passphrase)) as pieces:
         file.writelines(pieces)
         file.flush()
     with transaction.atomic():
-        audit.record(user, "backup.download", encrypted=bool(passphrase))
+        audit.record(user, "backup.download", encrypted=True)
         _note_success(place="", size=file.tell(), passphrase=passphrase)
+
+
+def recovery_key() -> str:
+    """Made when it is first needed, and never changed: her sheet must keep working."""
+    with transaction.atomic():
+        if not (key := BackupStatus.load().recovery_key):
+            update_status(recovery_key=(key := recovery.new_key()))
+    return key
 
 
 def note_file(*, path: Path, passphrase: str) -> None:

@@ -4,10 +4,12 @@ import sqlite3
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
+from uuid import UUID
 
-from therapy.backup import files
+from therapy.backup import drives, erased, files, policy
 from therapy.backup.errors import BackupError, explain
 from therapy.cli.backup import ask_for_passphrase, show_percent
 from therapy.cli.errors import BadInput
@@ -37,30 +39,51 @@ def run(args: argparse.Namespace) -> None:
                 backup = Backup(file, lambda: ask_for_passphrase(is_new=False))
             except OSError as error:
                 raise BackupError(f"cannot read the file: {explain(error)}") from error
-            place = _restore(backup, Path(args.file), folder)
+            place, left_out = _restore(backup, Path(args.file), folder)
     except (BackupError, OSError, DatabaseError, sqlite3.Error) as error:
         raise BadInput(f"nothing was restored from {args.file}: {explain(error)}") from error
     made = str(backup.header.get("made_at"))[:16].replace("T", " ")
     print(f"Restored the backup of {made} UTC to {place}.")
+    if left_out:
+        print(f"Children left out, because they were erased after it was made: {left_out}.")
 
 
-def _restore(backup: "Backup", source: Path, folder: Path) -> str:
+def _restore(backup: "Backup", source: Path, folder: Path) -> tuple[str, int]:
     """Django starts in a scratch folder, so that a refusal leaves nothing in the real one."""
     progress = show_percent("Restoring")
+    erase_again = partial(_erase_again, _erased_near(source, folder))
     if os.environ.get("DATABASE_URL"):
         with _django_in_scratch(None):
             from therapy.backup.restoring import into_postgresql
 
-            into_postgresql(backup=backup, progress=progress)
-        return "the database at DATABASE_URL"
+            left_out = into_postgresql(backup=backup, erase_again=erase_again, progress=progress)
+        return "the database at DATABASE_URL", left_out
 
     _refuse_other_files(folder, source)
     with _kept_only_if_filled(folder), _django_in_scratch(folder):
         from therapy.backup.restoring import into_sqlite
 
-        into_sqlite(backup=backup, target=folder / data_folder.DATABASE, progress=progress)
+        target = folder / data_folder.DATABASE
+        left_out = into_sqlite(
+            backup=backup, target=target, erase_again=erase_again, progress=progress
+        )
     data_folder.create(folder)
-    return str(folder)
+    return str(folder), left_out
+
+
+def _erased_near(source: Path, folder: Path) -> set[UUID]:
+    """Ids are random, so another clinic's list on the same drive does no harm."""
+    children = set(erased.read(source.resolve().parent))
+    for other in (*policy.own_folders(folder), *drives.backup_folders()):
+        with suppress(OSError):
+            children.update(erased.read(other))
+    return children
+
+
+def _erase_again(children: set[UUID]) -> int:
+    from therapy.erasure.services import erase_again
+
+    return erase_again(children)
 
 
 def _refuse_other_files(folder: Path, source: Path) -> None:

@@ -8,12 +8,14 @@ from django.urls import Resolver404, resolve
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext as _
 
+from therapy.backup import first_restore
 from therapy.config.errors import refusal
 
 MEGABYTE = 1024 * 1024
 MEGABYTES = 2.5
 LOGO_MEGABYTES = 5
 IMPORT_MEGABYTES = 50
+BACKUP_MEGABYTES = 10_000
 # So that a file of exactly the stated size fits with the form around it.
 _WRAPPING = 64 * 1024
 LONGEST_ADDRESS = 8_000
@@ -50,6 +52,8 @@ def _most_bytes(request: HttpRequest) -> int:
         name = resolve(request.path_info).url_name or ""
     except Resolver404:
         name = ""
+    if name == "backup-restore" and first_restore.is_allowed(request):
+        return BACKUP_MEGABYTES * MEGABYTE + _WRAPPING
     megabytes = {"clinic-settings": LOGO_MEGABYTES}.get(name, 0)
     if "import" in name:
         megabytes = IMPORT_MEGABYTES
@@ -59,7 +63,7 @@ def _most_bytes(request: HttpRequest) -> int:
 
 
 def _too_large(request: HttpRequest, most: int) -> HttpResponse:
-    if request.user.is_authenticated:
+    if request.user.is_authenticated or most > MEGABYTES * MEGABYTE:
         explanation = _(
             "This page takes up to %(most)s MB. Nothing was saved: go back, and send less."
         )

@@ -15,7 +15,7 @@ keep_temporary_files_in(settings.DATA_DIR)
 
 # These need the models, which exist only now.
 import_module("therapy.config.shared_key").adopt()
-import_module("therapy.backup.automatic").start_scheduler()
+import_module("therapy.backup.timing").start_scheduler()
 connections.close_all()  # requests are answered on other threads
 
 # Loaded now, so that the first tap does not wait for it and the collector never rescans it.

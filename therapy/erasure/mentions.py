@@ -118,7 +118,7 @@ class Mentions:
             found, key=lambda each: (getattr(each.client, "search_text", ""), each.day or date.min)
         )
 
-    def remove(self, user: User) -> None:
+    def remove(self, user: User | None) -> None:
         taps = [text.pk for text, _value in self._changes if text.model is Tap]
         visits = list(Participant.objects.filter(taps__in=taps).distinct())
         # A new seal must not vouch for taps that were already damaged.

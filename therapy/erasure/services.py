@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from therapy.accounts.access import require_admin
 from therapy.accounts.models import User
 from therapy.audit import services as audit
-from therapy.backup.automatic import remove_unfinished_copies
+from therapy.backup import expiry
 from therapy.clients.models import Client
 from therapy.clients.names import fold
 from therapy.db import bulk
@@ -64,8 +64,20 @@ def erase_child(*, user: User, client_id: UUID, typed_name: str) -> bool:
         if client := Client.objects.filter(pk=client_id).first():
             _check(client, typed_name)
             _erase(user, client)
-    remove_unfinished_copies()
+    expiry.note_erasure()
     return _clear_free_pages()
+
+
+def erase_again(client_ids: set[UUID]) -> int:
+    """For a restore: those of the children whom the backup has brought back. Says how many."""
+    _overwrite_what_is_deleted()
+    with transaction.atomic():
+        returned = client_ids.intersection(Client.objects.values_list("pk", flat=True))
+        for client_id in sorted(returned):
+            _erase(None, Client.objects.get(pk=client_id))
+    if returned:
+        _clear_free_pages()
+    return len(returned)
 
 
 def _check(client: Client, typed_name: str) -> None:
@@ -77,7 +89,7 @@ def _check(client: Client, typed_name: str) -> None:
         )
 
 
-def _erase(user: User, client: Client) -> None:
+def _erase(user: User | None, client: Client) -> None:
     rows = rows_about(client)
     Mentions(client, rows).remove(user)
     for seat in Seat.objects.filter(participant__client=client):

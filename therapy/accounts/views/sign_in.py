@@ -22,6 +22,7 @@ from therapy.accounts.models import Role, User
 from therapy.accounts.services import create_user
 from therapy.accounts.views import credentials
 from therapy.audit import services as audit
+from therapy.backup import reminder
 
 _AWAITS_CODE = "awaits_code"
 _TIME_FOR_THE_CODE = timedelta(minutes=10)
@@ -117,7 +118,7 @@ def first_run(request: SignedInRequest) -> HttpResponse:
         user = create_user(role=Role.ADMIN, **user_form.user_fields())
         audit.record(user, "clinic.set_up")
     sign_ins.begin(request, user)
-    return redirect("today")
+    return redirect("backup-place" if reminder.owed(request.clinic) else "today")
 
 
 @login_not_required

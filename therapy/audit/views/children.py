@@ -15,6 +15,7 @@ from therapy.audit.forms import ChildSearch, EraseForm
 from therapy.audit.models import AuditEvent
 from therapy.audit.queries import viewers_of
 from therapy.audit.views.lines import TrailNames
+from therapy.backup.expiry import leaves_backups_on
 from therapy.clients.models import Client, is_current
 from therapy.clients.namesakes import Namesakes
 from therapy.erasure.mentions import Mentions
@@ -56,7 +57,14 @@ def viewers(request: SignedInRequest, child_id: UUID) -> HttpResponse:
     ]
     audit.record(request.user, "audit.viewers", child_id)
     erasure = None if child else events.filter(action="client.erase").order_by("at").last()
-    context = {"child_id": child_id, "child": child, "rows": rows, "erasure": erasure}
+    context: dict[str, object] = {
+        "child_id": child_id,
+        "child": child,
+        "rows": rows,
+        "erasure": erasure,
+    }
+    if erasure and erasure.user:  # one with no user was repeated by a restore
+        context["leaves_backups_on"] = leaves_backups_on(request.clinic.date_of(erasure.at))
     return render(request, "audit/viewers.html", context)
 
 
@@ -80,6 +88,7 @@ def erase(request: SignedInRequest, child_id: UUID) -> HttpResponse:
     context = {
         "form": form,
         "child": child,
+        "leaves_backups_on": leaves_backups_on(request.clinic.today()),
         "counts": what_goes(child),
         "signed": [each for each in mentions if each.is_signed],
         "unsure": [each for each in mentions if not each.is_signed],
