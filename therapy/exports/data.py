@@ -30,6 +30,7 @@ from therapy.notes.document import signed_in_place
 from therapy.notes.models import LONGEST_TEXT, Note
 from therapy.progress.points import points_of
 from therapy.sessions.models import BaselineMark, Participant, Result
+from therapy.sessions.queries import NOT_IN_A_CONSULT
 
 _Entry = Skill | Activity | None
 
@@ -146,7 +147,9 @@ class _History:
     def rows(self) -> Iterator[_Row]:
         visits = Participant.objects.counted().present().filter(client=self._client)
         results = defaultdict(list)
-        for result in Result.objects.filter(participant__in=visits, observed=True):
+        for result in Result.objects.filter(
+            NOT_IN_A_CONSULT, participant__in=visits, observed=True
+        ):
             results[result.participant_id].append(result)
         found = Note.objects.filter(participant__in=visits).select_related("signature")
         notes = {note.participant_id: note for note in found.prefetch_related("addenda")}

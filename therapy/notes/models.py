@@ -10,6 +10,8 @@ from therapy.audit.models import AppendOnly
 from therapy.sessions.models import Participant, Service
 
 LONGEST_TEXT = 50_000
+# With whom and about what also print in a table.
+LONGEST_CONSULT_LINE = 500
 
 
 class NoteFormat(models.TextChoices):

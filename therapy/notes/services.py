@@ -14,7 +14,14 @@ from django.utils.translation import gettext as _
 from therapy.accounts.models import User
 from therapy.audit import services as audit
 from therapy.notes.content import note_of, observed_results
-from therapy.notes.models import LONGEST_TEXT, Note, NoteFormat, Section
+from therapy.notes.models import (
+    CONSULT_SECTIONS,
+    LONGEST_CONSULT_LINE,
+    LONGEST_TEXT,
+    Note,
+    NoteFormat,
+    Section,
+)
 from therapy.notes.objective import draft_objective
 from therapy.sessions.guards import open_visit
 from therapy.sessions.rights import Right, require, right_over
@@ -44,10 +51,9 @@ def save_note(
     """
     if section not in Section.values:
         raise ValidationError(_("A note has no such section."))
-    if text is not None and len(text) > LONGEST_TEXT:
-        raise ValidationError(
-            _("A section holds at most %(most)s characters.") % {"most": LONGEST_TEXT}
-        )
+    longest = LONGEST_CONSULT_LINE if section in CONSULT_SECTIONS else LONGEST_TEXT
+    if text is not None and len(text) > longest:
+        raise ValidationError(_("A section holds at most %(most)s characters.") % {"most": longest})
     visit = open_visit(participant_id)
     if text and Right.LOG <= right_over(user, visit) < Right.SIGN:
         return _offer(user, note_of(visit), section, text, editor)

@@ -11,6 +11,7 @@ from therapy.accounts.fields import validate_year
 from therapy.schedule.models import Mandate, Per
 
 DAY = timedelta(days=1)
+_SCHOOL_YEAR_STARTS = 8  # August
 _IS_WEEKDAY = 2 * (1, 1, 1, 1, 1, 0, 0)
 
 
@@ -88,3 +89,15 @@ def validate_dates(starts_on: date, ends_on: date | None) -> None:
             raise ValidationError({field: error}) from None
     if ends_on and ends_on < starts_on:
         raise ValidationError({"ends_on": _("This is before the first day. Choose a later date.")})
+
+
+def period_presets(today: date) -> list[tuple[str, date, date]]:
+    monday, month = monday_of(today), month_of(today)
+    school_year = date(today.year - (today.month < _SCHOOL_YEAR_STARTS), _SCHOOL_YEAR_STARTS, 1)
+    return [
+        (_("This week"), monday, monday + 6 * DAY),
+        (_("Last week"), monday - 7 * DAY, monday - DAY),
+        (_("This month"), *month),
+        (_("Last month"), *month_of(month[0] - DAY)),
+        (_("School year so far"), school_year, monday + 6 * DAY),
+    ]

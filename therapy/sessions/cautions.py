@@ -7,7 +7,7 @@ from django.utils.formats import date_format, time_format
 from django.utils.translation import gettext as _
 
 from therapy.measures import MEASURES
-from therapy.sessions.models import Attendance, Participant
+from therapy.sessions.models import Attendance, Participant, Service
 from therapy.sessions.queries import overlapping
 
 _LONG_MINUTES = 120
@@ -41,6 +41,10 @@ def cautions_for(visit: Participant) -> list[str]:
                 "A session marked as missed that day has been made up. If it was this one, "
                 "set the make-up’s attendance to Delivered, and the absence goes."
             )
+        )
+    if session.service == Service.CONSULTATION and visit.results.filter(observed=True).exists():
+        found.append(
+            _("These results are kept, but count toward no goal while the service is Consultation.")
         )
     rates = [key for key, each in MEASURES.items() if each.is_rate]
     untimed = visit.results.filter(goal__measure__in=rates, count__isnull=False, seconds=None)

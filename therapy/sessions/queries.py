@@ -8,10 +8,21 @@ from django.utils import timezone
 
 from therapy.accounts.models import User
 from therapy.clients.models import Client
-from therapy.sessions.models import PRESENT, Participant, ParticipantQuerySet, Result, Session
+from therapy.sessions.models import (
+    PRESENT,
+    Participant,
+    ParticipantQuerySet,
+    Result,
+    Service,
+    Session,
+)
 
-# Of a result or a work sample.
-IN_A_VISIT_THAT_COUNTS = Q(
+# Of a result or a work sample. The child is not at a consult, so what it holds is left from when
+# it was another service. A score that a spreadsheet gives for one was put there on purpose.
+NOT_IN_A_CONSULT = ~Q(participant__session__service=Service.CONSULTATION) | Q(
+    participant__session__is_imported=True
+)
+IN_A_VISIT_THAT_COUNTS = NOT_IN_A_CONSULT & Q(
     participant__attendance__in=PRESENT,
     participant__voided_at=None,
     participant__session__is_practice=False,
@@ -71,10 +82,13 @@ def overlapping(visit: Participant) -> list[Session]:
     days = (session.date - timedelta(1), session.date + timedelta(1))
     # A subquery, so that each half has an index and neither reads the whole clinic's visits.
     hers = Session.objects.filter(therapist=session.therapist_id, date__range=days)
+    theirs = Participant.objects.clashing_with(session.service).filter(
+        client=visit.client_id, date__range=days
+    )
     others = (
         Participant.objects.counted()
         .present()
-        .filter(Q(client=visit.client_id, date__range=days) | Q(session__in=hers))
+        .filter(Q(pk__in=theirs) | Q(session__in=hers))
         .exclude(session=session)
         # Less a minute: one session ending as the next begins is no overlap.
         .filter(started_at__lt=(visit.ended_at or timezone.now()) - timedelta(minutes=1))

@@ -16,13 +16,14 @@ from therapy.clients.namesakes import namesakes_of
 from therapy.clients.other_children import OtherChildren
 from therapy.goals.models import GoalState
 from therapy.measures.scales import Source
+from therapy.notes.consults import adults_around
 from therapy.notes.content import draft_of
 from therapy.notes.contributors import in_words
 from therapy.notes.document import document_of
 from therapy.schedule.occurrences import planned_minutes
 from therapy.sessions import clock, rights, samples
 from therapy.sessions.cautions import cautions_for
-from therapy.sessions.models import Participant, Result, Tap, WorkSample
+from therapy.sessions.models import Participant, Result, Service, Tap, WorkSample
 from therapy.sessions.visits import missed_before
 from therapy.sync.clocks import server_clock
 from therapy.sync.goal_cards import goal_cards, usual_cue
@@ -111,6 +112,7 @@ def child_state(user: User, client: Client, day: date, visit: Participant | None
 
 def _visit(user: User, visit: Participant, clinic: Clinic) -> Json:
     right = rights.right_over(user, visit)
+    is_consult = visit.session.service == Service.CONSULTATION
     return {
         **child_state(user, visit.client, visit.session.date, visit),
         "id": visit.pk,
@@ -129,6 +131,7 @@ def _visit(user: User, visit: Participant, clinic: Clinic) -> Json:
         "taps": [_tap(user, tap) for tap in visit.taps.select_related("result")],
         "photos": [_photo(user, each, right) for each in visit.samples.select_related("goal")],
         "note": _note(visit, clinic),
+        "adults": adults_around(visit.client) if is_consult else None,
     }
 
 

@@ -1,6 +1,5 @@
 """A child's mandates, and minutes delivered against owed."""
 
-from datetime import date
 from typing import Any
 from uuid import UUID
 
@@ -21,9 +20,8 @@ from therapy.saving.additions import add_once
 from therapy.schedule import mandates, minutes
 from therapy.schedule.forms import EndMandateForm, MandateForm, MinutesPeriodForm
 from therapy.schedule.models import Mandate
-from therapy.schedule.periods import DAY, monday_of, month_of
+from therapy.schedule.periods import monday_of, period_presets
 
-_SCHOOL_YEAR_STARTS = 8  # August
 _THIS_WEEK, _SCHOOL_YEAR = 0, -1  # places among the presets
 
 
@@ -111,7 +109,7 @@ def for_caseload(request: SignedInRequest) -> HttpResponse:
 
 
 def _period(request: SignedInRequest, clients: list[Client], default: int) -> dict[str, Any]:
-    presets = _presets(request.clinic.today())
+    presets = period_presets(request.clinic.today())
     chosen = "start" in request.GET or "end" in request.GET
     _label, start, end = presets[default]
     form = MinutesPeriodForm(request.GET if chosen else {"start": start, "end": end})
@@ -123,15 +121,3 @@ def _period(request: SignedInRequest, clients: list[Client], default: int) -> di
         totals = {name: sum(getattr(row, name) for row in rows) for name in names}
         context |= {"balances": rows, "totals": totals, **form.cleaned_data}
     return context
-
-
-def _presets(today: date) -> list[tuple[str, date, date]]:
-    monday, month = monday_of(today), month_of(today)
-    school_year = date(today.year - (today.month < _SCHOOL_YEAR_STARTS), _SCHOOL_YEAR_STARTS, 1)
-    return [
-        (_("This week"), monday, monday + 6 * DAY),
-        (_("Last week"), monday - 7 * DAY, monday - DAY),
-        (_("This month"), *month),
-        (_("Last month"), *month_of(month[0] - DAY)),
-        (_("School year so far"), school_year, monday + 6 * DAY),
-    ]

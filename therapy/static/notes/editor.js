@@ -10,7 +10,15 @@ import { TimedLines } from "./timed-lines.js";
 const EDITOR = newId();
 let saves = 0;
 
-const textOf = (note, section) => note.typed[section] ?? note.suggested[section] ?? "";
+const isConsult = () => state.now.session.service === "consultation";
+// A consult has no results to draft and takes over no plan, even before the server knows that it is one.
+const textOf = (note, section) => note.typed[section] ?? (isConsult() ? "" : note.suggested[section] ?? "");
+
+/** What one tap adds to a consult's first two boxes. */
+function answersFor(visit, section) {
+  if (section === "with_whom") return visit.adults ?? word("adults").split("|");
+  return section === "topic" ? visit.goals.filter(({ parent }) => !parent).map(({ title }) => title) : [];
+}
 
 export class NoteEditor {
   element = fromTemplate("note-editor");
@@ -51,6 +59,7 @@ export class NoteEditor {
     part(this.element, "signed").hidden = !locked;
     if (locked) return this.#showSigned(note);
     for (const button of part(this.element, "formats").children) button.ariaPressed = String(button.value === note.format);
+    part(this.element, "formats").hidden = isConsult();
     for (const root of this.#sections) this.#showSection(root, note);
     part(this.element, "stale").hidden = !note.objective_is_stale;
     setText(part(this.element, "fresh"), note.suggested.objective);
@@ -95,10 +104,14 @@ export class NoteEditor {
     const { present, short_name, may_sign } = this.#visit;
     const [box, text] = [root.querySelector("textarea"), textOf(note, section)];
     const plain = note.format === "narrative" || !present;
-    const optional = present ? plain && section === "subjective" : section !== "assessment";
+    const heading = root.dataset[isConsult() ? "consult" : plain ? "narrative" : "soap"];
+    const unasked = isConsult() ? ["subjective", "objective"] : plain ? ["subjective"] : [];
+    const optional = present ? unasked.includes(section) : section !== "assessment";
+    const isOfConsult = !root.dataset.soap;
     const displaced = note.displaced.filter((each) => each.section === section);
-    root.hidden = optional && !note.typed[section] && !displaced.length && document.activeElement !== box;
-    setText(part(root, "heading"), root.dataset[plain ? "narrative" : "soap"]);
+    // With whom and about what stay in the draft, out of sight, while the service is another.
+    root.hidden = !displaced.length && (!heading || (optional && !note.typed[section] && document.activeElement !== box));
+    setText(part(root, "heading"), heading || root.dataset.consult);
     if (box.value !== text) box.value = text;
     box.readOnly = !may_sign;
     fitToText(box);
@@ -109,10 +122,10 @@ export class NoteEditor {
       const before = box.value.trimEnd();
       this.#save(section, before ? before + separator + addition : addition);
     };
-    showList(part(root, "phrases"), state.now.phrases.filter((phrase) => may_sign && phrase.section === section), (phrase) => {
-      const worded = phrase.text.replaceAll("{name}", () => short_name);
-      return element("button", { className: "button chip", type: "button", textContent: worded, onclick: () => append(worded, " ") });
-    });
+    const hers = state.now.phrases.filter((phrase) => phrase.section === section).map((phrase) => phrase.text.replaceAll("{name}", () => short_name));
+    const offered = may_sign && !root.hidden ? [...answersFor(this.#visit, section), ...hers] : [];
+    const add = (words) => (isOfConsult ? `; ${box.value}; `.includes(`; ${words}; `) || append(words, "; ") : append(words, " "));
+    showList(part(root, "phrases"), offered, (words) => element("button", { className: "button chip", type: "button", textContent: words, onclick: () => add(words) }));
     showList(part(root, "displaced"), displaced, (other) => {
       const notice = fromTemplate("displaced-text");
       const settle = () => this.#send({ type: "note_settle", section, revision: other.id });

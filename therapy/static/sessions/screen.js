@@ -16,6 +16,7 @@ const LOOK_FOR_SERVER_MS = 5000;
 const wrapUpScript = later(import("./wrap-up.js"));
 /** The module, once she has first gone there. */
 let wrapUp = null;
+let wrapUpIsMissing = false;
 
 const screen = document.getElementById("screen");
 const header = screen.querySelector(".screen-top");
@@ -25,7 +26,9 @@ const isForgotten = ({ session, forgotten_after } = state.now) => session.runnin
 /** It is hers to close, and nobody is with the child any more. */
 const needsRealEnd = ({ session, visits } = state.now) =>
   session.is_mine ? isForgotten() : session.running && session.may_end && visits.some((visit) => visit.may_sign);
-const inWrapUp = () => location.hash === "#wrap-up" || (location.hash !== "#log" && !state.now.session.running);
+/** It has nothing to log, so its note is its whole screen. */
+const isConsult = () => state.now.session.service === "consultation" && !wrapUpIsMissing;
+const inWrapUp = () => isConsult() || location.hash === "#wrap-up" || (location.hash !== "#log" && !state.now.session.running);
 
 const nextSignButton = () => [...screen.querySelectorAll('[data-part="sign"]')].find((button) => button.offsetParent);
 
@@ -34,7 +37,8 @@ function render() {
   const { session, visits } = state.now;
   const kept = visits.filter((visit) => !visit.removed);
   const name = kept.length > 1 ? word("group", { count: kept.length }) : (kept[0] ?? visits[0]).name;
-  setText(part(header, "name"), session.is_practice ? word("practice", { name }) : name);
+  setText(part(header, "name"), session.is_practice ? word("practice", { name }) : isConsult() ? word("consult", { name }) : name);
+  screen.classList.toggle("is-consult", isConsult());
   screen.classList.toggle("is-paused", session.paused);
   part(header, "running").hidden = !session.running;
   part(header, "pause").hidden = !session.may_change;
@@ -60,7 +64,7 @@ function render() {
   footer.hidden = false;
   part(footer, "undo").disabled = !latest;
   setText(part(footer, "undo-what"), latest?.text ?? "");
-  part(footer, "to-log").hidden = !wrappingUp;
+  part(footer, "to-log").hidden = !wrappingUp || isConsult();
   part(footer, "to-wrap-up").hidden = wrappingUp;
   part(footer, "done").hidden = !wrappingUp || session.running;
   const unsigned = wrappingUp && Boolean(nextSignButton());
@@ -71,7 +75,7 @@ function render() {
 async function loadWrapUp() {
   const module = await wrapUpScript();
   if (wrapUp || !inWrapUp()) return;
-  wrapUp = module;
+  [wrapUp, wrapUpIsMissing] = [module, !module];
   show(wrapUp ? "wrap-up" : "log");
 }
 
