@@ -18,6 +18,7 @@ from therapy.imports.models import Import, ImportProgress
 from therapy.notes.signing import sign_note
 from therapy.schedule.one_offs import add_closure
 from therapy.sessions.models import Participant, Session
+from therapy.workload.services import log_time
 
 _PARAMETER = re.compile(r"<(?:(\w+):)?(\w+)>")
 
@@ -89,6 +90,7 @@ def records_of(owner, child, goal, visit):
         "closure_id": add_closure(
             user=owner, starts_on=today + timedelta(3), ends_on=today + timedelta(3)
         ),
+        "time_id": log_time(user=owner, client=child, kind="meeting", date=today, minutes=45),
         "mandate_id": plans.mandate(owner, child),
         "period_id": week.period(owner),
         "version_id": week.finalized(owner, child),

@@ -20,6 +20,7 @@ _FEATURES = (
     "notes",
     "schedule",
     "catalog",
+    "workload",
 )
 
 urlpatterns = [path("", include(f"therapy.{feature}.urls")) for feature in _FEATURES]

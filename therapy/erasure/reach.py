@@ -18,6 +18,7 @@ from therapy.play.models import SavedGame, Seat
 from therapy.reports.models import Report, ReportVersion
 from therapy.schedule.models import Mandate, Slot
 from therapy.sessions.models import Participant, Result, Session, Tap, WorkSample
+from therapy.workload.models import OtherTime
 
 Model = type[models.Model]
 # Primary keys, by model.
@@ -49,6 +50,7 @@ _LABELS: dict[type[models.Model], object] = {
     Report: _("Reports begun"),
     ReportVersion: _("Finalized reports"),
     HeldReview: _("Plan reviews and re-evaluations"),
+    OtherTime: _("Entries of other time"),
     Mandate: _("Mandates"),
     Slot.clients.through: _("Schedule places"),
 }

@@ -7,6 +7,7 @@ also have:
     child       the lookup of the one child that a row is about
     shared      the lookup of the several children that a row is about
     owner       the lookup of the user whom alone it is shown to
+    childless   the lookup of the user whose export holds a row that is about no child
     audience    the least `Reach` that has the table
     whole_only, clinic_only    columns that a lesser reach leaves out
     screened    the lookup that says whether its signer was asked about other children's names
@@ -118,7 +119,10 @@ class Records:
         if scope.viewer and "owner" in entry:
             rows = rows.filter(**{entry["owner"]: scope.viewer})
         if "child" in entry:
-            return rows.filter(**{f"{entry['child']}__in": scope.clients})
+            wanted = Q(**{f"{entry['child']}__in": scope.clients})
+            if "childless" in entry and not scope.client_id:
+                wanted |= Q(**{entry["child"]: None, entry["childless"]: scope.viewer})
+            return rows.filter(wanted)
         if "shared" in entry:
             about_them = Q(**{f"{entry['shared']}__in": scope.clients})
             return rows.filter(pk__in=model._default_manager.filter(about_them))

@@ -195,6 +195,7 @@ def story(subject: Subject, blocks: Blocks) -> list[Flowable]:
         *owed,
         *blocks.heading(_("Visits"), room=110),
         _visits_table(blocks, entries),
+        *_consults_section(blocks, entries),
     ]
     summary = [*_total_lines(blocks, entries), *_provider_lines(blocks, entries)]
     closing = grid([[summary], [signature]], [blocks.width], spaceBefore=8)
