@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy, ngettext
 from reportlab.platypus import Flowable, Spacer
 
 from therapy.accounts.models import Clinic
+from therapy.notes.models import CONSULT_SECTIONS
 from therapy.reports.attendance import NoteState, attendance_figures, attendance_panel
 from therapy.reports.log_rows import LogRow, log_rows
 from therapy.reports.pdf.blocks import Blocks, ending_with, grid
@@ -82,6 +83,28 @@ def _visits_table(blocks: Blocks, entries: Sequence[LogRow]) -> Flowable:
         right=_NUMBER_COLUMNS,
         heading_size=_CELL.size,
     )
+
+
+def _consults_section(
+    subject: Subject, blocks: Blocks, entries: Sequence[LogRow]
+) -> list[Flowable]:
+    rows: list[list[Span]] = []
+    for entry in entries:
+        visit, note = entry.visit, getattr(entry.visit, "note", None)
+        if visit.is_present and visit.session.service == Service.CONSULTATION:
+            # Each on one line, or a row could outgrow the page.
+            texts = [
+                " ".join(note.texts.get(each, "").split()) if note else ""
+                for each in CONSULT_SECTIONS
+            ]
+            texts = subject.others.hidden_in(texts, screened=bool(note and note.is_screened))
+            cells = [_lines(day_text(visit.date), entry.times), *texts]
+            rows.append([(text or _("Not recorded"), _CELL) for text in cells])
+    if not rows:
+        return []
+    headings = [_("Date and time"), _("With whom"), _("About what")]
+    table = blocks.table(headings, rows, [20, 32, 48], heading_size=_CELL.size)
+    return [*blocks.heading(_("Consultations"), room=110), table]
 
 
 def _total_lines(blocks: Blocks, entries: Sequence[LogRow]) -> list[Flowable]:
@@ -195,7 +218,7 @@ def story(subject: Subject, blocks: Blocks) -> list[Flowable]:
         *owed,
         *blocks.heading(_("Visits"), room=110),
         _visits_table(blocks, entries),
-        *_consults_section(blocks, entries),
+        *_consults_section(subject, blocks, entries),
     ]
     summary = [*_total_lines(blocks, entries), *_provider_lines(blocks, entries)]
     closing = grid([[summary], [signature]], [blocks.width], spaceBefore=8)
