@@ -46,7 +46,7 @@ def test_a_hallway_consult_is_logged_once_and_prints_with_whom_and_about_what(
     assert (visit.session.service, visit.minutes) == ("consultation", 10)
     sign_note(user=owner, participant_id=visit.pk)
     assert sections_of(visit) == {"Consulted with": ASKED["with_whom"], "About": ASKED["topic"]}
-    for kind in ("service-log", "session-notes"):
+    for kind in ("service-log", "notes"):
         text = text_of(child, kind=kind)
         assert all(words in text for words in ("9:55 AM–10:05 AM", *ASKED.values()))
 

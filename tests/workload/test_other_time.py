@@ -31,7 +31,7 @@ def test_a_group_counts_once_and_only_her_own_real_time_adds_up(owner, assistant
     late = build.child([owner], "Bastien")
     group = held(owner, child, late, minutes=30)
     store_times(group, group.started_at, group.started_at + 20 * MINUTE)
-    store_times(late.visits.get(), group.started_at + 10 * MINUTE, group.session.ended_at)
+    store_times(late.visits.get(), group.started_at + 10 * MINUTE, group.started_at + 30 * MINUTE)
     held(owner, child, on=1, minutes=60, service="evaluation")
     held(owner, child, on=2, is_practice=True)
     held(assistant, child, on=3)
