@@ -64,12 +64,17 @@ class ConsultForm(forms.Form):
     date = DayField(label=_("Date"))
     end = forms.TimeField(label=_("Ended at"), widget=forms.TimeInput({"type": "time"}, "%H:%M"))
 
-    def __init__(self, *args: Any, client: Client, clinic: Clinic, **options: Any) -> None:
+    def __init__(
+        self, *args: Any, user: User, client: Client, clinic: Clinic, **options: Any
+    ) -> None:
         super().__init__(*args, **options)
         self._zone = clinic.zone
         goals = client.goals.filter(state=GoalState.ACTIVE, parent=None)
-        _offer(self.fields["with_whom"], adults_around(client))
-        _offer(self.fields["topic"], goals.values_list("title", flat=True))
+        answers = {"with_whom": adults_around(client), "topic": [goal.title for goal in goals]}
+        for phrase in user.phrases.filter(section__in=answers):
+            answers[phrase.section].append(phrase.text.replace("{name}", client.short_name))
+        for name, offered in answers.items():
+            _offer(self.fields[name], offered)
         _offer(self.fields["minutes"], (5, 10, 15, 20, 30, 45))
 
     def clean(self) -> None:

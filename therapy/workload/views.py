@@ -44,6 +44,7 @@ def consult(request: SignedInRequest, client_id: UUID) -> HttpResponse:
     form = ConsultForm(
         request.POST if request.method == "POST" else None,
         initial={"date": now.date(), "end": now.time()},
+        user=user,
         client=client,
         clinic=request.clinic,
     )
