@@ -9,6 +9,8 @@ _FEATURES = (
     "accounts",
     "clients",
     "goals",
+    "reviews",
+    "endings",
     "offline",
     "audit",
     "backup",

@@ -16,6 +16,7 @@ from therapy.goals.models import Goal
 from therapy.notes.models import Addendum, Note, Signature
 from therapy.play.models import SavedGame, Seat
 from therapy.reports.models import Report, ReportVersion
+from therapy.reviews.models import Assessment, PresentLevels
 from therapy.schedule.models import Mandate, Slot
 from therapy.sessions.models import Participant, Result, Session, Tap, WorkSample
 from therapy.workload.models import OtherTime
@@ -51,6 +52,8 @@ _LABELS: dict[type[models.Model], object] = {
     ReportVersion: _("Finalized reports"),
     HeldReview: _("Plan reviews and re-evaluations"),
     OtherTime: _("Entries of other time"),
+    PresentLevels: _("Present levels"),
+    Assessment: _("Test scores"),
     Mandate: _("Mandates"),
     Slot.clients.through: _("Schedule places"),
 }
