@@ -1,0 +1,104 @@
+from datetime import date
+
+from tests import build
+from tests.reports.week import making as week
+from therapy.audit.models import AuditEvent
+from therapy.elsewhere.services import lately_ticked
+from therapy.elsewhere.waiting import reports_to_enter, visits_to_enter
+from therapy.notes.signing import add_addendum, cosign_note, sign_note, void_note
+from therapy.reports.week.drafts import GoalWording, draft_for
+from therapy.reports.week.services import withdraw
+
+
+def signed(user, child, goal, day):
+    visit = build.past_visit(user, child, date(2025, 3, day), goal=goal, successes=3, trials=5)
+    return sign_note(user=user, participant_id=visit.pk)
+
+
+def days(user):
+    return sorted(each.date.day for each in visits_to_enter(user))
+
+
+def tick(browser, note, seen):
+    url = f"/elsewhere/visits/{note.participant_id}/"
+    return browser.post(url, {"seen": seen}, follow=True).text
+
+
+def undo(browser, user):
+    browser.post("/elsewhere/undo/", {"at": lately_ticked(user)[0].at.isoformat()})
+
+
+def test_a_tick_lasts_until_an_addendum_or_a_void(owner, child, goal, signed_in):
+    note, browser = signed(owner, child, goal, 4), signed_in(owner)
+    void_note(user=owner, note=signed(owner, child, goal, 5), reason="Never entered")
+    build.past_visit(owner, child, date(2025, 3, 6))
+    assert days(owner) == [4]
+    tick(browser, note, 0), tick(browser, note, 0)
+    assert days(owner) == []
+    assert AuditEvent.objects.filter(action="elsewhere.tick").count() == 1
+    add_addendum(user=owner, note=note, text="Left hand.")
+    stale = tick(browser, note, 0)
+    assert "It has just changed" in stale
+    assert "do not enter it twice" in stale
+    tick(browser, note, 1)
+    assert days(owner) == []
+    void_note(user=owner, note=note, reason="Wrong child")
+    assert "Withdraw it in the other system" in browser.get("/elsewhere/").text
+    tick(browser, note, 2)
+    assert days(owner) == []
+    undo(browser, owner)
+    assert days(owner) == [4]
+
+
+def test_many_at_once_leaves_what_came_back_and_can_be_undone(owner, child, goal, signed_in):
+    first, *_rest = (signed(owner, child, goal, day) for day in (3, 4, 5, 6))
+    browser = signed_in(owner)
+    tick(browser, first, 0)
+    void_note(user=owner, note=first, reason="Wrong child")
+    assert "Nothing was ticked" in browser.post("/elsewhere/many/", follow=True).text
+    browser.post("/elsewhere/many/", {"day": "2025-03-05"})
+    assert days(owner) == [3, 6]
+    undo(browser, owner)
+    assert days(owner) == [3, 4, 5, 6]
+
+
+def test_whose_visits_wait(owner, assistant, outsider, child, goal, signed_in):
+    child.care_team.add(outsider)
+    note = signed(assistant, child, goal, 4)
+    signed(outsider, child, goal, 5)
+    assert days(owner) == days(assistant) == []
+    cosign_note(user=owner, note=note)
+    assert (days(owner), days(assistant), days(outsider)) == ([4], [4], [5])
+    tick(signed_in(assistant), note, 0)
+    child.care_team.remove(outsider)
+    assert (days(owner), days(outsider)) == ([5], [])
+
+
+def test_the_trail_takes_codes_only(owner, child, signed_in):
+    signed_in(owner).post(f"/clients/{child.pk}/copied/?what=birth_date&record=Zoë O'Neil")
+    event = AuditEvent.objects.get(action="client.copy")
+    assert (event.client_id, event.detail) == (child.pk, {"what": "birth_date"})
+
+
+def test_statements_in_her_districts_words(owner, signed_in):
+    child, browser = week.seen_child(owner, "Anouk"), signed_in(owner)
+    (goal,) = draft_for(child, week.START, week.END).goals
+    said = GoalWording(paragraph="Helps Bastien Roux.", judgement="on_course", basis=goal.figures)
+    version = week.finalized(owner, child, goals={goal.key: said})
+    build.child([owner], "Bastien", "Roux")
+    browser.post("/elsewhere/words/", {"on_course": "SP: Sufficient progress"})
+    url = f"/elsewhere/reports/{version.pk}/"
+    (statement,) = browser.get(url).context["statements"]
+    assert statement.judgement == "SP: Sufficient progress"
+    assert "3 of 5" in statement.text
+    assert statement.text.endswith("Helps [another child].")
+
+    browser.post(url, {"seen": 1})
+    week.finalized(owner, child, edition="clinical")
+    assert not reports_to_enter(owner)
+    build.past_visit(owner, child, date(2025, 3, 5), goal=child.goals.get(), successes=1, trials=5)
+    assert "data-record" not in browser.get(url).text
+    withdraw(user=owner, report=version.report, reason="Wrong dates")
+    assert [each.edition for each in reports_to_enter(owner)] == ["family", "clinical"]
+    browser.post("/elsewhere/many/", {"day": week.END, "reports": "1"})
+    assert [each.edition for each in reports_to_enter(owner)] == ["family"]
