@@ -18,6 +18,7 @@ _FEATURES = (
     "reports",
     "reports.paper",
     "exports",
+    "elsewhere",
     "imports",
     "notes",
     "schedule",
