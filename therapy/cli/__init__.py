@@ -17,6 +17,7 @@ from therapy.backup.errors import trouble_behind
 from therapy.cli.errors import BadInput, Damage
 
 _COMMANDS = (
+    "app",
     "serve",
     "demo",
     "add-user",

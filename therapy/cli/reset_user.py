@@ -20,7 +20,8 @@ def run(args: argparse.Namespace) -> None:
     print(reset(args.name, enable=args.enable))
 
 
-def reset(name: str, *, enable: bool) -> str:
+def reset(name: str, *, enable: bool = False, from_window: str | None = None) -> str:
+    """`from_window` is the password, if it was typed in the app's window."""
     from django.core.exceptions import ValidationError
     from django.db import transaction
 
@@ -34,12 +35,14 @@ def reset(name: str, *, enable: bool) -> str:
         raise BadInput(f"there is no user {name!r}. Admins: {', '.join(admins) or 'none yet'}")
     if not (user.is_active or enable):
         raise BadInput(f"{user.username} is disabled; add --enable to let this user back in")
-    password, had_authenticator = ask_for_password(), bool(user.authenticator_key)
+    password = ask_for_password() if from_window is None else from_window
+    had_authenticator = bool(user.authenticator_key)
+    action = "user.reset_password" if from_window is None else "user.reset_in_window"
     try:
         with transaction.atomic():
             services.reset_password(member=user, password=password, is_temporary=False)
             services.remove_authenticator(member=user)
-            audit.record(None, "user.reset_password", member=user.pk)
+            audit.record(None, action, member=user.pk)
             if had_authenticator:
                 audit.record(None, "user.reset_authenticator", member=user.pk)
             if not user.is_active:

@@ -1,0 +1,5 @@
+import sys
+
+from therapy.cli import main
+
+sys.exit(main())

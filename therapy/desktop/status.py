@@ -1,0 +1,42 @@
+"""What the window reads from the records, and the one thing that it changes. Needs Django."""
+
+from typing import Any
+
+from django.utils import dateformat, timezone
+
+from therapy.accounts.models import Clinic, Role, User
+from therapy.backup.models import BackupStatus
+from therapy.cli import reset_user
+from therapy.cli.errors import BadInput
+from therapy.tablets.serving import Serving
+
+
+def last_backup() -> tuple[str, bool]:
+    """The words, and whether they are a warning."""
+    status, clinic = BackupStatus.objects.first() or BackupStatus(), Clinic.load()
+    words = "No backup yet."
+    if status.succeeded_at:
+        at = timezone.localtime(status.succeeded_at, clinic.zone)
+        day = "today" if at.date() == clinic.today() else dateformat.format(at, "D, M j, Y")
+        words = f"Last backup: {day} at {dateformat.format(at, 'g:i A')}."
+    if status.daily_failure:
+        return f"{words} The latest one failed: {status.daily_failure}", True
+    return words, bool(status.succeeded_at) and status.is_overdue
+
+
+def tablet_address(serving: dict[str, Any]) -> str:
+    """Where a new tablet begins. Blank when this computer is on no network."""
+    started = Serving(**serving)
+    return next((started.first_url(host) for host in started.tablet_hosts()), "")
+
+
+def admins() -> list[str]:
+    active = User.objects.filter(role=Role.ADMIN, is_active=True)
+    return list(active.values_list("username", flat=True))
+
+
+def let_admin_back_in(password: str) -> str:
+    """Whoever sits at the computer can do this, so it is only for an admin with nobody to ask."""
+    if len(names := admins()) != 1:
+        raise BadInput("ask another admin to reset your password, under Clinic")
+    return reset_user.reset(names[0], from_window=password)
