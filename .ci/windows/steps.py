@@ -168,7 +168,7 @@ def main() -> None:
     # Those records are a demo's, and the app gives a demo its own password.
     browser.sign_in("demo", find(r'class="tag">([\w-]{14})<', browser.get("").decode()))
     child = find(r'href="/(clients/[\w-]{36}/)"', browser.get("clients/").decode())
-    assert "Progress report" in browser.pdf_text(f"{child}report.pdf?from=2026-01-01&to=2026-12-29")
+    assert "Progress report" in browser.pdf_text(f"{child}report.pdf?start=2026-01-01&end=2026-12-29")
     passed("printed a report from the migrated records")
 
     wine(program / "uninstall.exe", "/S")

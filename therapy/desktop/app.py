@@ -30,6 +30,7 @@ class View:
     url: str = ""
     problem: str = ""
     tablet_address: str | None = None  # None while off or starting; blank with no network
+    tablet_details: str = ""
     tablet_problem: str = ""
     backup: str = ""
     backup_warns: bool = False
@@ -135,7 +136,8 @@ class App:
         from therapy.accounts import setup_code
         from therapy.desktop import status
 
-        self.view = replace(self.view, tablet_address=serving and status.tablet_address(serving))
+        address, details = status.for_tablets(serving) if serving else (None, "")
+        self.view = replace(self.view, tablet_address=address, tablet_details=details)
         with suppress(DatabaseError):  # a restore may be replacing it; the pages report the rest
             words, warns = status.last_backup()
             admins = tuple(status.admins())

@@ -8,6 +8,7 @@ from therapy.accounts.models import Clinic, Role, User
 from therapy.backup.models import BackupStatus
 from therapy.cli import reset_user
 from therapy.cli.errors import BadInput
+from therapy.tablets import authority
 from therapy.tablets.serving import Serving
 
 
@@ -24,10 +25,15 @@ def last_backup() -> tuple[str, bool]:
     return words, bool(status.succeeded_at) and status.is_overdue
 
 
-def tablet_address(serving: dict[str, Any]) -> str:
-    """Where a new tablet begins. Blank when this computer is on no network."""
+def for_tablets(serving: dict[str, Any]) -> tuple[str, str]:
+    """Where a new tablet begins (blank with no network), and what to try or check after that."""
     started = Serving(**serving)
-    return next((started.first_url(host) for host in started.tablet_hosts()), "")
+    urls = [started.first_url(host) for host in started.tablet_hosts()]
+    lines = ["On the tablet, open the first of these that works:", *urls]
+    if certificate := started.authority_certificate():
+        lines += ["", "The tablet must show this SHA-256 fingerprint for the certificate:"]
+        lines += authority.fingerprint_lines(certificate)
+    return next(iter(urls), ""), "\n".join(lines)
 
 
 def admins() -> list[str]:

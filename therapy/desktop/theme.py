@@ -13,6 +13,7 @@ def apply(root: tk.Tk) -> None:
     text = font.nametofont("TkDefaultFont")
     family, size = text.actual("family"), max(11, text.actual("size"))
     text.configure(size=size)
+    root.option_add("*Dialog.msg.font", text)
     root.configure(background=PAPER)
     style = ttk.Style(root)
     style.theme_use("clam")  # the one that takes colors on every system
@@ -22,13 +23,7 @@ def apply(root: tk.Tk) -> None:
     style.configure("Problem.TLabel", foreground=_BAD)
     style.configure("Rule.TFrame", background=_LINE)
     style.configure("TEntry", padding="4p", bordercolor=_EDGE)
-    style.configure(
-        "TCheckbutton",
-        font=(family, size, "bold"),
-        indicatorsize=root.winfo_pixels("13p"),
-        indicatormargin=(0, 0, "6p", 0),
-    )
-    style.map("TCheckbutton", background=[("active", PAPER)])
+    style.configure("Heading.TLabel", font=(family, size + 1, "bold"))
     for name, fill, hover, edge, ink in (
         ("TButton", "white", _ACCENT_WASH, _EDGE, _INK),
         ("Main.TButton", _ACCENT, _ACCENT_DARK, _ACCENT, "white"),

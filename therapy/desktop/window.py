@@ -54,7 +54,6 @@ class Window:
         self._logo = tk.PhotoImage(file=shortcuts.ICON.with_name("192.png"))
         self._small_logo = self._logo.subsample(max(1, round(192 / root.winfo_fpixels("36p"))))
         self._code = tk.PhotoImage()
-        self._wants_tablets = tk.BooleanVar(value=app.wants_tablets)
         self._body = ttk.Frame(root)
         self._drawn: object = None
         self._work = threading.Thread(target=app.run, daemon=True)
@@ -81,7 +80,7 @@ class Window:
         self._root.after(_DRAW_MILLISECONDS, self._refresh)
         if self._app.window.was_asked("open"):
             self._come_forward()
-        state = (self._app.view, self._app.is_quitting, self._wants_tablets.get())
+        state = (self._app.view, self._app.is_quitting, self._app.wants_tablets)
         if state != self._drawn:
             self._drawn = state
             self._draw()
@@ -113,17 +112,20 @@ class Window:
 
     def _draw_running(self) -> None:
         view = self._app.view
-        self._say("Keep this window open while you work. You can minimize it.", "Muted.TLabel")
+        self._say("Leave this window open, or minimize it.", "Muted.TLabel")
         self._button(f"Open {self._title}", self._app.open_browser, "Main.TButton")
         if view.demo_password:
             self._say(f"Sign in as demo, with the password {view.demo_password}")
         self._rule()
-        ttk.Checkbutton(
-            self._body,
-            text="Let tablets connect",
-            variable=self._wants_tablets,
-            command=lambda: self._app.want_tablets(self._wants_tablets.get()),
-        ).pack(anchor="w", pady=("8p", 0))
+        is_on, switch = self._app.wants_tablets, ttk.Frame(self._body)
+        switch.pack(fill="x", pady=("8p", 0))
+        state = "Tablets: on" if is_on else "Tablets: off"
+        ttk.Label(switch, text=state, style="Heading.TLabel").pack(side="left")
+        ttk.Button(
+            switch,
+            text="Turn off" if is_on else "Turn on",
+            command=lambda: self._app.want_tablets(not is_on),
+        ).pack(side="right")
         if view.tablet_problem:
             self._say(f"Tablets cannot connect. {view.tablet_problem}", "Problem.TLabel")
             self._button("Try again", self._app.try_again)
@@ -133,22 +135,27 @@ class Window:
                 self._say(f"If it asks for a set-up code: {view.setup_code}")
         elif view.tablet_address == "":
             self._say("This computer is on no network. Join the tablet’s wifi.", "Problem.TLabel")
-        elif self._wants_tablets.get():
+        elif is_on:
             self._say("Turning on… If the firewall asks, allow it.", "Muted.TLabel")
         else:
-            self._say("Off. Only this computer can open Deftdeck.", "Muted.TLabel")
+            self._say("Only this computer can open Deftdeck.", "Muted.TLabel")
         if view.backup and not self._app.is_demo:
             self._rule()
             self._say(view.backup, "Problem.TLabel" if view.backup_warns else "TLabel")
 
     def _draw_code(self, address: str) -> None:
         picture, code = io.BytesIO(), segno.make_qr(address)
-        scale = int(self._root.winfo_fpixels("130p") / code.symbol_size()[0])
+        scale = int(self._root.winfo_fpixels("125p") / code.symbol_size()[0])
         code.save(picture, kind="png", scale=scale)
         self._code = tk.PhotoImage(data=picture.getvalue())
         self._say("To set up a tablet, point its camera here.", "Muted.TLabel")
         ttk.Label(self._body, image=self._code).pack(pady="4p")
-        ttk.Label(self._body, text=address, wraplength=theme.WIDTH).pack()
+        ttk.Button(
+            self._body,
+            text="Addresses and fingerprint",
+            command=lambda: messagebox.showinfo(self._title, self._app.view.tablet_details),
+            style="Link.TButton",
+        ).pack()
 
     def _draw_footer(self) -> None:
         self._rule()
