@@ -141,7 +141,7 @@ class FirstUserForm(UserForm):
     code = forms.CharField(
         label=_("Set-up code"),
         max_length=40,
-        help_text=_("Shown in the terminal where Deftdeck is running."),
+        help_text=_("Shown on the computer that runs Deftdeck."),
         widget=forms.TextInput(attrs={"autocomplete": "off", "autocapitalize": "characters"}),
     )
 
@@ -155,7 +155,7 @@ class FirstUserForm(UserForm):
 
     def clean_code(self) -> str:
         if not setup_code.matches(self.cleaned_data["code"]):
-            raise forms.ValidationError(_("That is not the code shown in the terminal."))
+            raise forms.ValidationError(_("That is not the code that the computer shows."))
         return ""
 
 

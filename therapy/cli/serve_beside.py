@@ -5,7 +5,17 @@ reverse order, after the last worker has stopped. The terminal may be gone by th
 not print. A process that one starts with `multiprocessing` calls `server.stop_with_parent`.
 """
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 
-COMPANIONS: tuple[Callable[[], AbstractContextManager[object]], ...] = ()
+
+@contextmanager
+def _backup_at_shutdown() -> Iterator[None]:
+    from therapy.backup import timing
+
+    yield
+    timing.back_up_at_shutdown()
+
+
+# The backup is first, so that it is made after everything else has stopped writing.
+COMPANIONS: tuple[Callable[[], AbstractContextManager[object]], ...] = (_backup_at_shutdown,)

@@ -15,6 +15,7 @@ _FEATURES = (
     "audit",
     "backup",
     "tablets",
+    "desktop",
     "reports",
     "reports.paper",
     "exports",
