@@ -15,7 +15,7 @@ from therapy.imports.reading.delimited import decode
 from therapy.imports.reading.refusals import refuse_other_kinds
 from therapy.schedule import days_off
 from therapy.schedule.calendar import school_year_of
-from therapy.schedule.forms import SchoolForm
+from therapy.schedule.calendar_forms import SchoolForm
 from therapy.schedule.models import DayKind
 from therapy.schedule.periods import DAY
 

@@ -22,7 +22,7 @@ from therapy.imports.calendar.forms import EntryForms, SourceForm
 from therapy.saving.additions import add_once
 from therapy.schedule import days_off
 from therapy.schedule.calendar import SchoolCalendar, school_year_of
-from therapy.schedule.forms import ClosureForm, SchoolForm
+from therapy.schedule.calendar_forms import ClosureForm, SchoolForm
 from therapy.schedule.models import DayKind
 from therapy.schedule.occurrences import load_schedule
 
