@@ -14,7 +14,7 @@ from tests.schedule.plans import TODAY, march
 from therapy.schedule.mandates import edit_mandate, end_mandate
 from therapy.schedule.minutes import delivered_and_owed
 from therapy.schedule.models import Mandate
-from therapy.schedule.one_offs import add_closure
+from therapy.schedule.days_off import add_closure
 from therapy.schedule.periods import owed_between, period_of
 from therapy.schedule.standings import standings
 from therapy.sessions.guards import void_visit

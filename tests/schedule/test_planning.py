@@ -8,7 +8,7 @@ from tests import build
 from tests.schedule import plans
 from tests.schedule.plans import TODAY, ZONE, march, planned
 from therapy.clients.services import set_archived
-from therapy.schedule import one_offs
+from therapy.schedule import days_off, one_offs
 from therapy.schedule.models import Repeat, Slot
 from therapy.schedule.occurrences import load_schedule
 from therapy.schedule.planning import change_slot, end_slot
@@ -112,10 +112,10 @@ def test_moving_one_into_another_week_then_canceling_undoes_step_by_step(owner, 
 def test_a_closure_of_one_school_leaves_the_others_children(owner):
     east, west = (build.child([owner], name, school=name) for name in ("East", "West"))
     plans.slot(owner, [east, west])
-    closure = one_offs.add_closure(user=owner, starts_on=TODAY, school="EAST")
+    closure = days_off.add_closure(user=owner, starts_on=TODAY, school="EAST")
     assert planned(owner)[0].waiting == [west]
-    one_offs.add_closure(user=owner, starts_on=march(16), ends_on=march(20))
-    one_offs.remove_closure(user=owner, closure=closure)
+    days_off.add_closure(user=owner, starts_on=march(16), ends_on=march(20))
+    days_off.remove_closure(user=owner, closure=closure)
     assert [each.is_closed for each in planned(owner, TODAY, march(25))] == [True, False]
 
 

@@ -10,7 +10,7 @@ from tests.schedule.plans import TODAY, march
 from therapy.audit.models import AuditEvent
 from therapy.catalog.models import Activity
 from therapy.notes.signing import sign_note
-from therapy.schedule.one_offs import add_closure
+from therapy.schedule.days_off import add_closure
 from therapy.sessions.models import Participant
 
 

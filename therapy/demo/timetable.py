@@ -14,6 +14,7 @@ from therapy.schedule import one_offs
 from therapy.schedule.mandates import add_mandate
 from therapy.schedule.models import Per, Repeat
 from therapy.schedule.occurrences import load_schedule
+from therapy.schedule.days_off import add_closure
 from therapy.schedule.periods import DAY, monday_of
 from therapy.schedule.planning import add_slot, usual_service
 
@@ -109,12 +110,12 @@ def add_holidays(stage: Stage, since: date) -> None:
         for year in range(since.year - 1, today.year + 1):
             for first, last, reason in holidays(year):
                 if since <= last < today:
-                    one_offs.add_closure(user=user, starts_on=first, ends_on=last, reason=reason)
+                    add_closure(user=user, starts_on=first, ends_on=last, reason=reason)
 
 
 def add_coming_changes(stage: Stage) -> None:
     user = stage.staff.therapist
-    one_offs.add_closure(
+    add_closure(
         user=user,
         starts_on=monday_of(stage.today) + 2 * WEEK,
         school=script()["schools"][1],

@@ -9,10 +9,13 @@ from math import ceil
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from django.db.models import Case, F, Q, QuerySet, When
+from django.db.models import Case, Exists, F, Q, QuerySet, When
 
+from therapy.accounts.models import Clinic
 from therapy.clients.models import Client
-from therapy.schedule.models import Closure, Mandate
+from therapy.schedule.calendar import load_calendar, weekdays_in
+from therapy.schedule.excused import Absence, absences_under, excused_between
+from therapy.schedule.models import Closure, DayKind, Mandate
 from therapy.schedule.periods import DAY, owed_between
 from therapy.sessions.models import MAKES_UP_ITS_KIND, PRESENT, Attendance, Participant
 
@@ -35,14 +38,18 @@ class Ledger:
     mandate: Mandate
     visits: list[Credit]
     closures: list[Closure]
+    days_off: list[date]
+    excused: list[Absence]
 
 
 def in_force(ids: list[UUID], start: date, end: date) -> QuerySet[Mandate]:
+    """Each says whether the clinic `excuses` a child's own absence."""
     begun = Mandate.objects.filter(client__in=ids, starts_on__lte=end)
     return (
         begun.exclude(ends_on__lt=start)
         .exclude(stopped_on__lt=start)
         .exclude(stopped_on__lt=F("starts_on"))
+        .annotate(excuses=Exists(Clinic.objects.filter(owes_absences=False)))
     )
 
 
@@ -54,11 +61,12 @@ def in_order(mandates: Iterable[Mandate], clients: Sequence[Client]) -> list[Any
     return ordered
 
 
-def _ledgers(mandates: list[Mandate], start: date, end: date) -> list[Ledger]:
+def _ledgers(mandates: list[Any], start: date, end: date) -> list[Ledger]:
     if not mandates:
         return []
     ids = {mandate.client_id for mandate in mandates}
     credits, closures = _credits(ids, start, end), _closures(ids, start, end)
+    calendar, excused = load_calendar(), absences_under(mandates) if mandates[0].excuses else {}
     ledgers = []
     for mandate in mandates:
         client, first, last = mandate.client, mandate.starts_on, mandate.last_day or date.max
@@ -68,6 +76,8 @@ def _ledgers(mandates: list[Mandate], start: date, end: date) -> list[Ledger]:
                 mandate,
                 [visit for visit in visits if first <= visit.credited_on <= last],
                 [closure for closure in closures[client.pk] if closure.applies_to(client)],
+                calendar.weekdays_off(mandate),
+                excused.get(mandate.pk, []),
             )
         )
     return ledgers
@@ -102,7 +112,7 @@ def _of_missed(field: str) -> Case:
 def _closures(ids: set[UUID], start: date, end: date) -> dict[UUID, list[Closure]]:
     """Those entered by anyone on each child's care team."""
     found = Closure.objects.filter(
-        therapist__clients__in=ids, starts_on__lte=end, ends_on__gte=start
+        kind=DayKind.CLOSED, therapist__clients__in=ids, starts_on__lte=end, ends_on__gte=start
     ).annotate(child=F("therapist__clients"))
     closures: dict[UUID, list[Closure]] = defaultdict(list)
     for closure in found:
@@ -121,9 +131,14 @@ class Balance:
     delivered: int
     # The part of `delivered` that came from make-ups, whenever they were held.
     made_up: int
-    # Visits missed, as (reason in words, how many). None of them lowers what is owed.
+    # Visits missed, as (reason in words, how many).
     missed: list[tuple[str, int]]
     closed_days: int
+    # Weekdays of holiday or summer.
+    days_off: int
+    # Minutes taken off `owed` for the child's own absences, and how many had no known length.
+    excused: int
+    unmeasured: int
 
     @property
     def owed(self) -> int:
@@ -154,19 +169,24 @@ def _balance(ledger: Ledger, start: date, end: date) -> Balance:
     start, end = max(start, mandate.starts_on), min(end, mandate.last_day or end)
     visits = [visit for visit in ledger.visits if start <= visit.credited_on <= end]
     missed = Counter(visit.attendance for visit in visits if visit.is_missed)
+    off = {day for day in ledger.days_off if start <= day <= end}
     closed = {
-        first + days * DAY
+        day
         for closure in ledger.closures
-        for first in [max(closure.starts_on, start)]
-        for days in range((min(closure.ends_on, end) - first).days + 1)
+        for day in weekdays_in(max(closure.starts_on, start), min(closure.ends_on, end))
     }
+    due = owed_between(mandate, start, end, ledger.days_off)
+    owed = due - excused_between(mandate, start, end, ledger.days_off, ledger.excused)
     return Balance(
         mandate=mandate,
         start=start,
         end=end,
-        owed_exactly=owed_between(mandate, start, end),
+        owed_exactly=owed,
         delivered=sum(visit.minutes for visit in visits),
         made_up=sum(visit.minutes for visit in visits if visit.makes_up),
         missed=[(str(state.label), missed[state]) for state in Attendance if missed[state]],
-        closed_days=sum(day.weekday() < 5 for day in closed),
+        closed_days=len(closed - off),
+        days_off=len(off),
+        excused=ceil(due) - ceil(owed),
+        unmeasured=sum(start <= day <= end and not minutes for day, minutes in ledger.excused),
     )

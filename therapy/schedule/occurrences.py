@@ -16,7 +16,8 @@ from django.utils import timezone
 from therapy.accounts.models import User
 from therapy.clients.models import Client
 from therapy.clients.names import fold
-from therapy.schedule.models import Closure, Repeat, Slot, SlotChange
+from therapy.schedule.calendar import SchoolCalendar, is_summer_school
+from therapy.schedule.models import Closure, DayKind, Repeat, Slot, SlotChange
 from therapy.sessions.models import Appointment, Participant, Service, Session
 
 
@@ -148,15 +149,28 @@ class Occurrence:
 @dataclass(frozen=True)
 class Schedule:
     occurrences: list[Occurrence]
+    # The holidays and summers of her children's schools, then her own closures.
     closures: list[Closure]
     # Her visits in the period that belong to none of the occurrences.
     unplanned: list[Participant]
+    calendar: SchoolCalendar
 
     def on(self, day: date) -> list[Occurrence]:
         return [occurrence for occurrence in self.occurrences if occurrence.date == day]
 
     def closures_on(self, day: date) -> list[Closure]:
         return [closure for closure in self.closures if closure.includes(day)]
+
+    def unmarked(self, closure: Closure) -> list[tuple[Occurrence, PlannedChild]]:
+        """The visits that a closure cost, which are not yet recorded as missed."""
+        return [
+            (each, seat)
+            for each in self.occurrences
+            if closure.is_owed and closure.includes(each.date) and not each.is_canceled
+            for seat in each.seats
+            if seat.closure and seat.closure.is_owed and not seat.visit
+            if closure.applies_to(seat.client)
+        ]
 
 
 def load_schedule(
@@ -166,12 +180,24 @@ def load_schedule(
     if caseload is None:
         caseload = Client.objects.visible_to(user).current()
     children = {client.pk: client for client in caseload}
-    closures = list(Closure.objects.filter(therapist=user, starts_on__lte=end, ends_on__gte=start))
-    occurrences = _lay_out(user, start, end, closures, children)
+    in_period = Q(therapist=user, starts_on__lte=end, ends_on__gte=start)
+    entries = list(Closure.objects.filter(in_period | ~Q(kind=DayKind.CLOSED)))
+    calendar, hers = SchoolCalendar(entries), [each for each in entries if each.is_owed]
+    off = {
+        school: [b for b in calendar.breaks(school) if b.starts_on <= end and b.ends_on >= start]
+        for school in sorted({child.school for child in children.values()})
+    }
+    once = {(b.starts_on, b.ends_on, fold(b.school)): b for found in off.values() for b in found}
+    closures = [*once.values(), *hers]
+    by_child = {
+        pk: [*off[child.school], *(each for each in hers if each.applies_to(child))]
+        for pk, child in children.items()
+    }
+    occurrences = _lay_out(user, start, end, by_child, children)
     occurrences.sort(key=lambda each: (each.start, each.seats[0].client.search_text))
     unplanned = _seat_visits(user, _visits(user, start, end, children), occurrences)
     _mark_overlaps(occurrences)
-    return Schedule(occurrences, closures, unplanned)
+    return Schedule(occurrences, closures, unplanned, calendar)
 
 
 def find_occurrence(user: User, slot_id: UUID, planned_on: date) -> Occurrence | None:
@@ -193,7 +219,7 @@ def _slots(user: User, start: date, end: date) -> QuerySet[Any]:
 
 
 def _lay_out(
-    user: User, start: date, end: date, closures: list[Closure], children: dict[UUID, Client]
+    user: User, start: date, end: date, closures: dict[UUID, list[Closure]], children: dict[UUID, Client]
 ) -> list[Occurrence]:
     changes: dict[UUID, dict[date, SlotChange]] = defaultdict(dict)
     members: dict[Slot, list[Client]] = defaultdict(list)
@@ -208,17 +234,18 @@ def _lay_out(
         for planned_on in {*slot.dates(start, end), *filter(slot.falls_on, changes[slot.pk])}:
             change = changes[slot.pk].get(planned_on)
             day, terms = (change.date, change) if change else (planned_on, slot)
-            closed = [closure for closure in closures if closure.includes(day)]
-            seats = [
-                PlannedChild(
-                    client, next((each for each in closed if each.applies_to(client)), None)
-                )
-                for client in clients
-            ]
+            seats = [PlannedChild(each, _closing(slot, day, closures[each.pk])) for each in clients]
             if start <= day <= end:
                 details = (terms.time, terms.minutes, terms.place)
                 occurrences.append(Occurrence(slot, planned_on, change, day, *details, seats))
     return occurrences
+
+
+def _closing(slot: Slot, day: date, closures: list[Closure]) -> Closure | None:
+    for each in closures:
+        if each.includes(day) and not is_summer_school(each, slot.starts_on, slot.ends_on):
+            return each
+    return None
 
 
 def _visits(user: User, start: date, end: date, children: dict[UUID, Client]) -> list[Participant]:

@@ -1,4 +1,4 @@
-"""Exceptions to the weekly pattern: one session moved or canceled, and days with no school."""
+"""Exceptions to the weekly pattern: one session moved or canceled."""
 
 import datetime
 
@@ -7,10 +7,8 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from therapy.accounts.models import User
-from therapy.audit import services as audit
-from therapy.schedule.models import Closure, SlotChange
+from therapy.schedule.models import SlotChange
 from therapy.schedule.occurrences import Occurrence
-from therapy.schedule.periods import validate_dates
 from therapy.schedule.planning import record_change
 from therapy.sessions import appointments
 
@@ -49,33 +47,6 @@ def undo_change(*, user: User, occurrence: Occurrence) -> None:
         SlotChange.objects.filter(pk=change.pk).delete()
     record_change(user, "slot.restore", occurrence.slot, planned_on=occurrence.planned_on)
     _adopt(user, occurrence, min(occurrence.planned_on, occurrence.date))
-
-
-@transaction.atomic
-def add_closure(
-    *,
-    user: User,
-    starts_on: datetime.date,
-    ends_on: datetime.date | None = None,
-    school: str = "",
-    reason: str = "",
-) -> Closure:
-    validate_dates(starts_on, ends_on)
-    closure, _made = Closure.objects.update_or_create(
-        therapist=user,
-        starts_on=starts_on,
-        ends_on=ends_on or starts_on,
-        school=school,
-        defaults={"reason": reason},
-    )
-    audit.record(user, "closure.add", closure=closure.pk, start=starts_on, end=closure.ends_on)
-    return closure
-
-
-@transaction.atomic
-def remove_closure(*, user: User, closure: Closure) -> None:
-    audit.record(user, "closure.remove", closure=closure.pk)
-    closure.delete()
 
 
 def _store(user: User, action: str, occurrence: Occurrence, **terms: object) -> None:

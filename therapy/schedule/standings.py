@@ -9,6 +9,7 @@ from uuid import UUID
 
 from django.db.models import (
     Case,
+    Exists,
     F,
     Func,
     IntegerField,
@@ -22,7 +23,10 @@ from django.db.models import (
 from django.db.models.expressions import Combinable
 from django.db.models.functions import Coalesce, Greatest, Least
 
+from therapy.accounts.models import Clinic
 from therapy.clients.models import Client
+from therapy.schedule.calendar import SchoolCalendar, load_calendar
+from therapy.schedule.excused import Absence, absences_under, excused_between
 from therapy.schedule.minutes import balances, in_force, in_order
 from therapy.schedule.models import Mandate, Per
 from therapy.schedule.periods import DAY, monday_of, month_of, owed_between, period_of
@@ -49,13 +53,19 @@ class Standing:
 
 
 def standings(
-    clients: Sequence[Client], today: date, ended_since: date | None = None
+    clients: Sequence[Client], today: date, ended_since: date | None = None, calendar: SchoolCalendar | None = None
 ) -> list[Standing]:
     """One for each mandate in force, or ended since that day, in the children's order."""
     found = _summed([each.pk for each in clients], ended_since or today, today)
-    mandates = in_order(found, clients)
+    if not (mandates := in_order(found, clients)):
+        return []
     _split_years(mandates, today)
-    return [_standing(mandate, today) for mandate in mandates]
+    calendar = calendar or load_calendar()
+    excused = absences_under(mandates) if mandates[0].excuses else {}
+    return [
+        _standing(each, today, calendar.weekdays_off(each), excused.get(each.pk, []))
+        for each in mandates
+    ]
 
 
 def _summed(ids: list[UUID], since: date, today: date) -> QuerySet[Mandate]:
@@ -70,10 +80,12 @@ def _summed(ids: list[UUID], since: date, today: date) -> QuerySet[Mandate]:
         until=Least(F("life_ends"), _by_period(monday + 6 * DAY, last, date.max)),
         present=Greatest(F("starts_on"), _by_period(monday, first, date.min)),
     )
+    excuses = Exists(Clinic.objects.filter(owes_absences=False))
     missed = (
         Participant.objects.awaiting_make_up()
         .filter(client=OuterRef("client"), minutes=None, session__service=OuterRef("service"))
         .filter(date__range=(OuterRef("starts_on"), OuterRef("life_ends")))
+        .exclude(excuses, attendance=Attendance.STUDENT_ABSENT)
         .order_by("date", "session__entered_at")
     )
 
@@ -128,14 +140,18 @@ def _has_ended(mandate: Mandate, today: date) -> bool:
     return (mandate.last_day or today) < today
 
 
-def _standing(mandate: Any, today: date) -> Standing:
+def _standing(mandate: Any, today: date, off: list[date], excused: list[Absence]) -> Standing:
+    def owed_from(first: date) -> int:
+        due = owed_between(mandate, first, end, off)
+        return ceil(due - excused_between(mandate, first, end, off, excused))
+
     if has_ended := _has_ended(mandate, today):
         start, end, delivered = mandate.starts_on, mandate.last_day, mandate.in_all
     else:
         start, end, delivered = *period_of(mandate, today), mandate.lately
-    owed = ceil(owed_between(mandate, start, end))
+    owed = owed_from(start)
     coming = 0 if has_ended else max(owed - delivered, 0)
-    behind = max(ceil(owed_between(mandate, mandate.starts_on, end)) - mandate.in_all - coming, 0)
+    behind = max(owed_from(mandate.starts_on) - mandate.in_all - coming, 0)
     end = min(end, mandate.last_day or end)
     missed = (mandate.missed_id, mandate.missed_on)
     return Standing(mandate, has_ended, end, delivered, owed, behind, *missed)

@@ -2,10 +2,11 @@ from django.urls import path, register_converter
 
 from therapy.schedule import one_offs
 from therapy.schedule.forms import DayConverter
-from therapy.schedule.views import mandates, occurrence, planner, slots, week
+from therapy.schedule.views import calendar, mandates, occurrence, planner, slots, week
 
 register_converter(DayConverter, "day")
 
+_CLOSURE = "schedule/closures/<uuid:closure_id>/"
 _ONE = "schedule/<uuid:slot_id>/<day:planned_on>/"
 
 urlpatterns = [
@@ -21,8 +22,14 @@ urlpatterns = [
     path(f"{_ONE}undo/", occurrence.apply, {"change": one_offs.undo_change}, "occurrence-undo"),
     path(f"{_ONE}missed/<uuid:client_id>/", occurrence.missed, name="occurrence-missed"),
     path("schedule/absences/<uuid:participant_id>/undo/", occurrence.undo, name="absence-undo"),
-    path("schedule/closures/", week.closures, name="closures"),
-    path("schedule/closures/<uuid:closure_id>/remove/", week.remove, name="closure-remove"),
+    path("schedule/<day:day>/close/", calendar.close_day, name="close-day"),
+    path("schedule/closures/", calendar.closures, name="closures"),
+    path("schedule/closures/year/", calendar.bring_in, name="calendar-year"),
+    path("schedule/closures/clear/", calendar.remove_year, name="calendar-clear"),
+    path("schedule/closures/absences/", calendar.absence_rule, name="absence-rule"),
+    path(f"{_CLOSURE}remove/", calendar.remove, name="closure-remove"),
+    path(f"{_CLOSURE}missed/", calendar.record_missed, name="closure-missed"),
+    path(f"{_CLOSURE}holiday/", calendar.make_holiday, name="closure-holiday"),
     path("minutes/", mandates.for_caseload, name="minutes"),
     path("clients/<uuid:client_id>/mandates/", mandates.for_child, name="mandates"),
     path("clients/<uuid:client_id>/mandates/add/", mandates.add, name="mandate-add"),

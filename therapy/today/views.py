@@ -24,6 +24,7 @@ from therapy.notes.queries import (
 )
 from therapy.offline import release
 from therapy.reports.week.due import caseload_and_reports_due
+from therapy.schedule.calendar import SchoolCalendar
 from therapy.schedule.occurrences import load_schedule
 from therapy.schedule.services import OTHER_REASONS
 from therapy.schedule.standings import Standing, standings
@@ -84,6 +85,8 @@ def today(request: SignedInRequest) -> HttpResponse:
         "running": running,
         "game_id": waiting and waiting[0].first_game,
         "closures": plan.closures_on(day),
+        "unmarked": [(each, count) for each in plan.closures if (count := len(plan.unmarked(each)))],
+        "may_close": any(each.waiting for each in plan.on(day)),
         "planned": plan.on(day),
         "unplanned": [
             visit
@@ -98,7 +101,7 @@ def today(request: SignedInRequest) -> HttpResponse:
         "to_cosign": capped("to-cosign", to_cosign),
         "reports": capped("reports", due),
         "report_count": sum(each.count for each in due),
-        "owed": capped("owed", _owed(clients, day)),
+        "owed": capped("owed", _owed(clients, day, plan.calendar)),
         "unsure": [each for each in clients if each.unsure_goal_id and user.can_plan],
         "unattended": count_unattended() if user.is_admin else {},
     }
@@ -142,7 +145,7 @@ def _running(user: User, visits: list[Participant]) -> list[RunningSession]:
     ]
 
 
-def _owed(clients: list[Client], day: date) -> list[Standing]:
-    rows = standings(clients, day, ended_since=day - _ENDED_MANDATES_FOR)
+def _owed(clients: list[Client], day: date, calendar: SchoolCalendar) -> list[Standing]:
+    rows = standings(clients, day, ended_since=day - _ENDED_MANDATES_FOR, calendar=calendar)
     owing = [row for row in rows if row.behind or row.remaining]
     return sorted(owing, key=lambda row: (-row.behind, row.period_ends_on, -row.remaining))

@@ -35,7 +35,7 @@ _SEP_LINE = re.compile(r'"?sep=([^\w"\r\n])"?[,;\t ]*(\r\n|\r|\n)', re.IGNORECAS
 _KEPT_AS_TEXT = re.compile(r'="([^"]*)"|\'([0-9]+)')
 
 
-def _decode(data: bytes) -> tuple[str, list[str]]:
+def decode(data: bytes) -> tuple[str, list[str]]:
     """The file's text, and any warnings."""
     # With a sample of one byte, the first encoding that fits wins. Given more, the library takes
     # valid UTF-8 with an invisible mark in a name for Windows text.
@@ -58,7 +58,7 @@ def _decode(data: bytes) -> tuple[str, list[str]]:
 
 
 def read_delimited(data: bytes, header_score: HeaderScore) -> Table:
-    text, warnings = _decode(data)
+    text, warnings = decode(data)
     if re.match(r"[^\r\n]*\r\r\n", text):
         text = text.replace("\r\r\n", "\n")
     delimiters = _DELIMITERS

@@ -1,4 +1,4 @@
-"""The week's page, and days with no school."""
+"""The week's page."""
 
 from datetime import date
 from uuid import UUID
@@ -20,6 +20,7 @@ from therapy.schedule.models import Slot
 from therapy.schedule.occurrences import load_schedule
 from therapy.schedule.periods import DAY, monday_of
 
+_CLOSES_AHEAD = 3 * DAY
 _WARN_AHEAD = 120 * DAY
 
 
@@ -29,7 +30,7 @@ def week(request: SignedInRequest, day: date | None = None) -> HttpResponse:
     monday = monday_of(day or today)
     plan = load_schedule(request.user, monday, monday + 6 * DAY)
     days = [
-        {"date": each, "occurrences": plan.on(each), "closures": plan.closures_on(each)}
+        {"date": each, "occurrences": plan.on(each), "closures": plan.closures_on(each), "may_close": each <= today + _CLOSES_AHEAD and any(one.waiting for one in plan.on(each))}
         for each in (monday + offset * DAY for offset in range(7))
         if each.weekday() < 5 or plan.on(each)
     ]
@@ -66,33 +67,3 @@ def saved(request: SignedInRequest, slot: Slot, day: date, *, repeats: bool) -> 
     else:
         messages.success(request, _("Saved."))
     return redirect("schedule-week", day)
-
-
-def closures(request: SignedInRequest) -> HttpResponse:
-    today = request.clinic.today()
-    posted = request.POST if request.method == "POST" else None
-    form = ClosureForm(posted, user=request.user, initial={"starts_on": today})
-    if add_once(
-        request,
-        form,
-        lambda: one_offs.add_closure(user=request.user, **form.cleaned_data),
-        among=request.user.closures.all(),
-        describe=lambda earlier: date_format(earlier.starts_on),
-    ):
-        messages.success(request, _("Saved."))
-        return redirect("closures")
-    hers = request.user.closures
-    context = {
-        "form": form,
-        "coming": hers.filter(ends_on__gte=today),
-        "past": hers.filter(ends_on__lt=today).reverse(),
-    }
-    return render(request, "schedule/closures.html", context)
-
-
-@require_POST
-def remove(request: SignedInRequest, closure_id: UUID) -> HttpResponse:
-    closure = get_object_or_404(request.user.closures, pk=closure_id)
-    one_offs.remove_closure(user=request.user, closure=closure)
-    messages.success(request, _("Removed. The sessions on those days are planned again."))
-    return redirect("closures")
