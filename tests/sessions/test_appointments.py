@@ -245,7 +245,7 @@ def test_after_a_handover_what_was_held_stays_held(owner, outsider, child, peer)
     session = services.start_session(user=owner, clients=[child, peer], at=at(9))
     for each in (child, late):
         each.care_team.set([outsider])
-    hand_over_slots(user=owner, member=owner, successor=outsider, clients=[child, late])
+    hand_over_slots(user=owner, slots=owner.slots.all(), successor=outsider, clients=[child, late])
     [hers], [successors] = planned(owner), planned(outsider)
     assert (hers.waiting, successors.waiting, successors.running) == ([], [late], session)
     with pytest.raises(ValidationError, match="still running"):

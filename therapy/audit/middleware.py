@@ -9,7 +9,7 @@ from django.utils.deprecation import MiddlewareMixin
 
 from therapy.accounts.models import User
 from therapy.audit import services as audit
-from therapy.clients.models import Client
+from therapy.clients.models import Client, ClientQuerySet
 
 # From a child to each thing that an address can name.
 _PATHS = {
@@ -36,12 +36,12 @@ class RecordRefusalsMiddleware(MiddlewareMixin):
         for_admins = "child_id" in match.kwargs and not user.is_admin
         if for_admins or isinstance(exception, PermissionDenied):
             audit.record_list(user, "access.forbidden", children or (), page=match.url_name)
-        elif children is not None and not children.filter(care_team=user).exists():
+        elif children is not None and not children.visible_to(user).exists():
             # Also when there is no such child, so that the two answers take equally long.
             audit.record_list(user, "access.refused", children, page=match.url_name)
 
 
-def _named_by(arguments: dict[str, Any]) -> models.QuerySet[Client] | None:
+def _named_by(arguments: dict[str, Any]) -> ClientQuerySet | None:
     for name, path in _PATHS.items():
         if name in arguments:
             return Client.objects.filter(**{path: arguments[name]}).only("pk")

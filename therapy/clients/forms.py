@@ -148,6 +148,14 @@ class _UserField(forms.ModelChoiceField):
 
 class HandoverForm(forms.Form):
     successor = _UserField(User.objects.none(), label=_("Hand over to"), empty_label=_("Choose…"))
+    until = DayField(
+        label=_("Only to cover, until (optional)"),
+        required=False,
+        help_text=_(
+            "After this day, the colleague no longer sees the children and the sessions are back. "
+            "Assistants keep their supervisor."
+        ),
+    )
     clients = _ChildrenField(
         Client.objects.none(),
         label=_("Children"),

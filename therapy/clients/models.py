@@ -28,8 +28,11 @@ def is_current(through: str = "") -> models.Q:
 
 
 class ClientQuerySet(models.QuerySet["Client"]):
-    def visible_to(self, user: User) -> "ClientQuerySet":
-        """The one scope through which every view reaches a child. No role widens it."""
+    def visible_to(self, user: Any) -> "ClientQuerySet":
+        """The one scope through which every view reaches a child. No role widens it.
+
+        `user` is a user or her id.
+        """
         team = Client.care_team.through.objects.filter(user=user).values("client")
         covered = Cover.objects.current().filter(user=user).values("client")
         return self.filter(pk__in=team.union(covered, all=True))

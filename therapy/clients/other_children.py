@@ -21,7 +21,7 @@ from django.utils.translation import ngettext
 
 from therapy.accounts.models import User
 from therapy.audit.models import AuditEvent
-from therapy.clients.models import Client
+from therapy.clients.models import Cover, Client
 from therapy.clients.name_search import (
     Bearer,
     Certainty,
@@ -67,6 +67,8 @@ class Caseloads:
         for client_id, member in left.values_list("client_id", "detail__member"):
             if client_id:
                 self.teams[client_id].add(UUID(member))
+        for client_id, colleague in Cover.objects.values_list("client", "user"):
+            self.teams[client_id].add(colleague)
         former = {member for pk in self.ids for member in self.teams[pk]}
         on_a_team = Client.care_team.through.objects.filter(client__in=self.ids).values("user")
         users = User.objects.filter(Q(pk__in=on_a_team) | Q(pk__in=former))

@@ -14,6 +14,7 @@ urlpatterns = [
     ),
     path("clinic/users/<uuid:user_id>/children/", care_teams.caseload, name="user-caseload"),
     path("clinic/users/<uuid:user_id>/handover/", care_teams.handover, name="user-handover"),
+    path("clinic/users/<uuid:user_id>/end-cover/", care_teams.stop_cover, name="user-end-cover"),
     path("clients/", caseload.caseload, name="caseload"),
     path("clients/<uuid:client_id>/", child.child, name="client"),
     path("clients/<uuid:client_id>/sessions/", child.visits, name="client-visits"),

@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from therapy.accounts.models import Role, User
-from therapy.clients.models import Client, is_current
+from therapy.clients.models import Cover, Client, is_current
 from therapy.notes.models import Note
 from therapy.sessions.models import Participant, ParticipantQuerySet
 from therapy.sessions.queries import unfinished_visits, visits_in
@@ -46,12 +46,14 @@ def notes_for_supervisor(user: User) -> QuerySet[Note]:
         clients=OuterRef("participant__client"),
         is_active=True,
     ).exclude(role=Role.ASSISTANT)
+    # While the supervisor is away, whoever covers for her co-signs too.
+    covering = Cover.objects.current().filter(user=user, client=OuterRef("participant__client"), covers_for=OuterRef("signature__user__supervisor"))
     hers = Client.objects.visible_to(user).filter(pk=OuterRef("participant__client"))
     # As a list of ids, or the database would start from the children and read all their notes.
     waiting = Note.objects.filter(awaits_cosign=True).values("pk")
     return (
         Note.objects.filter(Exists(hers), pk__in=waiting)
-        .filter(Q(signature__user__supervisor=user) | ~Exists(supervisor_on_team))
+        .filter(Q(signature__user__supervisor=user) | ~Exists(supervisor_on_team) | Exists(covering))
         .exclude(signature__user=user)
     )
 
@@ -61,7 +63,8 @@ def has_no_team() -> Q:
     team = User.objects.filter(clients=OuterRef("pk"), is_active=True)
     unfinished = unfinished_visits().filter(client=OuterRef("pk"))
     is_needed = is_current() | Q(Exists(unfinished)) | Q(pk__in=_awaiting_cosign())
-    return Q(~Exists(team)) & is_needed
+    covers = Cover.objects.current().filter(client=OuterRef("pk"), user__is_active=True)
+    return Q(~Exists(team), ~Exists(covers)) & is_needed
 
 
 def has_no_cosigner() -> Q:

@@ -15,6 +15,7 @@ from django.utils.translation import gettext as _
 
 from therapy.accounts.models import Clinic, User
 from therapy.audit import services as audit
+from therapy.clients.models import Client, Cover
 from therapy.schedule.models import Repeat, Slot, SlotChange
 from therapy.sessions.models import THERAPY, Appointment, Participant, ParticipantQuerySet, Service
 
@@ -47,7 +48,9 @@ def bookings(client_id: UUID, day: date, planned: Planned | None = None) -> list
     """What the child's care team plans for that day, and the `planned` one wherever it falls."""
     days = {day, planned[1]} if planned else {day}
     changes = SlotChange.objects.filter(Q(planned_on__in=days) | Q(date=day))
-    slots = Slot.objects.filter(clients=client_id, therapist__clients=client_id)
+    team = Client.care_team.through.objects.filter(client=client_id).values("user")
+    covering = Cover.objects.filter(client=client_id, last_day__gte=day).values("user")
+    slots = Slot.objects.filter(clients=client_id, therapist__in=team.union(covering))
     found = []
     for slot in slots.prefetch_related(Prefetch("changes", changes)):
         changed = {change.planned_on: change for change in slot.changes.all()}

@@ -1,8 +1,8 @@
 """Who may do what to a visit. The server enforces this, and the screens are built from it.
 
-A visit belongs to whoever ran it. Once she has left the child, by being disabled or taken off the
-care team, it belongs to that team. Nothing is stored, so the order of an admin's steps does not
-matter, and she has it back if she returns.
+A visit belongs to whoever ran it. Once she has left the child, by being disabled, taken off the
+care team or ending her cover, it belongs to that team. Nothing is stored, so the order of an
+admin's steps does not matter, and she has it back if she returns.
 """
 
 from datetime import datetime
@@ -15,7 +15,7 @@ from django.utils.translation import gettext as _
 
 from therapy.accounts.models import User
 from therapy.audit.models import AuditEvent
-from therapy.clients.models import Client
+from therapy.clients.models import Client, Cover
 from therapy.sessions.clock import is_forgotten
 from therapy.sessions.models import Participant, ParticipantQuerySet, Session
 
@@ -72,7 +72,7 @@ def may_end(user: User, session: Session) -> bool:
 def within_reach(user: User, at: datetime) -> ParticipantQuerySet:
     """The visits that an entry made at that moment may name.
 
-    What her tablet queued for her own visit is still taken after the child is handed over.
+    What her tablet queued for her own visit is still taken after a handover, or her cover.
     """
     left = AuditEvent.objects.filter(
         client_id=OuterRef("client"),
@@ -80,7 +80,8 @@ def within_reach(user: User, at: datetime) -> ParticipantQuerySet:
         action="care_team.leave",
         detail__member=str(user.pk),
     )
-    was_hers = Participant.objects.filter(Exists(left), session__therapist=user)
+    covered = Cover.objects.filter(client=OuterRef("client"), user=user, ends_at__gt=at)
+    was_hers = Participant.objects.filter(Exists(left) | Exists(covered), session__therapist=user)
     return Participant.objects.visible_to(user) | was_hers
 
 
@@ -96,7 +97,9 @@ def refusal(session: Session) -> ValidationError:
 
 def _on_care_team(user: Any) -> Q:
     places = Client.care_team.through.objects.filter(client=OuterRef("client"))
-    return Q(Exists(places.filter(user=user, user__is_active=True)))
+    covers = Cover.objects.current().filter(client=OuterRef("client"))
+    hers = {"user": user, "user__is_active": True}
+    return Q(Exists(places.filter(**hers))) | Q(Exists(covers.filter(**hers)))
 
 
 def _is_left_behind() -> Q:

@@ -103,7 +103,7 @@ def join(user: User, entry: Entry, session: Session) -> None:
     if visit := session.participants.filter(client=client).first():
         if not _may_seat_again(user, visit):
             raise rights.refusal(session)
-    elif not Client.objects.filter(pk=client.pk, care_team=session.therapist_id).exists():
+    elif not Client.objects.visible_to(session.therapist_id).filter(pk=client.pk).exists():
         # Her visit would be in the name of someone who can neither see it nor sign for it.
         message = _("%(therapist)s is not on the care team of %(child)s. Start your own session.")
         raise ValidationError(message % {"therapist": session.therapist, "child": client})
@@ -190,7 +190,7 @@ def _has_room(user: User, session: Session, clients: list[Client], at: datetime)
     """Its therapist must be able to see each child, or nobody would be asked for the note."""
     ids = [client.pk for client in clients]
     others = session.participants.filter(voided_at=None).exclude(client__in=ids)
-    hers = Client.objects.filter(pk__in=ids, care_team=session.therapist_id)
+    hers = Client.objects.visible_to(session.therapist_id).filter(pk__in=ids)
     listed = session.participants.filter(client__in=ids)
     return (
         (session.ended_at is None or at < session.ended_at)

@@ -2,6 +2,9 @@
 
 from uuid import UUID
 
+from collections import Counter
+from django.db.models import Q
+from therapy.clients.models import Cover
 from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -64,11 +67,14 @@ def edit(request: SignedInRequest, user_id: UUID) -> HttpResponse:
             return _save(request, member, form)
         except ValidationError as error:
             form.add_error(None, error)
+    hers = Cover.objects.current().filter(Q(user=member) | Q(covers_for=member))
+    covers = hers.select_related("user", "covers_for")
     context = {
         "member": member,
         "form": form,
         "children": member.clients.current().count(),
         "has_any_children": member.clients.exists(),
+        "covers": Counter((each.user, each.covers_for, each.last_day) for each in covers).most_common(),
         "unsigned": len(visits_to_sign(member)),
         "assistants": member.assistants.filter(is_active=True),
         "password_stamp": services.password_stamp(member),

@@ -11,6 +11,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
+from django.views.decorators.http import require_POST
 
 from therapy.accounts.access import SignedInRequest
 from therapy.accounts.models import User
@@ -21,7 +22,7 @@ from therapy.clients.models import Client, ClientQuerySet, is_current
 from therapy.clients.namesakes import Namesakes
 from therapy.clients.services import change_caseload
 from therapy.notes.queries import has_no_cosigner, has_no_team, visits_to_close
-from therapy.schedule.handover import hand_over
+from therapy.schedule.handover import end_cover, hand_over
 
 _CHILDREN_ON_A_PAGE = 50
 
@@ -70,6 +71,14 @@ def handover(request: SignedInRequest, user_id: UUID) -> HttpResponse:
     audit.record_list(request.user, "care_teams.view", shown, member=member.pk)
     context = {"member": member, "form": form, "open_work": visits_to_close(member).count()}
     return render(request, "clients/handover.html", context)
+
+
+@require_POST
+def stop_cover(request: SignedInRequest, user_id: UUID) -> HttpResponse:
+    member = member_or_404(request, user_id)
+    end_cover(user=request.user, member=member)
+    messages.success(request, _("The cover has ended, and the sessions from today on are back."))
+    return redirect("user", member.pk)
 
 
 def _matching(search: CareTeamSearch, member: User) -> QuerySet[Client]:

@@ -14,7 +14,7 @@ from django.views.decorators.http import require_safe
 from therapy.accounts.access import SignedInRequest
 from therapy.accounts.models import User
 from therapy.audit import services as audit
-from therapy.clients.models import Client
+from therapy.clients.models import Cover, Client
 from therapy.clients.queries import client_or_404
 from therapy.endings.services import standing_discharge
 from therapy.goals.models import Goal
@@ -70,7 +70,11 @@ def _care_team(user: User, client_id: UUID) -> list[Any]:
     running = Participant.objects.running().filter(client=client_id).in_order().reverse()
     places = Client.care_team.through.objects.filter(client__in=hers)
     running_id = Subquery(running.values("session")[:1], UUIDField())
-    return list(places.select_related("client", "user").annotate(running_id=running_id))
+    # A colleague may be covering for someone who has since left the team.
+    for found in (places, Cover.objects.current().filter(client__in=hers)):
+        if team := list(found.select_related("client", "user").annotate(running_id=running_id)):
+            break
+    return team
 
 
 def _results(client: Client, active: list[Goal], since: date, today: date) -> list[Result]:
