@@ -99,20 +99,6 @@ class MoveForm(_WhenAndWhere):
     field_order = ["date"]
 
 
-class ClosureForm(forms.Form):
-    starts_on = DayField(label=_("First day"))
-    ends_on = DayField(label=_("Last day (if more than one)"), required=False)
-    school = forms.ChoiceField(label=_("School"), required=False)
-    reason = forms.CharField(label=_("Reason (optional)"), max_length=100, required=False)
-
-    def __init__(self, *args: Any, user: User, **options: Any) -> None:
-        super().__init__(*args, **options)
-        hers = Client.objects.visible_to(user).current().exclude(school="")
-        schools = {fold(name): name for name in hers.values_list("school", flat=True)}
-        choices = [("", _("All my schools")), *((schools[key],) * 2 for key in sorted(schools))]
-        self.fields["school"].choices = choices  # type: ignore[attr-defined]
-
-
 class MandateForm(ServiceForm):
     service = forms.ChoiceField(label=_("Service"), choices=Service.choices)
     minutes = forms.CharField(
