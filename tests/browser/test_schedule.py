@@ -12,8 +12,8 @@ from tests.browser.checks import PAGE_BUDGET, arrived, check_page, cold_bytes
 from tests.browser.logging_taps import pick, wait_until_saved
 from tests.schedule import plans
 from tests.schedule.plans import march
-from therapy.schedule.minutes import delivered_and_owed
 from therapy.schedule.days_off import add_closure
+from therapy.schedule.minutes import delivered_and_owed
 from therapy.sessions.models import Participant
 from therapy.sessions.services import enter_session
 

@@ -46,7 +46,8 @@ def test_nobody_is_behind_after_winter_break(owner, outsider, child):
 
 
 @pytest.mark.parametrize(
-    ("minutes", "per", "week", "whole"), [(30, "week", 12, 102), (120, "month", 12, 102), (170, "term", 20, 170)]
+    ("minutes", "per", "week", "whole"),
+    [(30, "week", 12, 102), (120, "month", 12, 102), (170, "term", 20, 170)],
 )
 def test_a_period_with_a_holiday_owes_its_share(owner, child, minutes, per, week, whole):
     plans.mandate(owner, child, minutes, per, day("2025-11-01"), ends_on=day("2025-11-30"))
@@ -152,7 +153,9 @@ def test_a_closure_entered_ahead_waits_on_today(owner, child, signed_in, monkeyp
     assert marks() == [(child.given_name, "school_closed")]
 
 
-def test_only_its_author_or_an_admin_changes_a_holiday(owner, assistant, outsider, admin, signed_in):
+def test_only_its_author_or_an_admin_changes_a_holiday(
+    owner, assistant, outsider, admin, signed_in
+):
     with pytest.raises(ValidationError, match="Ask a therapist"):
         enter(assistant, "2026-04-03")
     url = reverse("closure-remove", args=[enter(owner, "2026-04-03").pk])

@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from tests import build
 from tests.schedule import plans
 from tests.schedule.plans import TODAY, march
+from therapy.schedule.days_off import add_closure
 from therapy.schedule.mandates import edit_mandate, end_mandate
 from therapy.schedule.minutes import delivered_and_owed
 from therapy.schedule.models import Mandate
-from therapy.schedule.days_off import add_closure
 from therapy.schedule.periods import owed_between, period_of
 from therapy.schedule.standings import standings
 from therapy.sessions.guards import void_visit

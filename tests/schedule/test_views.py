@@ -7,8 +7,8 @@ from tests import build, queries
 from tests.schedule import plans
 from tests.schedule.plans import TODAY, march
 from therapy.audit.models import AuditEvent
-from therapy.schedule.models import Closure, Mandate, Slot
 from therapy.schedule.days_off import add_closure
+from therapy.schedule.models import Closure, Mandate, Slot
 from therapy.sessions.models import Participant
 
 WEEKLY = {"weekday": 2, "time": "09:15", "minutes": 30, "repeat": 1, "starts_on": "2026-03-16"}

@@ -21,7 +21,7 @@ from django.utils.translation import ngettext
 
 from therapy.accounts.models import User
 from therapy.audit.models import AuditEvent
-from therapy.clients.models import Cover, Client
+from therapy.clients.models import Client, Cover
 from therapy.clients.name_search import (
     Bearer,
     Certainty,

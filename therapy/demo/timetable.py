@@ -11,10 +11,10 @@ from therapy.demo.profiles import script
 from therapy.demo.sessions import MINUTES, PLACE
 from therapy.demo.stage import Stage
 from therapy.schedule import one_offs
+from therapy.schedule.days_off import add_closure
 from therapy.schedule.mandates import add_mandate
 from therapy.schedule.models import Per, Repeat
 from therapy.schedule.occurrences import load_schedule
-from therapy.schedule.days_off import add_closure
 from therapy.schedule.periods import DAY, monday_of
 from therapy.schedule.planning import add_slot, usual_service
 

@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from therapy.accounts.models import Role, User
-from therapy.clients.models import Cover, Client, is_current
+from therapy.clients.models import Client, Cover, is_current
 from therapy.notes.models import Note
 from therapy.sessions.models import Participant, ParticipantQuerySet
 from therapy.sessions.queries import unfinished_visits, visits_in
@@ -47,13 +47,19 @@ def notes_for_supervisor(user: User) -> QuerySet[Note]:
         is_active=True,
     ).exclude(role=Role.ASSISTANT)
     # While the supervisor is away, whoever covers for her co-signs too.
-    covering = Cover.objects.current().filter(user=user, client=OuterRef("participant__client"), covers_for=OuterRef("signature__user__supervisor"))
+    covering = Cover.objects.current().filter(
+        user=user,
+        client=OuterRef("participant__client"),
+        covers_for=OuterRef("signature__user__supervisor"),
+    )
     hers = Client.objects.visible_to(user).filter(pk=OuterRef("participant__client"))
     # As a list of ids, or the database would start from the children and read all their notes.
     waiting = Note.objects.filter(awaits_cosign=True).values("pk")
     return (
         Note.objects.filter(Exists(hers), pk__in=waiting)
-        .filter(Q(signature__user__supervisor=user) | ~Exists(supervisor_on_team) | Exists(covering))
+        .filter(
+            Q(signature__user__supervisor=user) | ~Exists(supervisor_on_team) | Exists(covering)
+        )
         .exclude(signature__user=user)
     )
 

@@ -23,11 +23,15 @@ class SchoolForm(forms.Form):
     def __init__(self, *args: Any, user: User, **options: Any) -> None:
         super().__init__(*args, **options)
         named = Client.objects.current().exclude(school="").order_by()
-        hers = {fold(name): name for name in named.visible_to(user).values_list("school", flat=True)}
+        hers = {
+            fold(name): name for name in named.visible_to(user).values_list("school", flat=True)
+        }
         choices = [(_EVERY_SCHOOL, _("Every school")), *((hers[key],) * 2 for key in sorted(hers))]
         field: Any = self.fields["school"]
         # Those schools may keep another calendar, so "every school" must not be an oversight.
-        field.required = any(fold(name) not in hers for name in named.values_list("school", flat=True).distinct())
+        field.required = any(
+            fold(name) not in hers for name in named.values_list("school", flat=True).distinct()
+        )
         field.choices = [("", _("Choose…")), *choices] if field.required else choices
 
     def clean_school(self) -> str:

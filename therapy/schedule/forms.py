@@ -12,7 +12,6 @@ from django.utils.translation import gettext_lazy as _
 from therapy.accounts.fields import EARLIEST, LATEST, DayField
 from therapy.accounts.models import User
 from therapy.clients.models import Client
-from therapy.clients.names import fold
 from therapy.clients.namesakes import namesakes_of
 from therapy.saving import edits
 from therapy.schedule import mandate_words

@@ -26,7 +26,12 @@ _LONGEST_COVER = 731 * DAY
 
 @transaction.atomic
 def hand_over_slots(
-    *, user: User, slots: QuerySet[Slot], successor: User, clients: Collection[Client], until: date | None = None
+    *,
+    user: User,
+    slots: QuerySet[Slot],
+    successor: User,
+    clients: Collection[Client],
+    until: date | None = None,
 ) -> None:
     """A group of which only some children move is split between the two.
 
@@ -91,12 +96,20 @@ def _next_day(slot: Slot, since: date) -> date | None:
 
 
 def _continue(
-    slot: Slot, starts_on: date, until: date | None, therapist: User, series: uuid.UUID, clients: set[Client]
+    slot: Slot,
+    starts_on: date,
+    until: date | None,
+    therapist: User,
+    series: uuid.UUID,
+    clients: set[Client],
 ) -> Slot:
     ends_on = min(filter(None, (slot.ends_on, until)), default=None)
     same = ("repeat", "time", "minutes", "place", "service")
     new = therapist.slots.create(
-        series=series, starts_on=starts_on, ends_on=ends_on, **{name: getattr(slot, name) for name in same}
+        series=series,
+        starts_on=starts_on,
+        ends_on=ends_on,
+        **{name: getattr(slot, name) for name in same},
     )
     new.clients.set(clients)
     for change in slot.changes.filter(planned_on__range=(starts_on, ends_on or date.max)):
@@ -144,13 +157,17 @@ def hand_over(
     )
 
 
-def _cover(user: User, member: User, colleague: User, clients: Collection[Client], until: date) -> None:
+def _cover(
+    user: User, member: User, colleague: User, clients: Collection[Client], until: date
+) -> None:
     clinic = Clinic.load()
     if not clinic.today() <= until <= clinic.today() + _LONGEST_COVER:
         raise ValidationError({"until": _("Choose a day from today on, and within two years.")})
     # Entered again, a cover takes the place of the one before: that is how its date is changed.
     _end(user, Cover.objects.current().filter(covers_for=member, client__in=clients))
-    hand_over_slots(user=user, slots=member.slots.all(), successor=colleague, clients=clients, until=until)
+    hand_over_slots(
+        user=user, slots=member.slots.all(), successor=colleague, clients=clients, until=until
+    )
     ends_at = datetime.combine(until + DAY, time.min, clinic.zone)
     for client in clients:
         client.covers.create(user=colleague, covers_for=member, last_day=until, ends_at=ends_at)

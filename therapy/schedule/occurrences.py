@@ -219,7 +219,11 @@ def _slots(user: User, start: date, end: date) -> QuerySet[Any]:
 
 
 def _lay_out(
-    user: User, start: date, end: date, closures: dict[UUID, list[Closure]], children: dict[UUID, Client]
+    user: User,
+    start: date,
+    end: date,
+    closures: dict[UUID, list[Closure]],
+    children: dict[UUID, Client],
 ) -> list[Occurrence]:
     changes: dict[UUID, dict[date, SlotChange]] = defaultdict(dict)
     members: dict[Slot, list[Client]] = defaultdict(list)

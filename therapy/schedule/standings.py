@@ -53,7 +53,10 @@ class Standing:
 
 
 def standings(
-    clients: Sequence[Client], today: date, ended_since: date | None = None, calendar: SchoolCalendar | None = None
+    clients: Sequence[Client],
+    today: date,
+    ended_since: date | None = None,
+    calendar: SchoolCalendar | None = None,
 ) -> list[Standing]:
     """One for each mandate in force, or ended since that day, in the children's order."""
     found = _summed([each.pk for each in clients], ended_since or today, today)

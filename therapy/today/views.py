@@ -85,7 +85,9 @@ def today(request: SignedInRequest) -> HttpResponse:
         "running": running,
         "game_id": waiting and waiting[0].first_game,
         "closures": plan.closures_on(day),
-        "unmarked": [(each, count) for each in plan.closures if (count := len(plan.unmarked(each)))],
+        "unmarked": [
+            (each, count) for each in plan.closures if (count := len(plan.unmarked(each)))
+        ],
         "may_close": any(each.waiting for each in plan.on(day)),
         "planned": plan.on(day),
         "unplanned": [

@@ -1,13 +1,12 @@
 """Adding a user, and what an admin can do to an account."""
 
+from collections import Counter
 from uuid import UUID
 
-from collections import Counter
-from django.db.models import Q
-from therapy.clients.models import Cover
 from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import Q
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -20,6 +19,7 @@ from therapy.accounts.forms import ColleagueForm, NewColleagueForm
 from therapy.accounts.models import User
 from therapy.accounts.services import create_user
 from therapy.audit import services as audit
+from therapy.clients.models import Cover
 from therapy.notes.queries import visits_to_sign
 from therapy.saving import edits
 from therapy.saving.additions import add_once
@@ -74,7 +74,9 @@ def edit(request: SignedInRequest, user_id: UUID) -> HttpResponse:
         "form": form,
         "children": member.clients.current().count(),
         "has_any_children": member.clients.exists(),
-        "covers": Counter((each.user, each.covers_for, each.last_day) for each in covers).most_common(),
+        "covers": Counter(
+            (each.user, each.covers_for, each.last_day) for each in covers
+        ).most_common(),
         "unsigned": len(visits_to_sign(member)),
         "assistants": member.assistants.filter(is_active=True),
         "password_stamp": services.password_stamp(member),

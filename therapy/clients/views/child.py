@@ -14,7 +14,7 @@ from django.views.decorators.http import require_safe
 from therapy.accounts.access import SignedInRequest
 from therapy.accounts.models import User
 from therapy.audit import services as audit
-from therapy.clients.models import Cover, Client
+from therapy.clients.models import Client, Cover
 from therapy.clients.queries import client_or_404
 from therapy.endings.services import standing_discharge
 from therapy.goals.models import Goal

@@ -56,7 +56,9 @@ class SourceForm(SchoolForm):
                     raise BadFile(str(_("This file is larger than 2 MB.")))
                 refuse_other_kinds(data := file.read())
                 text, _warnings = decode(data)
-            self.entries: list[Entry] = read_calendar(text or "", self.cleaned_data["year"], self.zone)
+            self.entries: list[Entry] = read_calendar(
+                text or "", self.cleaned_data["year"], self.zone
+            )
         except BadFile as problem:
             self.add_error("file" if file else "text", str(problem))
 

@@ -61,7 +61,9 @@ def _entry(event: Any, zone: ZoneInfo) -> Entry | None:
         # An event ends before its DTEND.
         return Entry(kind, name, start, max(start, end - DAY))
     is_all_day = end - start >= timedelta(hours=6)
-    if kind == SCHOOL_DAY or (kind == DayKind.HOLIDAY and not (is_all_day or NO_SCHOOL.search(name))):
+    if kind == SCHOOL_DAY or (
+        kind == DayKind.HOLIDAY and not (is_all_day or NO_SCHOOL.search(name))
+    ):
         return Entry(SCHOOL_DAY, name, start.date(), start.date()) if is_all_day else None
     # From midnight, it stands for whole days, whichever zone it was written in.
     if start.tzinfo and (start.hour or start.minute):

@@ -194,6 +194,8 @@ def _entry(span: tuple[_Day, _Day], name: str, heading: str, year: int, line: st
     doubt = ""
     if not start <= end <= start + min(LONGEST_BREAK, date.max - start):
         doubt = _("These dates run backwards, or for months. Check them.")
-    elif any(w.weekday not in ("", _WEEKDAYS[d.weekday()]) for w, d in ((first, start), (last, end))):
+    elif any(
+        w.weekday not in ("", _WEEKDAYS[d.weekday()]) for w, d in ((first, start), (last, end))
+    ):
         doubt = _("That date is on another day of the week. Check it, and the school year.")
     return Entry(SCHOOL_DAY if doubt else kind, name, start, end, doubt)

@@ -105,7 +105,9 @@ def close_day(request: SignedInRequest, day: date) -> HttpResponse:
             days_off.add_days(user=user, starts_on=day, **form.cleaned_data)
             return redirect("today") if day == today else redirect("schedule-week", day)
         messages.error(request, _("None of your children is at that school now."))
-    waiting = [child for each in load_schedule(user, day, day).occurrences for child in each.waiting]
+    waiting = [
+        child for each in load_schedule(user, day, day).occurrences for child in each.waiting
+    ]
     counts = Counter(fold(child.school) for child in waiting)
     names = {fold(child.school): child.school for child in waiting if child.school}
     context = {

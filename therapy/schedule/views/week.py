@@ -1,21 +1,17 @@
 """The week's page."""
 
 from datetime import date
-from uuid import UUID
 
 from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.utils.formats import date_format, time_format
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_safe
 
 from therapy.accounts.access import SignedInRequest
 from therapy.audit import services as audit
 from therapy.clients.namesakes import listed
-from therapy.saving.additions import add_once
-from therapy.schedule import one_offs
-from therapy.schedule.forms import ClosureForm
 from therapy.schedule.models import Slot
 from therapy.schedule.occurrences import load_schedule
 from therapy.schedule.periods import DAY, monday_of
@@ -30,7 +26,13 @@ def week(request: SignedInRequest, day: date | None = None) -> HttpResponse:
     monday = monday_of(day or today)
     plan = load_schedule(request.user, monday, monday + 6 * DAY)
     days = [
-        {"date": each, "occurrences": plan.on(each), "closures": plan.closures_on(each), "may_close": each <= today + _CLOSES_AHEAD and any(one.waiting for one in plan.on(each))}
+        {
+            "date": each,
+            "occurrences": plan.on(each),
+            "closures": plan.closures_on(each),
+            "may_close": each <= today + _CLOSES_AHEAD
+            and any(one.waiting for one in plan.on(each)),
+        }
         for each in (monday + offset * DAY for offset in range(7))
         if each.weekday() < 5 or plan.on(each)
     ]
