@@ -1,1 +1,1 @@
-"""Reads a school year’s dates from a pasted list or an iCalendar file."""
+"""Reads a school year's dates from a pasted list or an iCalendar file."""

@@ -104,9 +104,9 @@ def settled(entries: list[Entry]) -> list[Entry]:
             _find_end(each, dated[place + 1 :])
     for kind, ordered in ((DayKind.FIRST_DAY, dated), (DayKind.LAST_DAY, dated[::-1])):
         for kept, other in combinations([each for each in ordered if each.kind == kind], 2):
-            if kept.starts_on and other.starts_on:
-                if abs(kept.starts_on - other.starts_on) <= SAME_YEAR:
-                    other.kind = SCHOOL_DAY
+            first, second = kept.starts_on, other.starts_on
+            if first and second and abs(first - second) <= SAME_YEAR:
+                other.kind = SCHOOL_DAY
     return [*unread, *dated]
 
 

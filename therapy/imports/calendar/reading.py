@@ -22,7 +22,9 @@ def read_calendar(text: str, year: int, zone: ZoneInfo) -> list[Entry]:
             raise BadFile(problem % {"year": year, "next": year + 1})
     elif len(text.splitlines()) > _MOST_LINES:
         raise BadFile(_("This list has more than %s lines.") % f"{_MOST_LINES:,}")
-    elif not any(each.starts_on for each in (entries := read_typed(text, year))):
+    else:
+        entries = read_typed(text, year)
+    if not any(each.starts_on for each in entries):
         raise BadFile(_("No dates were found. Write each like “Nov 25-27 Thanksgiving”."))
     if sum(bool(each.kind or each.doubt) for each in entries) > MOST_ENTRIES:
         raise BadFile(_("There are more than %d days off. Add one year at a time.") % MOST_ENTRIES)
