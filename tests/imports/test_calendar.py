@@ -37,7 +37,6 @@ def ics(*events):
         "Nov 24\nEarly release\nNov 25-27\nThanksgiving",
         "Early release days:\nNov 24\nHolidays:\nNov 25-27",
         "Nov 24 1/2 day; Nov 25-27 Thanksgiving (classes resume Nov 30)",
-        "Nov 25 Thanksgiving break begins\nNov 30 Classes resume",
         "Nov 24 Thanksgiving recess begins at end of day\nNov 27 Recess ends",
     ],
 )
@@ -52,6 +51,7 @@ def test_one_break_as_districts_write_it(text):
         ("Dec 21 - Jan 1, 2027 Winter break", ["holiday 261221-270101"]),
         ("2027-28 Calendar\nJan 17 MLK Day", ["holiday 280117-280117"]),
         ("Feb 12 & 15 No school", ["holiday 270212-270212", "holiday 270215-270215"]),
+        ("Dec 21 Winter break begins\nJan 4 Classes resume", ["holiday 261221-270103"]),
         ("March 26 Good Friday", ["holiday 270326-270326"]),
         ("Aug 20 First day for teachers\nAug 24 First day of school", ["first_day 260824-260824"]),
         ("June 10 Last day of school (early release)", ["last_day 270610-270610"]),
