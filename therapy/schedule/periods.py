@@ -1,6 +1,8 @@
 """A mandate's weeks, months, term or years, and the exact share of them that some days owe."""
 
+from bisect import bisect_left, bisect_right
 from calendar import monthrange
+from collections.abc import Sequence
 from datetime import date, timedelta
 from fractions import Fraction
 
@@ -46,34 +48,34 @@ def period_of(mandate: Mandate, day: date) -> tuple[date, date]:
     return _anniversary(first, year), end
 
 
-def owed_between(mandate: Mandate, start: date, end: date) -> Fraction:
-    """Each period owes in proportion to its weekdays that are in these dates and in force."""
+def owed_between(mandate: Mandate, start: date, end: date, off: Sequence[date] = ()) -> Fraction:
+    """Each period owes in proportion to its school days that are in these dates and in force.
+
+    `off` holds the weekdays that are no school days, in order. They lower what a week or a month
+    owes. A term's or a year's minutes allow for them already, and are spread over the other days.
+    """
     if not (span := mandate.within(start, end)):
         return Fraction()
     day, end = span
     if mandate.per == Per.WEEK:
-        return Fraction(weekdays(day, end) * mandate.minutes, 5)
+        return Fraction(_school_days(day, end, off) * mandate.minutes, 5)
     periods: Fraction | int = 0
-    if mandate.per == Per.MONTH and (between := _months(end) - _months(day) - 1) > 0:
-        parts = (day, month_of(day)[1]), (end.replace(day=1), end)
-        return sum(
-            (owed_between(mandate, *part) for part in parts), Fraction(between * mandate.minutes)
-        )
     while day <= end:
         first, last = period_of(mandate, day)
         until = min(last, end)
-        if (day, until) == (first, last):
-            periods += 1
-        elif whole := weekdays(first, last):
-            periods += Fraction(weekdays(day, until), whole)
+        is_month = mandate.per == Per.MONTH
+        whole = weekdays(first, last) if is_month else _school_days(first, last, off)
+        days = _school_days(day, until, off)
+        if whole:
+            periods += 1 if days == whole else Fraction(days, whole)
         else:
             periods += Fraction((until - day).days + 1, (last - first).days + 1)
         day = until + DAY
     return Fraction(periods * mandate.minutes)
 
 
-def _months(day: date) -> int:
-    return 12 * day.year + day.month
+def _school_days(start: date, end: date, off: Sequence[date]) -> int:
+    return weekdays(start, end) - (bisect_right(off, end) - bisect_left(off, start))
 
 
 def _anniversary(first: date, year: int) -> date:
