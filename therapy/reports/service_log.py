@@ -37,7 +37,7 @@ def _mandates_section(blocks: Blocks, balances: Sequence[Balance]) -> list[Flowa
         [
             str(each.mandate),
             period_text(each.start, each.end),
-            str(each.owed),
+            _owed(each),
             str(each.delivered),
             (_balance(each), STRONG),
         ]
@@ -46,14 +46,21 @@ def _mandates_section(blocks: Blocks, balances: Sequence[Balance]) -> list[Flowa
     # Without this, "Delivered" would seem to disagree with the period's total.
     how = _(
         "Only the mandate’s own service counts. A make-up counts on the date that it makes up, "
-        "whenever it was held. Missed sessions do not lower what is owed."
+        "whenever it was held."
     )
+    how = f"{how} {Clinic.load().absence_rule}"
     return [
         *blocks.heading(_("Minutes delivered against minutes owed")),
         blocks.table(headings, rows, [30, 30, 10, 13, 19], right=(2, 3, 4)),
         Spacer(0, 3),
         blocks.paragraph(how, style=SMALL),
     ]
+
+
+def _owed(balance: Balance) -> str:
+    excused = _("%(owed)s, after %(excused)s absent")
+    figures = {"owed": balance.owed, "excused": balance.excused}
+    return excused % figures if balance.excused else str(balance.owed)
 
 
 def _balance(balance: Balance) -> str:
