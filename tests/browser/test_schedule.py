@@ -80,7 +80,7 @@ def test_every_page_with_fifty_children(full_week, owner, sign_in):
         tap(page, "link", "Cancel")
     tap(page, "link", "Schedule")
     check(page, "week")
-    tap(page, "link", "Days closed")
+    tap(page, "link", "School calendar")
     check(page, "closures")
     tap(page, "link", "Schedule")
     page.locator("[aria-current=date] .entry").nth(2).tap()

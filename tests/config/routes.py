@@ -16,7 +16,7 @@ from therapy.goals.bank import save_goal
 from therapy.goals.services import add_phase
 from therapy.imports.models import Import, ImportProgress
 from therapy.notes.signing import sign_note
-from therapy.schedule.one_offs import add_closure
+from therapy.schedule.days_off import add_closure
 from therapy.sessions.models import Participant, Session
 from therapy.workload.services import log_time
 
