@@ -20,6 +20,10 @@ def adapters(interfaces):
     ]
 
 
+def own_host(folder):
+    return authority.own_host(pem.read_certificate(folder / "ca.pem"))
+
+
 def strict_client(authority_file):
     context = ssl.create_default_context(cafile=authority_file)
     context.verify_flags |= ssl.VERIFY_X509_STRICT
@@ -42,7 +46,9 @@ def handshake(folder, host, server_file="server.pem"):
 
 def issue_files(folder, hosts, at=NOW, name="own"):
     """A certificate and its key, in a file each, whatever the authority's constraints say."""
-    certificate, key = authority.load_or_create(folder, at).issue(hosts, at)
+    certificate, key = authority.load_or_create(folder, at, host=hosts[0] if hosts else None).issue(
+        hosts, at
+    )
     files = folder / f"{name}.crt", folder / f"{name}.key"
     pem.write(files[0], certificate)
     pem.write(files[1], key)

@@ -15,7 +15,7 @@ from types import SimpleNamespace
 from tests.commands import environment
 from tests.tablets.certificates import strict_client
 
-NAME = "ot-laptop.local"
+NAME = "deftdeck-0a1b2c.local"
 ADDRESS = "127.0.0.2"
 
 
@@ -83,10 +83,10 @@ def _two_free_ports():
 if __name__ == "__main__":
     from therapy import cli
     from therapy.config import server as granian
-    from therapy.tablets import addresses
+    from therapy.tablets import addresses, authority
 
     granian.RENEWAL_CHECK_SECONDS = 0.3
-    addresses.local_name = lambda: NAME
+    authority._id_of = lambda _key: "0a1b2c"
     addresses.reaching = lambda _listening: Path(sys.argv[1]).read_text().split()
     addresses.is_loopback = lambda host: host in ("localhost", "127.0.0.1", "::1")
     sys.exit(cli.main(sys.argv[2:]))

@@ -8,8 +8,8 @@ import pytest
 from cryptography import x509
 from cryptography.x509.oid import ExtendedKeyUsageOID
 
-from tests.tablets.certificates import NOW, handshake, issue_files
-from therapy.tablets import addresses, pem
+from tests.tablets.certificates import NOW, handshake, issue_files, own_host
+from therapy.tablets import addresses, authority, pem
 from therapy.tablets.certificates import LocalCertificate, Renewal, check_host
 from therapy.tablets.pem import CertificateProblem
 
@@ -29,7 +29,7 @@ def folder(tmp_path, local):
 
 
 def test_a_strict_client_accepts_each_of_this_machines_names_and_no_other(folder):
-    for host in ("therapy.home.arpa", "ot-laptop.local", "10.1.2.3", "localhost", "127.0.0.1"):
+    for host in ("therapy.home.arpa", own_host(folder), "10.1.2.3", "localhost", "127.0.0.1"):
         handshake(folder, host)
     with pytest.raises(ssl.SSLCertVerificationError, match="mismatch"):
         handshake(folder, "other.local")
@@ -44,11 +44,28 @@ def test_it_meets_apples_rules(folder):
     assert certificate.signature_hash_algorithm.name == "sha256"
 
 
-@pytest.mark.parametrize("host", PUBLIC)
-def test_even_with_its_key_the_authority_cannot_vouch_for_a_public_host(folder, host):
+@pytest.mark.parametrize("host", [*PUBLIC, "printer.local", "sis.internal", "other.home.arpa"])
+def test_even_with_its_key_the_authority_cannot_vouch_for_anothers_host(folder, host):
     issue_files(folder, [host])
     with pytest.raises(ssl.SSLCertVerificationError, match="permitted subtree violation"):
         handshake(folder, host, "own.pem")
+
+
+def test_a_name_that_it_was_not_made_for_is_refused_and_changes_nothing(folder, tmp_path):
+    with pytest.raises(CertificateProblem, match=r"not made for ot\.internal.*delete that folder"):
+        LocalCertificate(tmp_path, listening="0.0.0.0", host="ot.internal").refresh(NOW)
+    handshake(folder, "therapy.home.arpa")
+
+
+def test_an_authority_for_every_local_name_keeps_the_machines_name_and_gains_ours(laptop, tmp_path):
+    folder = tmp_path / "tls"
+    authority.load_or_create(folder, NOW, host="local")
+    issue_files(folder, ["ot-laptop.local"], name="server")
+    trusted = (folder / "ca.pem").read_bytes()
+    assert LocalCertificate(tmp_path, listening="0.0.0.0", host=None).refresh(NOW)
+    for host in ("ot-laptop.local", own_host(folder)):
+        handshake(folder, host)
+    assert (folder / "ca.pem").read_bytes() == trusted
 
 
 @pytest.mark.skipif(not shutil.which("openssl"), reason="no openssl on PATH")
@@ -65,7 +82,7 @@ def test_openssl_agrees(folder):
 
 @pytest.mark.parametrize("host", [*PUBLIC, "under_score.local", "é.local", "fe80::1%eth0"])
 def test_a_host_that_it_cannot_cover_is_refused_with_both_ways_out(laptop, tmp_path, host):
-    with pytest.raises(CertificateProblem, match=r"ot-laptop\.local; or .* --tls-cert"):
+    with pytest.raises(CertificateProblem, match=r"leave out --host, or .* --tls-cert"):
         check_host(host)
     with pytest.raises(CertificateProblem, match="is neither"):
         LocalCertificate(tmp_path, listening="127.0.0.1", host=host).refresh(NOW)
@@ -134,7 +151,7 @@ def test_a_damaged_server_certificate_is_made_again(local, folder, capsys):
     (folder / "server.pem").write_text("not a certificate")
     assert local.refresh(NOW)
     assert "server.pem holds no readable certificate" in capsys.readouterr().err
-    handshake(folder, "ot-laptop.local")
+    handshake(folder, own_host(folder))
 
 
 def test_damage_while_running_is_told_once_and_stops_nothing(local, folder, capsys):

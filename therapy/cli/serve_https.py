@@ -14,6 +14,7 @@ import segno
 from django.conf import settings
 
 from therapy.tablets import addresses, authority, certificates
+from therapy.tablets.announcing import Announcer
 from therapy.tablets.certificates import OwnCertificate, Renewal
 from therapy.tablets.serving import Serving
 from therapy.tablets.welcome import WelcomeServer
@@ -23,6 +24,8 @@ _TRUST_STEPS = (
     "Settings > General > About > Certificate Trust Settings, and turn it on.",
     "Android: download the authority. In Settings, search for 'CA certificate', choose "
     "Install anyway, and pick the file.",
+    "Chromebook: download the authority. In Chrome's Settings, search for 'Manage certificates', "
+    "and import the file as an authority for websites.",
 )
 
 
@@ -52,6 +55,8 @@ def start(
         )
         local.refresh(datetime.now(UTC))
         serving = _open_welcome_port(serving)
+        announcer = Announcer(str(serving.announced_host()), listening=listening, port=args.port)
+        threading.Thread(target=announcer.follow, daemon=True).start()
         renewal = Renewal(local, lambda: _announce_renewal(serving))
     serving.publish()
     return serving, renewal

@@ -3,7 +3,6 @@
 It is made once and never replaced by itself, because every tablet would have to trust it anew.
 """
 
-import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -14,6 +13,7 @@ from cryptography import x509
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.asymmetric.types import CertificatePublicKeyTypes
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
 from therapy.tablets import pem
@@ -28,20 +28,13 @@ SERVER_FILE = "server.pem"
 _LIFE = timedelta(days=3650)
 _SERVER_LIFE = timedelta(days=365)  # Apple refuses more than 825 days
 _SLOW_CLOCK = timedelta(days=2)
-# The authority can vouch only for these, so a stolen key cannot pose as a public site.
+# An authority can vouch only within these, so a stolen key cannot pose as a public site.
 _SUFFIXES = ("local", "localhost", "home.arpa", "internal", "lan", "test")
 _NETWORKS = (
     *("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "fc00::/7"),  # private
     *("127.0.0.0/8", "::1/128", "169.254.0.0/16"),  # this machine, and this link
     "100.64.0.0/10",  # shared: large wifi networks and VPNs use it
     *("192.0.2.0/24", "198.51.100.0/24", "203.0.113.0/24", "198.18.0.0/15"),  # for trials
-)
-CONSTRAINTS = x509.NameConstraints(
-    permitted_subtrees=[
-        *map(x509.DNSName, _SUFFIXES),
-        *(x509.IPAddress(ip_network(network)) for network in _NETWORKS),
-    ],
-    excluded_subtrees=None,
 )
 
 
@@ -52,7 +45,7 @@ class Authority:
 
     def permits(self, host: str) -> bool:
         constraints = self.certificate.extensions.get_extension_for_class(x509.NameConstraints)
-        return permits(constraints.value, host)
+        return _permits(constraints.value, host)
 
     def has_signed(self, certificate: x509.Certificate) -> bool:
         try:
@@ -81,10 +74,11 @@ class Authority:
         return certificate, key
 
 
-def load_or_create(folder: Path, now: datetime) -> Authority:
+def load_or_create(folder: Path, now: datetime, *, host: str | None = None) -> Authority:
+    """A new one vouches for no name but its own, localhost and `host`."""
     # A key alone is a first use that was cut short: no tablet can have trusted it.
     if not any((folder / name).exists() for name in (CERTIFICATE_FILE, SERVER_FILE)):
-        return _create(folder, now)
+        return _create(folder, now, host)
     try:
         authority = _load(folder, now)
     except CertificateProblem as problem:
@@ -98,6 +92,15 @@ def load_or_create(folder: Path, now: datetime) -> Authority:
             f"{start:%Y-%m-%d}. Set the clock; if it is right, delete that folder to make a new one"
         )
     return authority
+
+
+def own_host(certificate: x509.Certificate) -> str:
+    """The name that Deftdeck announces. It lasts as long as the tablets' trust does."""
+    return _host_for(certificate.public_key())
+
+
+def is_local(host: str) -> bool:
+    return _permits(_constraints(_SUFFIXES), host)
 
 
 def name_of(certificate: x509.Certificate) -> str:
@@ -125,19 +128,36 @@ def _load(folder: Path, now: datetime) -> Authority:
     return authority
 
 
-def _create(folder: Path, now: datetime) -> Authority:
+def _create(folder: Path, now: datetime, host: str | None) -> Authority:
     key = ec.generate_private_key(ec.SECP256R1())
     # A tablet may trust several, and lists them by name.
-    name = f"Deftdeck authority {secrets.token_hex(2).upper()}"
+    name = f"Deftdeck authority {_id_of(key.public_key()).upper()}"
+    hosts = [_host_for(key.public_key()), "localhost"]
+    if host and not as_address(host):
+        hosts.append(host)
     certificate = (
         _draft(name, key, now, now + _LIFE, signs=True)
         .issuer_name(_subject(name))
-        .add_extension(CONSTRAINTS, critical=True)
+        .add_extension(_constraints(hosts), critical=True)
         .sign(key, hashes.SHA256())
     )
     pem.write(folder / KEY_FILE, key)
     pem.write(folder / CERTIFICATE_FILE, certificate)
     return Authority(certificate, key)
+
+
+def _id_of(key: CertificatePublicKeyTypes) -> str:
+    return x509.SubjectKeyIdentifier.from_public_key(key).digest[:3].hex()
+
+
+def _host_for(key: CertificatePublicKeyTypes) -> str:
+    # Nothing checks a name for clashes, so each installation has its own.
+    return f"deftdeck-{_id_of(key)}.local"
+
+
+def _constraints(names: Sequence[str]) -> x509.NameConstraints:
+    networks = (x509.IPAddress(ip_network(network)) for network in _NETWORKS)
+    return x509.NameConstraints([*map(x509.DNSName, names), *networks], excluded_subtrees=None)
 
 
 def _subject(name: str) -> x509.Name:
@@ -178,7 +198,7 @@ def _draft(
     )
 
 
-def permits(constraints: x509.NameConstraints, host: str) -> bool:
+def _permits(constraints: x509.NameConstraints, host: str) -> bool:
     subtrees = constraints.permitted_subtrees or []
     if address := as_address(host):
         networks = (each.value for each in subtrees if isinstance(each, x509.IPAddress))

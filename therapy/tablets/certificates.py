@@ -12,16 +12,19 @@ from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
 from cryptography.hazmat.primitives.asymmetric.types import PrivateKeyTypes
 
 from therapy.tablets import addresses, authority, pem
-from therapy.tablets.authority import CONSTRAINTS, permits
 from therapy.tablets.pem import CertificateProblem
 
 _RENEW_WITHIN = timedelta(days=30)
+_WAYS_OUT = "Use --lan and leave out --host, or give a certificate with --tls-cert and --tls-key"
 
 
 def check_host(host: str) -> None:
     """Refuses a host for which every browser would reject the certificate."""
-    if not permits(CONSTRAINTS, host):
-        raise _outside(host)
+    if not authority.is_local(host):
+        raise CertificateProblem(
+            f"the local authority vouches only for local names and private addresses, and {host} "
+            f"is neither. {_WAYS_OUT}"
+        )
 
 
 class LocalCertificate:
@@ -34,11 +37,17 @@ class LocalCertificate:
 
     def refresh(self, now: datetime) -> bool:
         """Makes a certificate unless the present one will do. True if it made one."""
-        issuer = authority.load_or_create(self._folder, now)
+        if self._host:
+            check_host(self._host)
+        issuer = authority.load_or_create(self._folder, now, host=self._host)
         if self._host and not issuer.permits(self._host):
-            raise _outside(self._host)
-        known = [self._host, addresses.local_name(), *addresses.reaching(self._listening)]
-        known += ["localhost", "127.0.0.1", "::1"]
+            raise CertificateProblem(
+                f"the authority in {self._folder} was not made for {self._host}. {_WAYS_OUT}; or "
+                "delete that folder to make one that is, which each tablet must then trust"
+            )
+        # Tablets may know the machine's own name, where their authority vouches for it.
+        known = [self._host, authority.own_host(issuer.certificate), addresses.local_name()]
+        known += [*addresses.reaching(self._listening), "localhost", "127.0.0.1", "::1"]
         # One host outside the constraints would spoil the certificate for all the others.
         hosts = list(dict.fromkeys(host for host in known if host and issuer.permits(host)))
         if self._will_do(issuer, hosts, now):
@@ -61,15 +70,6 @@ class LocalCertificate:
             and certificate.not_valid_after_utc >= needed_until
             and set(hosts) <= set(pem.hosts_of(certificate))
         )
-
-
-def _outside(host: str) -> CertificateProblem:
-    name = addresses.local_name() or "this machine's private address"
-    return CertificateProblem(
-        f"the local authority vouches only for local names and private addresses, and {host} is "
-        f"neither. Leave out --host, and tablets use {name}; or give a certificate for {host} "
-        "with --tls-cert and --tls-key"
-    )
 
 
 def covers(hosts: list[str], host: str) -> bool:

@@ -12,6 +12,7 @@ from django.urls import reverse
 from therapy.tablets import addresses, authority, certificates, pem
 
 VARIABLE = "DEFTDECK_INTERNAL_SERVING"
+USUAL_PORT = 8000
 
 
 @dataclass(frozen=True)
@@ -28,14 +29,18 @@ class Serving:
     def authority_certificate(self) -> x509.Certificate | None:
         if self.own_certificate_file:
             return None
-        return pem.read_certificate(_folder() / authority.CERTIFICATE_FILE)
+        return pem.read_certificate(authority_file())
+
+    def announced_host(self) -> str | None:
+        certificate = self.authority_certificate()
+        return authority.own_host(certificate) if certificate else None
 
     def tablet_hosts(self) -> list[str]:
         """What the certificate covers and a tablet can reach. Names lead, as they last longer."""
         if addresses.is_loopback(self.listening):
             return []
         covered = self._covered()
-        names = [self.host, addresses.local_name(), *covered]
+        names = [self.host, self.announced_host(), addresses.local_name(), *covered]
         hosts = [name for name in names if name and not addresses.as_address(name)]
         return [
             host
@@ -69,6 +74,10 @@ def current() -> Serving | None:
     """None unless `serve` itself is speaking HTTPS."""
     published = os.environ.get(VARIABLE)
     return Serving(**json.loads(published)) if published else None
+
+
+def authority_file() -> Path:
+    return _folder() / authority.CERTIFICATE_FILE
 
 
 def _folder() -> Path:
