@@ -38,7 +38,7 @@ _TABLE = {
         "GET",
     ): """today session-new offline-day offline-children play-lock schedule schedule-week
         minutes catalog activity skill printables deck-pdf deck-with-backs-pdf mat-pdf
-        rule-sheet-pdf every-rule-sheet-pdf""",
+        rule-sheet-pdf every-rule-sheet-pdf tablet-it""",
     (ANY_USER, "GET POST"): """in-use account choose-password choose-pin authenticator
         authenticator-set-up caseload session-earlier phrases slot-add slot-add-once closures""",
     (ANY_USER, "POST"): "logout sync play-leave play-sign-out",

@@ -19,6 +19,7 @@ from therapy.notes.models import LONGEST_TEXT, NARRATIVE_HEADINGS, SOAP, NoteFor
 from therapy.schedule.services import OTHER_REASONS
 from therapy.sessions.models import Attendance, Service
 from therapy.stats.figures import RATINGS
+from therapy.tablets import serving
 
 VOCABULARY: dict[str, Any] = {
     "levels": Assistance.choices,
@@ -55,7 +56,8 @@ class Release:
 def shell(name: str, *, is_demo: bool = False) -> str:
     """Rendered with no request, so that it cannot hold anything of a user's."""
     stand_in = {"clinic": {"is_demo": is_demo}}
-    return render_to_string(SHELLS[name], {**VOCABULARY, "request": stand_in})
+    port = started.welcome_port if (started := serving.current()) else None
+    return render_to_string(SHELLS[name], {**VOCABULARY, "request": stand_in, "welcome_port": port})
 
 
 @cache

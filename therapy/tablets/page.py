@@ -53,12 +53,17 @@ def context_for(serving: Serving, *, asked_host: str) -> dict[str, Any]:
         "here": way(asked_host if known else next(iter(hosts), "localhost")),
         "by_name": names[0] if names and asked_host in (n.host for n in numbers) else None,
     }
-    if certificate := serving.authority_certificate():
-        context["authority"] = {
-            "name": authority.name_of(certificate),
-            "fingerprint": authority.fingerprint_lines(certificate),
-        }
-    return context
+    return context | {"authority": described(serving.authority_certificate())}
+
+
+def described(certificate: x509.Certificate | None) -> dict[str, Any]:
+    if not certificate:
+        return {}
+    return {
+        "name": authority.name_of(certificate),
+        "fingerprint": authority.fingerprint_lines(certificate),
+        "host": authority.own_host(certificate),
+    }
 
 
 def authority_file(certificate: x509.Certificate) -> bytes:

@@ -1,6 +1,7 @@
 /** Fetches today's children for work with no network, and deletes them when their time is up. */
 import { requestJson } from "../site/network.js";
 import * as clock from "../sync/clock.js";
+import { askToPersist } from "../sync/database.js";
 import { isKeeping, isShell, owner } from "../sync/owner.js";
 import { forgetDay, keepDay, markSent, readKept } from "./kept.js";
 
@@ -57,9 +58,8 @@ export async function keepUp() {
   if (isShell) return;
   // It is refused where the certificate is not trusted; then nothing is fetched either.
   navigator.serviceWorker.register("/service-worker.js").catch(() => {});
+  askToPersist();
   await installed;
-  // Asks the browser not to clear the outbox when space runs short.
-  if (matchMedia("(display-mode: standalone)").matches) navigator.storage?.persist?.();
   const fetchedAt = location.pathname === "/" ? 0 : ((await readKept())?.day.now ?? 0);
   if (clock.now() - fetchedAt > STALE_AFTER_MS) await refreshDay();
 }

@@ -8,6 +8,7 @@ import { isShell, user } from "../sync/owner.js";
 import { markMissed } from "./absences.js";
 import { keeper } from "./day.js";
 import { knownHere } from "./sessions.js";
+import "./still-away.js";
 import { keptInWords } from "./summary.js";
 
 const RETRY_MS = 5000;
@@ -118,7 +119,7 @@ function childRow({ id, name }) {
 /** This page never reloads by itself, which could move a button as she taps it. */
 async function watchForServer() {
   const isBack = await isReachable();
-  part(page, "away").hidden = isBack;
+  part(page, "away").hidden = part(page, "still-away").hidden = isBack;
   part(page, "back").hidden = !isBack;
   setTimeout(watchForServer, RETRY_MS);
 }

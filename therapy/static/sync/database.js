@@ -21,6 +21,9 @@ addEventListener("pagehide", ({ persisted }) => {
   }
 });
 
+/** Asks the browser never to clear the outbox. @returns {Promise<boolean>} whether it promises */
+export const askToPersist = async () => Boolean(await navigator.storage?.persist?.());
+
 function open() {
   return new Promise((resolve) => {
     const opening = indexedDB.open("deftdeck", 2);

@@ -46,23 +46,29 @@ export async function takeOver() {
   }
 }
 
+/** An item, encrypted with the key that the device holds. */
+export async function sealed(item, { key } = held()) {
+  const iv = crypto.getRandomValues(new Uint8Array(12));
+  const sealed = await crypto.subtle.encrypt({ name: "AES-GCM", iv }, await usable(key), new TextEncoder().encode(JSON.stringify(item)));
+  return { user: item.user, entry: { id: item.entry.id }, iv, sealed };
+}
+
+/** The item that was sealed. Rejects if that was with another key. */
+export async function opened({ iv, sealed }, { key } = held()) {
+  const plain = await crypto.subtle.decrypt({ name: "AES-GCM", iv }, await usable(key), sealed);
+  return JSON.parse(new TextDecoder().decode(plain));
+}
+
 async function seal({ user: last, key }) {
   const items = (await store.readAll()).filter((item) => item.user === last && !item.sealed);
-  const kept = await Promise.all(items.map(async (item) => {
-    const iv = crypto.getRandomValues(new Uint8Array(12));
-    const sealed = await crypto.subtle.encrypt({ name: "AES-GCM", iv }, await usable(key), new TextEncoder().encode(JSON.stringify(item)));
-    return { user: last, entry: { id: item.entry.id }, iv, sealed };
-  }));
+  const kept = await Promise.all(items.map((item) => sealed(item, { key })));
   if (!(await store.settle({ kept }))) throw new Error("Not stored");
   if (held()?.user === last) forgetKey();
 }
 
 async function unseal({ key }) {
   const items = (await store.readAll()).filter((item) => item.user === user && item.sealed);
-  const opened = await Promise.allSettled(items.map(async ({ iv, sealed }) => {
-    const plain = await crypto.subtle.decrypt({ name: "AES-GCM", iv }, await usable(key), sealed);
-    return JSON.parse(new TextDecoder().decode(plain));
-  }));
+  const tried = await Promise.allSettled(items.map((item) => opened(item, { key })));
   // One that another installation's key sealed stays as it is.
-  await store.settle({ kept: opened.flatMap(({ value }) => value ?? []) });
+  await store.settle({ kept: tried.flatMap(({ value }) => value ?? []) });
 }

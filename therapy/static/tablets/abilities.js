@@ -1,5 +1,6 @@
 /** Tells what this device can do here, by trying it. */
-import { showFacts, whenInView } from "./facts.js";
+import { askToPersist } from "../sync/database.js";
+import { isApple, showFacts, whenInView } from "./facts.js";
 
 const { probe } = document.getElementById("abilities").dataset;
 
@@ -23,16 +24,20 @@ async function tryWorker() {
 whenInView(async () => {
   const worker = await tryWorker();
   if (worker === "unknown") return;
-  const [offline, awake] = [worker === "works", "wakeLock" in navigator];
+  // Until iPadOS 18.4, which also brought Iterator, an installed app is granted a lock that does nothing.
+  const awake = "wakeLock" in navigator && !(isApple && !window.Iterator);
+  const offline = worker === "works";
   showFacts({
     ready: offline && awake,
     lacking: !(offline && awake),
     trusted: offline && location.protocol === "https:",
     plain: worker === "plain",
     untrusted: worker === "untrusted",
-    limited: worker === "limited" || (offline && !awake),
+    limited: worker === "limited",
     "no-offline": !offline,
     "no-install": worker === "plain" || worker === "untrusted",
     "no-wake-lock": !awake,
   });
+  // Some browsers ask her first, so nothing above waits for the answer.
+  document.getElementById("may-be-cleared").hidden = !offline || (await askToPersist());
 });

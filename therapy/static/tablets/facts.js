@@ -10,7 +10,9 @@ export function whenInView(check) {
   document.addEventListener("visibilitychange", () => document.hidden || check());
 }
 
-// Only this device's steps. An iPad calls itself a Mac, but no Mac has a touch screen.
-const apple = /iPad|iPhone|Macintosh/.test(navigator.userAgent) && navigator.maxTouchPoints > 1;
-const system = apple ? "ipad" : /Android/.test(navigator.userAgent) && "android";
+// An iPad calls itself a Mac, but no Mac has a touch screen.
+export const isApple = /iPad|iPhone|Macintosh/.test(navigator.userAgent) && navigator.maxTouchPoints > 1;
+
+// Only this device's steps.
+const system = isApple ? "ipad" : navigator.userAgent.match(/Android|CrOS/)?.[0].toLowerCase();
 for (const each of document.querySelectorAll("[data-system]")) each.hidden = Boolean(system) && each.dataset.system !== system;
