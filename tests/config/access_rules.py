@@ -38,12 +38,15 @@ _TABLE = {
         "GET",
     ): """today session-new offline-day offline-children play-lock schedule schedule-week
         minutes catalog activity skill printables deck-pdf deck-with-backs-pdf mat-pdf
-        rule-sheet-pdf every-rule-sheet-pdf tablet-it""",
-    (ANY_USER, "GET POST"): """in-use account choose-password choose-pin authenticator
+        rule-sheet-pdf every-rule-sheet-pdf to-enter services services-xlsx services-csv
+        services-log-pdf services-notes-pdf tablet-it""",
+    (ANY_USER, "GET POST"): """district-columns
+        in-use account choose-password choose-pin authenticator
         authenticator-set-up caseload session-earlier phrases slot-add slot-add-once closures""",
-    (ANY_USER, "POST"): "logout sync play-leave play-sign-out",
+    (ANY_USER, "POST"): "entered-many entered-undo logout sync play-leave play-sign-out",
     (PLANNERS, "GET"): "reports roster-template results-template",
-    (PLANNERS, "GET POST"): """client-add activity-add skill-add report-period-add roster-import
+    (PLANNERS, "GET POST"): """district-words
+        client-add activity-add skill-add report-period-add roster-import
         goals-import results-import export""",
     (CARE_TEAM, "GET"): """home-sheet home-sheet-pdf
         client client-visits session session-state data-sheet-pdf report
@@ -51,10 +54,11 @@ _TABLE = {
         mandates goal session-imported play-board sample sample-picture sample-thumbnail
         goal-samples""",
     (CARE_TEAM, "GET POST"): "absence-add note play-setup play-access",
-    (CARE_TEAM, "POST"): "absence-remove play-actions play-again play-sound sample-remove",
+    (CARE_TEAM, "POST"): """absence-remove play-actions play-again play-sound sample-remove
+        visit-entered copied""",
     (TEAM_PLANNERS, "GET"): "goal-bank report-preview report-preview-pdf",
     (TEAM_PLANNERS, "GET POST"): """client-edit goal-add goal-build goal-edit goal-translations
-        report-write
+        report-write statements
         mandate-add
         mandate-edit mandate-end export-child client-review client-reevaluation""",
     (TEAM_PLANNERS, "POST"): """client-archive client-restore goal-baseline goal-state

@@ -76,6 +76,7 @@ def records_of(owner, child, goal, visit):
         "participant_id": visit,
         "sample_id": build.sample(visit, goal=goal),
         "note.participant_id": signed,
+        "visit-entered.participant_id": signed,
         "absence-remove.participant_id": missed,
         "absence-undo.participant_id": missed,
         "game_id": deal(visit, "sort"),
