@@ -156,17 +156,29 @@ def test_minutes_follow_the_visit_until_she_types_them(page, ended):
     assert Note.objects.get().signature.content["timed"][0]["minutes"] == 45
 
 
-def test_a_group_note_cannot_name_another_child_unnoticed(sign_in, owner, child):
-    group = [child, build.child([owner], "Bao")]
+def test_a_groups_notes_share_text_and_one_signing_but_no_name(her_tablet, owner, child):
+    group = [child, build.child([owner], "Bao"), build.child([owner], "Cleo")]
     session = enter_session(
         user=owner, clients=group, started_at=START, ended_at=START + timedelta(minutes=30)
     )
-    page = open_session(sign_in(owner), session.participants.first())
-    hers = page.get_by_role("region", name="Zoë")
-    hers.get_by_label("Assessment").fill("Shared with Bao.")
-    hers.get_by_role("button", name="Sign as").tap()
-    expect(hers.get_by_text("“Bao”, the name of another child")).to_be_visible()
+    page = open_session(her_tablet, session.participants.first())
+    shared = page.get_by_label("For every child’s note")
+    page.get_by_label("About Zoë").fill("Shared with Bao.")
+    shared.fill("Made bookmarks.\nThen tidied up.")
+    page.get_by_label("About Bao").fill("Cut on the line.")
+    page.reload()
+    expect(shared).to_have_value("Made bookmarks.\nThen tidied up.")
+    shared.fill("Made bookmarks.")
+    page.get_by_role("button", name="Sign 3 notes").tap()
+    expect(page.get_by_text("“Bao”, the name of another child")).to_be_visible()
     check_page(page, "wrap-up-group")
-    hers.get_by_label("Assessment").fill("Shared with a peer.")
-    sign(hers)
-    assert Participant.objects.get(locked_at__isnull=False).client == child
+    assert not Participant.objects.filter(locked_at__isnull=False)
+    page.get_by_label("About Zoë").fill("Shared with a peer.")
+    page.get_by_role("button", name="Sign 3 notes").tap()
+    expect(page.get_by_role("button", name="Copy as text")).to_have_count(3)
+    notes = Note.objects.order_by("participant__seat")
+    assert [note.signature.content["sections"]["assessment"] for note in notes] == [
+        "Made bookmarks.\nShared with a peer.",
+        "Made bookmarks.\nCut on the line.",
+        "Made bookmarks.",
+    ]

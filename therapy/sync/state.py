@@ -1,13 +1,13 @@
 """The JSON that fills the session screen. Times are milliseconds on the server's clock."""
 
 from collections.abc import Sequence
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from typing import Any
 
 from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
-from django.utils.formats import date_format
+from django.utils.formats import date_format, time_format
 
 from therapy.accounts.models import Clinic, User
 from therapy.catalog.models import Activity, Skill
@@ -59,6 +59,7 @@ def session_state(user: User, clinic: Clinic, visits: Sequence[Participant]) -> 
                 for each in session.pauses.all()
             ],
             "planned_minutes": planned_minutes(session.pk) if session.is_running else None,
+            "planned": _planned_earlier(visits, clinic) if is_open else None,
             "service": session.service,
             "place": session.place,
             "is_practice": session.is_practice,
@@ -69,6 +70,20 @@ def session_state(user: User, clinic: Clinic, visits: Sequence[Participant]) -> 
         },
         "visits": [_visit(user, visit, clinic) for visit in visits],
     }
+
+
+def _planned_earlier(visits: Sequence[Participant], clinic: Clinic) -> Json | None:
+    """The planned times of an ended session that was started only after they were over."""
+    session = visits[0].session
+    plan = next(filter(None, (visit.appointment for visit in visits)), None)
+    if not (plan and plan.day == session.date and session.started_at and session.ended_at):
+        return None
+    began = timezone.make_naive(session.started_at, session.zone(clinic))
+    minutes = began > plan.start and planned_minutes(session.pk)
+    if not minutes or began < (end := plan.start + timedelta(minutes=minutes)):
+        return None
+    text = "–".join(time_format(each.time(), "g:i A") for each in (plan.start, end))
+    return {"start": f"{plan.start:%H:%M}", "end": f"{end:%H:%M}", "text": text}
 
 
 def common_state(user: User, clinic: Clinic, visits: Sequence[Participant] = ()) -> Json:

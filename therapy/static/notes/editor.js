@@ -20,8 +20,25 @@ function answersFor(visit, section) {
   return section === "topic" ? visit.goals.filter(({ parent }) => !parent).map(({ title }) => title) : [];
 }
 
+export const hasTyped = () => saves > 0;
+
+/** Whether she can sign a visit's note now, as whom, and what to tell her. */
+export function signingState(visit) {
+  const { session, signer = session.therapist } = state.now;
+  const obstacle = [
+    [!visit.present, "sign-missed"],
+    [session.is_practice, "sign-practice"],
+    [!visit.may_sign, "sign-not-yours"],
+    [session.running, "sign-after-end"],
+  ].find(([applies]) => applies);
+  const hint = state.isRedrafting ? "sign-drafting" : session.is_mine ? "sign-freezes" : "sign-in-place";
+  return { isBlocked: Boolean(obstacle), signer, hint: word(obstacle?.[1] ?? hint, { name: session.therapist }) };
+}
+
 export class NoteEditor {
   element = fromTemplate("note-editor");
+  /** In a group, the lines that the assessment begins with, which its own box leaves out. Else null. */
+  shared = null;
   #visitId;
   #problemAbove;
   #problemIsOver;
@@ -45,16 +62,16 @@ export class NoteEditor {
     }
     part(this.element, "redraft").onclick = () => this.#save("objective", null);
     part(this.element, "confirm").onclick = () => {
-      this.#basis = this.#visit.note.suggested.objective;
+      this.#basis = this.visit.note.suggested.objective;
       this.#send({ type: "note_confirm", basis: this.#basis });
     };
-    part(this.element, "sign").onclick = () => this.#sign(false);
-    part(this.element, "sign-anyway").onclick = () => this.#sign(true);
+    part(this.element, "sign").onclick = () => this.sign();
+    part(this.element, "sign-anyway").onclick = () => this.sign({ namesChecked: true });
     this.#showProblem("");
   }
 
   update() {
-    const { note, locked, may_sign } = this.#visit;
+    const { note, locked, may_sign } = this.visit;
     part(this.element, "draft").hidden = locked;
     part(this.element, "signed").hidden = !locked;
     if (locked) return this.#showSigned(note);
@@ -69,27 +86,67 @@ export class NoteEditor {
     for (const control of part(this.element, "draft").querySelectorAll("button, input")) control.disabled = !may_sign;
     showText(part(this.element, "contributors"), (note.contributors ?? []).join("\n"));
 
-    const { session, signer = session.therapist } = state.now;
-    const obstacle = [
-      [!this.#visit.present, "sign-missed"],
-      [session.is_practice, "sign-practice"],
-      [!may_sign, "sign-not-yours"],
-      [session.running, "sign-after-end"],
-    ].find(([applies]) => applies);
-    part(this.element, "sign").hidden = Boolean(obstacle);
+    const { isBlocked, signer, hint } = signingState(this.visit);
+    part(this.element, "sign").hidden = isBlocked;
     // She signs only what she has seen, so Sign waits for the draft that is on its way.
     part(this.element, "sign").disabled ||= state.isRedrafting;
     setText(part(this.element, "sign"), word("sign-as", { name: signer }));
-    const hint = state.isRedrafting ? "sign-drafting" : session.is_mine ? "sign-freezes" : "sign-in-place";
-    setText(part(this.element, "sign-hint"), word(obstacle?.[1] ?? hint, { name: session.therapist }));
+    setText(part(this.element, "sign-hint"), hint);
+    this.#showSummary(note);
   }
 
-  get #visit() {
+  get isHersToWrite() {
+    const { present, locked, may_sign } = this.visit;
+    return present && may_sign && !locked;
+  }
+
+  /** Whether it asks her something that its short form, in a group, has no room for. */
+  get hasQuestion() {
+    const { note } = this.visit;
+    return Boolean(note.objective_is_stale || note.timed_is_stale || note.displaced?.length || this.#timed.problem);
+  }
+
+  get assessment() {
+    return textOf(this.visit.note, "assessment");
+  }
+
+  get onScreen() {
+    return JSON.stringify(this.#sections.map((root) => this.#whole(root.dataset.section, root.querySelector("textarea").value)));
+  }
+
+  /** Replaces the group's text, and keeps the child's own. */
+  share(text) {
+    const own = this.#own("assessment", this.assessment);
+    this.shared = text;
+    this.#save("assessment", own);
+  }
+
+  #own(section, whole) {
+    return section === "assessment" && this.shared ? whole.slice(this.shared.length + 1) : whole;
+  }
+
+  #whole(section, own) {
+    return section === "assessment" ? [this.shared, own].filter(Boolean).join("\n") : own;
+  }
+
+  /** The rest of what she signs, for when its boxes are folded away. */
+  #showSummary(note) {
+    const others = this.#sections.filter((root) => !root.hidden && root.dataset.section !== "assessment");
+    const texts = others.map((root) => [part(root, "heading").textContent, textOf(note, root.dataset.section)]);
+    const codes = (note.timed ?? []).filter(({ code }) => code).map(({ code, minutes }) => `${code}, ${word("minutes", { count: minutes })}`);
+    showList(part(this.element, "summary"), [...texts, [word("codes"), codes.join("; ")]].filter(([, text]) => text), ([heading, text]) => {
+      const line = element("p", { className: "prose", textContent: ` ${text}` });
+      line.prepend(element("strong", { textContent: `${heading}:` }));
+      return line;
+    });
+  }
+
+  get visit() {
     return state.visit(this.#visitId);
   }
 
   get #about() {
-    return word("note-for", { name: this.#visit.label });
+    return word("note-for", { name: this.visit.label });
   }
 
   #showSigned(note) {
@@ -101,8 +158,8 @@ export class NoteEditor {
 
   #showSection(root, note) {
     const { section } = root.dataset;
-    const { present, short_name, may_sign } = this.#visit;
-    const [box, text] = [root.querySelector("textarea"), textOf(note, section)];
+    const { present, short_name, may_sign } = this.visit;
+    const [box, text] = [root.querySelector("textarea"), this.#own(section, textOf(note, section))];
     const plain = note.format === "narrative" || !present;
     const heading = root.dataset[isConsult() ? "consult" : plain ? "narrative" : "soap"];
     const unasked = isConsult() ? ["subjective", "objective"] : plain ? ["subjective"] : [];
@@ -111,7 +168,8 @@ export class NoteEditor {
     const displaced = note.displaced.filter((each) => each.section === section);
     // With whom and about what stay in the draft, out of sight, while the service is another.
     root.hidden = !displaced.length && (!heading || (optional && !note.typed[section] && document.activeElement !== box));
-    setText(part(root, "heading"), heading || root.dataset.consult);
+    const isOwnLine = section === "assessment" && this.shared !== null;
+    setText(part(root, "heading"), isOwnLine ? word("own-line", { name: this.visit.label }) : heading || root.dataset.consult);
     if (box.value !== text) box.value = text;
     box.readOnly = !may_sign;
     fitToText(box);
@@ -123,7 +181,7 @@ export class NoteEditor {
       this.#save(section, before ? before + separator + addition : addition);
     };
     const hers = state.now.phrases.filter((phrase) => phrase.section === section).map((phrase) => phrase.text.replaceAll("{name}", () => short_name));
-    const offered = may_sign && !root.hidden ? [...answersFor(this.#visit, section), ...hers] : [];
+    const offered = may_sign && !root.hidden ? [...answersFor(this.visit, section), ...hers] : [];
     const add = (words) => (isOfConsult ? `; ${box.value}; `.includes(`; ${words}; `) || append(words, "; ") : append(words, " "));
     showList(part(root, "phrases"), offered, (words) => element("button", { className: "button chip", type: "button", textContent: words, onclick: () => add(words) }));
     showList(part(root, "displaced"), displaced, (other) => {
@@ -140,10 +198,11 @@ export class NoteEditor {
     });
   }
 
-  #save(section, text) {
+  #save(section, own) {
+    const text = this.#whole(section, own);
     // She can vouch only for the names that she was asked about.
     part(this.element, "sign-anyway").hidden = true;
-    const { revisions, typed, suggested } = this.#visit.note;
+    const { revisions, typed, suggested } = this.visit.note;
     const based_on = revisions[section];
     const entry = { type: "note", participant: this.#visitId, section, text, editor: EDITOR, count: ++saves, based_on };
     if (section === "objective") entry.basis = this.#basis = "objective" in typed ? this.#basis : suggested.objective;
@@ -157,23 +216,24 @@ export class NoteEditor {
     state.send({ participant: this.#visitId, ...fields }, this.#about);
   }
 
-  async #sign(namesChecked) {
-    if (this.#signing) return;
+  /** @returns {Promise<boolean>} whether it is signed */
+  async sign({ namesChecked = false, seen = this.onScreen } = {}) {
+    if (this.#signing) return false;
     this.#signing = true;
-    const { reason, code } = await this.#trySigning(namesChecked);
+    const { reason, code } = await this.#trySigning(namesChecked, seen);
     this.#signing = false;
     this.#showProblem(reason ?? "", code);
+    if (reason) part(this.element, "problem").scrollIntoView({ block: "nearest" });
+    return !reason;
   }
 
   /** She signs what was on her screen when she tapped, or nothing. */
-  async #trySigning(names_checked) {
-    const onScreen = () => JSON.stringify(this.#sections.map((root) => root.querySelector("textarea").value));
-    const seen = onScreen();
+  async #trySigning(names_checked, seen) {
     if (!((state.isLive || (await isReachable())) && (await state.settle()))) return { reason: word("sign-offline") };
-    if (this.#visit.locked) return {};
+    if (this.visit.locked) return {};
     if (this.#problemAbove() || this.#timed.problem) return { reason: this.#problemAbove() || this.#timed.problem };
-    if (onScreen() !== seen) return { reason: word("sign-changed") };
-    const entry = { type: "sign", participant: this.#visitId, seen: this.#visit.note.digest, names_checked };
+    if (this.onScreen !== seen) return { reason: word("sign-changed") };
+    const entry = { type: "sign", participant: this.#visitId, seen: this.visit.note.digest, names_checked };
     const answer = await state.ask(entry, { now: true });
     if (answer.saved) this.#goToSignature();
     else await state.refresh();
@@ -196,6 +256,6 @@ export class NoteEditor {
 }
 
 /** Grows a box to its text, so that she never signs words that are scrolled out of sight. */
-function fitToText(box) {
+export function fitToText(box) {
   if (box.isConnected && box.scrollHeight > box.clientHeight) box.style.height = `${box.scrollHeight + 4}px`;
 }

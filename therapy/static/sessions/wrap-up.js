@@ -1,5 +1,6 @@
 /** The wrap-up view: each child's times, results to correct, and note. */
 import { NoteEditor } from "../notes/editor.js";
+import { showGroup } from "../notes/group.js";
 import { showInWrapUp, stillSending } from "../samples/photos.js";
 import { fromTemplate, part, setChildren, setText, showList, showText, word } from "../site/dom.js";
 import { PATIENCE_MS } from "../site/network.js";
@@ -14,6 +15,7 @@ import { attendanceText, conditionsOf, figureText, isOwnGame, measuresUrl, remov
 
 const view = part(document, "wrap-up");
 const details = part(view, "details");
+const asPlanned = part(view, "as-planned");
 const panels = new Map();
 
 // Saved whenever it changes. Until then it is marked as hers, so that nothing overwrites her typing.
@@ -56,8 +58,14 @@ document.addEventListener("click", (event) => {
 export function showWrapUp() {
   const { session, visits } = state.now;
   setChildren(part(view, "visits"), visits.map(panel));
-  // Once they are in the page: a box can only be fitted to its text there.
-  for (const { editor } of panels.values()) editor.update();
+  showGroup(visits.map(({ id }) => panels.get(id).editor));
+  for (const each of panels.values()) {
+    showFolded(each);
+    // Once it is in the page and unfolded: a box can only be fitted to its text there.
+    each.editor.update();
+  }
+  asPlanned.hidden = !session.planned || !startedLate().length;
+  setText(asPlanned.querySelector("button"), word("use-planned", { times: session.planned?.text }));
   details.hidden = visits.every((visit) => visit.removed);
   setText(part(details, "date"), session.date);
   for (const field of details.elements) field.disabled = !session.may_change || visits.some((visit) => visit.locked);
@@ -68,11 +76,40 @@ export function showWrapUp() {
   details.elements.is_practice.checked = session.is_practice;
 }
 
+/** The visits whose times are still when she tapped Start, after the planned session was over. */
+function startedLate() {
+  const { session, visits } = state.now;
+  return visits.filter((visit) => !session.running && visit.present && visit.correctable && wall(visit.started_at).time >= session.planned.end);
+}
+
+asPlanned.querySelector("button").onclick = () => {
+  const { start, end } = state.now.session.planned;
+  for (const { id, label, started_at, ended_at } of startedLate()) {
+    const shown = { start: wall(started_at).time, end: wall(ended_at).time };
+    state.send({ type: "times", participant: id, start, end, shown }, `${word("about-times", { name: label })}, ${start}–${end}`);
+  }
+  state.settle();
+};
+
+function showFolded(panel) {
+  const { root, editor } = panel;
+  const { visit } = editor;
+  const inGroup = editor.shared !== null;
+  const mustShow = inGroup && (editor.hasQuestion || inputsOf(part(root, "times")).some(isEdited));
+  panel.isUnfolded ||= mustShow;
+  root.classList.toggle("brief", inGroup && !panel.isUnfolded);
+  Object.assign(part(root, "unfold"), { hidden: !inGroup, disabled: mustShow, ariaExpanded: String(panel.isUnfolded) });
+  setText(part(root, "unfold"), word(panel.isUnfolded ? "fold" : "unfold"));
+  const hasTimes = inGroup && !part(root, "times").hidden;
+  showText(part(root, "when-seen"), hasTimes ? `${state.wallTime(visit.started_at)}–${state.wallTime(visit.ended_at)} · ${word("minutes", { count: visit.minutes })}` : "");
+}
+
 function newPanel({ id }) {
   const root = fromTemplate("visit-wrap-up");
   const times = part(root, "times");
   const show = () => {
     showTimes(times, state.visit(id));
+    showFolded(panels.get(id));
     editor.update();
   };
   times.oninput = show;
@@ -95,9 +132,13 @@ function newPanel({ id }) {
     state.send({ type: "attendance", participant: id, attendance, makes_up }, word("about-bring-back", { name: label }));
     state.settle();
   };
+  part(root, "unfold").onclick = () => {
+    panels.get(id).isUnfolded = !panels.get(id).isUnfolded;
+    showWrapUp();
+  };
   const editor = new NoteEditor(id, () => (!times.hidden && inputsOf(times).some(isEdited) ? word("times-unsaved") : stillSending(state.visit(id))));
   part(root, "note").append(editor.element);
-  return { root, editor };
+  return { root, editor, isUnfolded: false };
 }
 
 function panel(visit) {
