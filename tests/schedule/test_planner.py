@@ -64,7 +64,7 @@ def test_a_mandate_suggests_slots_length_and_repeat(owner, child, minutes, sessi
 
 
 def test_each_tap_places_a_slot_and_undo_takes_it_back(signed_in, owner):
-    ana, bao = (build.child([owner], name, school=name) for name in ("Ana", "Bao"))
+    ana, bao = (build.child([owner], name, school="Oak") for name in ("Ana", "Bao"))
     plans.mandate(owner, ana, 90, sessions=2)
     plans.mandate(owner, bao, service="group")
     screen = Screen(signed_in(owner))
@@ -122,3 +122,28 @@ def test_a_colleagues_slot_counts_and_is_not_hers_to_change(signed_in, owner, ad
     screen.tap("free 0 09:00", minutes="0")
     assert "Minutes: Ensure this value" in screen.page.text
     assert Slot.objects.get() == theirs
+
+
+def test_today_and_the_week_say_where_and_a_late_entry_starts_as_planned(signed_in, owner):
+    ana = build.child([owner], "Ana", school="Oak School", teacher="Ms. Bell")
+    plans.slot(owner, [ana], at=time(9), place="Room 12")
+    plans.slot(owner, [ana], at=time(14))
+    browser = signed_in(owner)
+    for url in ("/schedule/", "/"):
+        page = browser.get(url).text
+        assert all(words in page for words in ("Oak School", "Ms. Bell", "Room 12"))
+    assert page.count("Enter it") == 1
+    for url in (plans.planned(owner)[0].enter_url, f"/sessions/earlier/?client={ana.pk}"):
+        form = browser.get(url).context["form"]
+        shown = [str(form[name].value()) for name in ("date", "start", "end", "place")]
+        assert shown == ["2026-03-18", "09:00", "09:30:00", "Room 12"]
+
+
+@pytest.mark.parametrize(("at", "offered"), [(time(9), "09:30"), (time(9, 45), None)])
+def test_a_session_started_after_its_time_is_offered_that_time(
+    signed_in, owner, child, at, offered
+):
+    plans.slot(owner, [child], at=at)
+    visit = build.past_visit(owner, child, TODAY, minutes=2)  # at ten
+    state = signed_in(owner).get(f"{visit.session.get_absolute_url()}state/").json()
+    assert (state["session"]["planned"] or {}).get("end") == offered

@@ -104,7 +104,10 @@ class Planner:
         if joins:
             before = self._slot(target)
             slot = placing.join(slot=before, **whose)
-            if Service.INDIVIDUAL in (before.service, need.mandate.service):
+            schools = {fold(each.school) for each in slot.clients.all()} - {""}
+            if len(schools) > 1:
+                self.warning = _("These children are at different schools.")
+            elif Service.INDIVIDUAL in (before.service, need.mandate.service):
                 self.warning = _("It is now a group, which does not count as individual minutes.")
         else:
             weekday, _space, at = target.partition(" ")
