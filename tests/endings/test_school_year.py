@@ -36,7 +36,7 @@ def grades():
 
 def test_it_happens_once_whoever_sends_it_and_can_be_undone(signed_in, owner, outsider, children):
     hers, theirs = signed_in(owner), signed_in(outsider)
-    assert PAGE in hers.get("/clients/").text
+    assert "last year’s grade" in hers.get("/clients/").text
     assert "which grade follows “Ungraded”" in hers.get(PAGE).text
     form, colleagues = own_form(hers, PAGE), own_form(theirs, PAGE)
     for _ in range(2):
@@ -45,7 +45,7 @@ def test_it_happens_once_whoever_sends_it_and_can_be_undone(signed_in, owner, ou
     theirs.post(PAGE, {"undo": ""})
     assert grades() == ["1", "Grade 3", "Ungraded", "5"]
     assert children["Cal"].discharges.get().reason == "left_school"
-    assert PAGE not in theirs.get("/clients/").text
+    assert "last year’s grade" not in theirs.get("/clients/").text
     hers.post(PAGE, {"undo": ""})
     assert grades() == ["K", "Grade 3", "12", "Ungraded", "5"]
     own_form(hers, PAGE).send(hers)
@@ -65,7 +65,7 @@ def test_a_changed_grade_or_a_refused_leaver_changes_nothing(signed_in, owner, c
 def test_it_is_not_offered_out_of_season_or_for_a_new_caseload(signed_in, owner, monkeypatch):
     plans.set_clock(monkeypatch, date(2026, 8, 20))
     child = build.child([owner], "Ann", grade="K")
-    assert PAGE not in signed_in(owner).get("/clients/").text
+    assert "last year’s grade" not in signed_in(owner).get("/clients/").text
     plans.set_clock(monkeypatch, date(2027, 3, 1))
     browser = signed_in(owner)
     assert PAGE not in browser.get("/clients/").text

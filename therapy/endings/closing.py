@@ -16,7 +16,7 @@ from therapy.accounts.models import User
 from therapy.audit import services as audit
 from therapy.clients.models import Client
 from therapy.endings.models import Discharge
-from therapy.goals.models import Goal, GoalState
+from therapy.goals.models import GoalState
 from therapy.goals.services import set_state
 from therapy.schedule.mandates import add_mandate, end_mandate, remove_mandate
 from therapy.schedule.models import Mandate, Repeat, Slot, SlotChange
@@ -28,16 +28,13 @@ Closed = list[dict[str, Any]]
 _TERMS = ("therapist_id", "repeat", "time", "minutes", "place", "service")
 
 
-def goals_open_after(client: Client, day: date) -> models.QuerySet[Goal]:
-    """Without objectives, which follow their goal."""
-    return client.goals.filter(parent=None).exclude(closed_on__lte=day)
-
-
 def close_goals(user: User, client: Client, day: date, today: date, met: set[UUID]) -> Closed:
+    """Objectives follow their goal. One that was set to close later keeps its outcome."""
     closed = []
-    for goal in goals_open_after(client, max(day, today)):
+    for goal in client.goals.filter(parent=None).exclude(closed_on__lte=max(day, today)):
         was = {"state": goal.state, "closed_on": goal.closed_on}
         state = GoalState.MET if goal.pk in met else GoalState.DISCONTINUED
+        state = state if goal.is_active else GoalState(goal.state)
         set_state(user=user, goal=goal, state=state, on=max(day, goal.starts_on))
         closed.append({"id": goal.pk, "was": was, "on": goal.closed_on})
     return closed

@@ -12,7 +12,6 @@ from therapy.accounts.access import SignedInRequest, require_planner
 from therapy.audit import services as audit
 from therapy.clients.queries import client_or_404
 from therapy.endings import school_year, services
-from therapy.endings.closing import goals_open_after
 from therapy.endings.forms import DischargeForm, SchoolYearForm
 from therapy.progress.queries import progress_of
 
@@ -24,7 +23,8 @@ def discharge(request: SignedInRequest, client_id: UUID) -> HttpResponse:
         if request.method == "POST":
             messages.info(request, _("This child has been discharged already."))
         return redirect(client)
-    goals = goals_open_after(client, today).prefetch_related("criteria", "phases")
+    goals = client.goals.filter(parent=None, closed_on=None, starts_on__lte=today)
+    goals = goals.prefetch_related("criteria", "phases")
     data = request.POST if request.method == "POST" else None
     form = DischargeForm(data, progress_of(goals, date.min, today), today)
     if form.is_valid():

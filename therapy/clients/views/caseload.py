@@ -32,5 +32,6 @@ def caseload(request: SignedInRequest) -> HttpResponse:
     )
     audit.record_list(request.user, "caseload.view", clients)
     context = {"form": form, "clients": clients, "has_any": bool(everyone)}
+    context["is_year_beginning"] = school_year.year_beginning(today)
     context["offers_new_year"] = not request.htmx and school_year.is_offered(request.user, today)
     return render(request, f"clients/caseload.html{'#list' if request.htmx else ''}", context)
