@@ -47,7 +47,7 @@ _TABLE = {
     (PLANNERS, "GET"): "reports roster-template results-template",
     (PLANNERS, "GET POST"): """district-words
         client-add activity-add skill-add report-period-add roster-import
-        goals-import results-import export""",
+        school-year goals-import results-import export""",
     (CARE_TEAM, "GET"): """home-sheet home-sheet-pdf
         client client-visits session session-state data-sheet-pdf report
         report-pdf report-page report-sessions report-version report-version-pdf play-measures
@@ -56,12 +56,13 @@ _TABLE = {
     (CARE_TEAM, "GET POST"): "absence-add note play-setup play-access",
     (CARE_TEAM, "POST"): """absence-remove play-actions play-again play-sound sample-remove
         visit-entered copied""",
-    (TEAM_PLANNERS, "GET"): "goal-bank report-preview report-preview-pdf",
+    (TEAM_PLANNERS, "GET"): """goal-bank report-preview report-preview-pdf annual-review
+        present-levels-pdf""",
     (TEAM_PLANNERS, "GET POST"): """client-edit goal-add goal-build goal-edit goal-translations
         report-write statements
         mandate-add
         mandate-edit mandate-end export-child client-review client-reevaluation""",
-    (TEAM_PLANNERS, "POST"): """client-archive client-restore goal-baseline goal-state
+    (TEAM_PLANNERS, "POST"): """goal-continue-undo client-restore goal-baseline goal-state
         goal-change-undo
         goal-phase-remove goal-delete
         goal-bank-save goal-bank-remove mandate-remove goal session-imported

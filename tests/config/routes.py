@@ -68,6 +68,9 @@ def records_of(owner, child, goal, visit):
         "child_id": child,
         "user_id": build.user("colleague"),
         "goal_id": goal,
+        "assessment_id": child.assessments.create(
+            test="Grip", given_on=today, scores="4", user=owner
+        ),
         "criterion_id": goal.criteria.first(),
         "phase_id": add_phase(user=owner, goal=goal, starts_on=week.START, label="Splint"),
         "goal-bank-remove.entry_id": save_goal(user=owner, goal=goal),

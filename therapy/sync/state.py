@@ -14,7 +14,7 @@ from therapy.catalog.models import Activity, Skill
 from therapy.clients.models import Client
 from therapy.clients.namesakes import namesakes_of
 from therapy.clients.other_children import OtherChildren
-from therapy.goals.models import GoalState
+from therapy.goals.models import in_use_on
 from therapy.measures.scales import Source
 from therapy.notes.consults import adults_around
 from therapy.notes.content import draft_of
@@ -103,7 +103,7 @@ def common_state(user: User, clinic: Clinic, visits: Sequence[Participant] = ())
 
 def child_state(user: User, client: Client, day: date, visit: Participant | None = None) -> Json:
     """What the screen needs of a child, in `visit` or in one that has yet to start."""
-    shown = Q(state=GoalState.ACTIVE) | Q(closed_on__gt=day)
+    shown = in_use_on(day)
     owed = Participant.objects.awaiting_make_up().filter(client=client, date__lte=day)
     if visit:
         shown, owed = shown | Q(pk__in=visit.results.values("goal")), missed_before(visit)
