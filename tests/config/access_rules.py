@@ -58,7 +58,8 @@ _TABLE = {
         visit-entered copied""",
     (TEAM_PLANNERS, "GET"): """goal-bank report-preview report-preview-pdf annual-review
         present-levels-pdf""",
-    (TEAM_PLANNERS, "GET POST"): """client-edit goal-add goal-build goal-edit goal-translations
+    (TEAM_PLANNERS, "GET POST"): """present-levels assessment-add assessment goal-continue
+        client-discharge client-edit goal-add goal-build goal-edit goal-translations
         report-write statements
         mandate-add
         mandate-edit mandate-end export-child client-review client-reevaluation""",

@@ -1,11 +1,9 @@
-from django.urls import include, path
+from django.urls import path
 
 from therapy.clients.models import ReviewKind
 from therapy.clients.views import care_teams, caseload, child, editing
 
 urlpatterns = [
-    path("", include("therapy.reviews.urls")),
-    path("", include("therapy.endings.urls")),
     path("clients/add/", editing.add, name="client-add"),
     path("clients/<uuid:client_id>/edit/", editing.edit, name="client-edit"),
     *(

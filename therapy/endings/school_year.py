@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 from uuid import UUID
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from therapy.accounts.models import User
@@ -79,7 +80,9 @@ def _graded_lately(user: User, year: int) -> set[UUID]:
     """Children who were added this season, or whose grade was typed or imported in it."""
     hers = Client.objects.visible_to(user).values("pk")
     lately = AuditEvent.objects.filter(
-        action__in=["client.add", "client.edit"], at__date__gte=date(year, _FIRST_MONTH, 1)
+        Q(client_id__in=hers) | Q(client_id=None),
+        action__in=["client.add", "client.edit"],
+        at__gte=timezone.make_aware(datetime(year, _FIRST_MONTH, 1)),
     )
     events = [
         each
