@@ -159,6 +159,7 @@ WORDS = {
         "user.unlock": _("Ended a user’s lockout"),
         "user.handover": _("Handed over a caseload"),
         "user.reset_password": _("Reset a user’s password"),
+        "user.reset_in_window": _("Reset the only admin’s password, in the app’s window"),
         "user.reset_authenticator": _("Reset a user’s authenticator app"),
         "user.profile": _("Changed their own details"),
         "user.sign_out_elsewhere": _("Signed out their other devices"),
