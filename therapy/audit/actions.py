@@ -16,7 +16,7 @@ class Kind(models.TextChoices):
 
 
 # With no child named, these may hold any of them.
-ABOUT_EVERYONE = ("backup.make", "backup.download", "audit.export")
+ABOUT_EVERYONE = ("backup.make", "backup.download", "backup.place", "audit.export")
 
 WORDS = {
     Kind.VIEW: {
@@ -181,6 +181,7 @@ WORDS = {
         "records.export": _("Made an export"),
         "backup.make": _("Made a backup of every record"),
         "backup.download": _("Downloaded a backup of every record"),
+        "backup.place": _("Chose a second place for backups of every record"),
         "audit.export": _("Exported the audit trail"),
     },
     Kind.SIGN_IN: {
@@ -204,6 +205,7 @@ WORDS = {
         "audit.verify": _("Checked the records"),
         "client.erase_view": _("Opened the page for erasing the record"),
         "client.erase": _("Erased the record"),
+        "backup.sheet": _("Opened the recovery sheet"),
         "backup.restore": _("Restored a backup"),
     },
 }
