@@ -19,6 +19,7 @@ from therapy.elsewhere.models import DistrictFormat
 from therapy.elsewhere.views import logs
 from therapy.notes.services import save_note, set_timed
 from therapy.notes.signing import add_addendum, seal_of, sign_note, void_note
+from therapy.sessions.models import Session
 
 MARCH = {"start": "2025-03-01", "end": "2025-03-31"}
 
@@ -107,6 +108,7 @@ def test_her_columns_feed_the_sheet_and_the_copy_buttons(owner, assistant, child
 
 def test_numbers_are_checked_and_printed_and_change_no_seal(owner, child, signed_in):
     note, browser = signed(owner, child, 4), signed_in(owner)
+    Client.objects.update(medicaid_id="0012345678")
     unseen = build.child([owner], "Corentin")
     plans.mandate(owner, unseen, starts_on=date(2025, 3, 3))
     page = {"save": "profile", "full_name": "Test Therapist", "license_number": "OT-0042"}
@@ -117,6 +119,7 @@ def test_numbers_are_checked_and_printed_and_change_no_seal(owner, child, signed
     assert (row["License"], row["NPI"]) == ("OT-0042", "1234567893")
     log = week.text_of(browser.get("/services/log.pdf", MARCH).content)
     assert "License OT-0042 · NPI 1234567893" in log
+    assert "Medicaid ID: 0012345678" in log
     assert "Corentin" in log
     assert "=1+1" in week.text_of(browser.get("/services/notes.pdf", MARCH).content)
     note.signature.refresh_from_db()
@@ -156,3 +159,16 @@ def test_by_command(owner, outsider, child, report):
     assert "Note" not in row
     assert report("--all", kind="notes") == report("--all", "--user", "nobody") == 2
     assert report("--client", "004512", "--user", "outsider") == 2
+
+
+def test_a_consult_has_no_group_and_a_school_narrows_the_sheet(owner, child, signed_in):
+    visit = build.past_visit(owner, child, date(2025, 3, 4))
+    Session.objects.update(service="consultation")
+    save_note(user=owner, participant_id=visit.pk, section="with_whom", text="Teacher")
+    Client.objects.update(school="North")
+    signed(owner, build.child([owner], "Anouk", school="South"), 5)
+    (row,) = rows_in(
+        signed_in(owner).get("/services/sheet.csv", MARCH | {"school": "North"}).getvalue()
+    )
+    assert (row["Service"], row["Group size"]) == ("Consultation", "")
+    assert row["Note"] == "Consulted with: Teacher"

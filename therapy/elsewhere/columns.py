@@ -117,7 +117,8 @@ class VisitFacts:
     @property
     def whole_note(self) -> str:
         parts = headed_sections(self.note.shown_format, self.texts) if self.note else []
-        lines = [text if len(parts) == 1 else f"{heading}: {text}" for heading, text in parts]
+        is_plain = len(parts) == 1 and not self.is_consult
+        lines = [text if is_plain else f"{heading}: {text}" for heading, text in parts]
         return "\n".join(filter(None, [*lines, self.addenda]))
 
     def of_consult(self, section: str) -> str:
@@ -198,7 +199,9 @@ _TABLE = (
     _section("plan", _("Plan")),
     Column("addenda", _("Addenda"), lambda v: v.addenda, is_usual=False, is_prose=True),
     _extra("with_whom", _("Consulted with"), lambda v: v.of_consult("with_whom")),
-    _extra("topic", _("Consult topic"), lambda v: v.of_consult("topic")),
+    Column(
+        "topic", _("Consult topic"), lambda v: v.of_consult("topic"), is_usual=False, is_prose=True
+    ),
     _extra("signed_by", _("Signed by"), lambda v: v.of_note("signature", "name")),
     _extra("cosigner", _("Co-signed by"), lambda v: v.of_note("cosignature", "name")),
     _extra(

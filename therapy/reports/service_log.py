@@ -220,7 +220,9 @@ def story(subject: Subject, blocks: Blocks) -> list[Flowable]:
     if not entries:
         nothing = blocks.no_data(_("No visits were recorded between these dates."))
         return ending_with([nothing, *owed], signature, blocks.width)
+    medicaid = _("Medicaid ID: %s") % subject.client.medicaid_id
     flowables = [
+        *([blocks.paragraph(medicaid, style=SMALL)] if subject.client.medicaid_id else []),
         attendance_panel(blocks, attendance_figures([entry.visit for entry in entries])),
         *owed,
         *blocks.heading(_("Visits"), room=110),

@@ -29,7 +29,9 @@ from therapy.reports.week.drafts import ReportWording
 from therapy.reports.week.outdated import check
 from therapy.reports.week.printing import is_in_doubt
 from therapy.reports.week.queries import version_or_404
+from therapy.reports.wording import day_text
 from therapy.saving import edits
+from therapy.sessions.models import Participant
 from therapy.sessions.queries import visit_or_404
 
 _PER_PAGE = 20
@@ -131,6 +133,10 @@ def _tick(request: SignedInRequest, record: Any) -> bool:
     except ValidationError as error:
         messages.warning(request, error.messages[0])
         return False
+    # The next one takes its place on the screen, so a double tap must not pass unseen.
+    when = day_text(record.date) if isinstance(record, Participant) else record
+    words = _("Ticked: %(name)s, %(when)s.")
+    messages.success(request, words % {"name": record.client, "when": when})
     return True
 
 

@@ -32,12 +32,15 @@ _TYPES = {
 def choose(request: SignedInRequest) -> HttpResponse:
     periods = usual_periods(request.clinic.today())
     initial = {"start": periods["month"].start, "end": periods["month"].end}
-    form = SheetForm(request.GET or None, user=request.user, initial=initial)
+    chosen = request.GET.dict()
+    if period := periods.get(request.GET.get("preset", "")):
+        chosen |= {"start": period.start.isoformat(), "end": period.end.isoformat()}
+    form = SheetForm(chosen or None, user=request.user, initial=initial)
     if form.is_bound and (problem := _problem(form, request.GET.get("kind", ""))):
         form.add_error(None, problem)
     context = {
         "form": form,
-        "periods": periods.values(),
+        "periods": periods,
         "columns": columns_of(DistrictFormat.of(request.user)),
     }
     return render(request, "elsewhere/logs.html", context)
