@@ -10,7 +10,6 @@ from contextlib import AbstractContextManager, contextmanager
 
 
 @contextmanager
-<<<<<<< ours
 def _backup_at_shutdown() -> Iterator[None]:
     from therapy.backup import timing
 
@@ -20,13 +19,3 @@ def _backup_at_shutdown() -> Iterator[None]:
 
 # The backup is first, so that it is made after everything else has stopped writing.
 COMPANIONS: tuple[Callable[[], AbstractContextManager[object]], ...] = (_backup_at_shutdown,)
-=======
-def _last_backup() -> Iterator[None]:
-    from therapy.backup.timing import back_up_at_shutdown
-
-    yield
-    back_up_at_shutdown()
-
-
-COMPANIONS: tuple[Callable[[], AbstractContextManager[object]], ...] = (_last_backup,)
->>>>>>> theirs
