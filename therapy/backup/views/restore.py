@@ -40,6 +40,8 @@ def restore(request: HttpRequest) -> HttpResponse:
         except WrongPassphrase:
             form.add_error("key", _wrong(form.cleaned_data["key"]))
         except BackupError as error:
+            if User.objects.exists():  # she tapped twice, and the first restore has finished
+                return redirect("login")
             form.add_error(None, _("Nothing was restored: %(cause)s.") % {"cause": error})
         else:
             request.session.flush()  # its row went with the empty database
