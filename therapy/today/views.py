@@ -14,6 +14,7 @@ from django.views.decorators.http import require_safe
 from therapy.accounts.access import SignedInRequest
 from therapy.accounts.models import User
 from therapy.audit import services as audit
+from therapy.backup import reminder
 from therapy.catalog.models import Activity
 from therapy.clients.models import Client
 from therapy.notes.queries import (
@@ -106,6 +107,7 @@ def today(request: SignedInRequest) -> HttpResponse:
         "owed": capped("owed", _owed(clients, day, plan.calendar)),
         "unsure": [each for each in clients if each.unsure_goal_id and user.can_plan],
         "unattended": count_unattended() if user.is_admin else {},
+        "backup_owed": user.is_admin and reminder.owed(request.clinic),
     }
     archived_since = (visit.client for visit in (*visits, *context["unplanned"]))
     signed = (note.participant.client for note in to_cosign)
