@@ -2,6 +2,7 @@ from datetime import time, timedelta
 
 import pytest
 from django.core.exceptions import ValidationError
+from django.utils import timezone
 
 from tests import build
 from tests.saving.pages import own_form
@@ -68,7 +69,8 @@ def test_a_child_is_seen_as_usual_through_a_last_day_to_come(owner, child, goal,
     discharge(user=owner, client_id=child.pk, last_day=march(20), reason="moved")
     plans.set_clock(monkeypatch, march(20), time(16))
     assert list(Client.objects.current()) == [child]
-    assert len(child_state(owner, child, march(20))["goals"]) == 1
+    with timezone.override(plans.ZONE):
+        assert len(child_state(owner, child, march(20))["goals"]) == 1
     plans.set_clock(monkeypatch, march(21), time(0, 1))
     assert not Client.objects.current()
     assert child_state(owner, child, march(21))["goals"] == []

@@ -82,7 +82,7 @@ def _graded_lately(user: User, year: int) -> set[UUID]:
     lately = AuditEvent.objects.filter(
         Q(client_id__in=hers) | Q(client_id=None),
         action__in=["client.add", "client.edit"],
-        at__gte=timezone.make_aware(datetime(year, _FIRST_MONTH, 1)),
+        at__gte=datetime(year, _FIRST_MONTH, 1, tzinfo=timezone.get_current_timezone()),
     )
     events = [
         each
