@@ -37,11 +37,13 @@ _TABLE = {
         ANY_USER,
         "GET",
     ): """today session-new offline-day offline-children play-lock schedule schedule-week
+        workload consult-choose
         minutes catalog activity skill printables deck-pdf deck-with-backs-pdf mat-pdf
         rule-sheet-pdf every-rule-sheet-pdf to-enter services services-xlsx services-csv
         services-log-pdf services-notes-pdf tablet-it""",
     (ANY_USER, "GET POST"): """district-columns
         in-use account choose-password choose-pin authenticator
+        time-add
         authenticator-set-up caseload session-earlier phrases slot-add slot-add-once closures""",
     (ANY_USER, "POST"): "entered-many entered-undo logout sync play-leave play-sign-out",
     (PLANNERS, "GET"): "reports roster-template results-template",
@@ -53,7 +55,7 @@ _TABLE = {
         report-pdf report-page report-sessions report-version report-version-pdf play-measures
         mandates goal session-imported play-board sample sample-picture sample-thumbnail
         goal-samples""",
-    (CARE_TEAM, "GET POST"): "absence-add note play-setup play-access",
+    (CARE_TEAM, "GET POST"): "consult-add child-time-add absence-add note play-setup play-access",
     (CARE_TEAM, "POST"): """absence-remove play-actions play-again play-sound sample-remove
         visit-entered copied""",
     (TEAM_PLANNERS, "GET"): """goal-bank report-preview report-preview-pdf annual-review
@@ -70,8 +72,11 @@ _TABLE = {
         report-withdraw report-confirm""",
     (HER_OWN, "GET"): """report-period report-period-pdf report-period-zip
         report-proofs-pdf report-proof-all report-finalize-all import-progress""",
-    (HER_OWN, "GET POST"): "slot-change slot-end occurrence report-period-edit import-undo",
-    (HER_OWN, "POST"): """absence-undo phrase-remove closure-remove occurrence-cancel
+    (
+        HER_OWN,
+        "GET POST",
+    ): "time-edit slot-change slot-end occurrence report-period-edit import-undo",
+    (HER_OWN, "POST"): """time-remove absence-undo phrase-remove closure-remove occurrence-cancel
         occurrence-undo occurrence-missed report-period-remove report-proof-one
         report-finalize-one""",
     (AUTHOR_OR_ADMIN, "GET POST"): "activity-edit skill-edit",

@@ -15,7 +15,15 @@ from django.template.loader import render_to_string
 
 from therapy.measures import MEASURES
 from therapy.measures.scales import Assistance, Cue, Hand, rating_text
-from therapy.notes.models import LONGEST_TEXT, NARRATIVE_HEADINGS, SOAP, NoteFormat
+from therapy.notes.consults import ADULTS
+from therapy.notes.models import (
+    CONSULT_FORMAT,
+    HEADINGS,
+    LONGEST_CONSULT_LINE,
+    LONGEST_TEXT,
+    NoteFormat,
+    Section,
+)
 from therapy.schedule.services import OTHER_REASONS
 from therapy.sessions.models import Attendance, Service
 from therapy.stats.figures import RATINGS
@@ -35,7 +43,12 @@ VOCABULARY: dict[str, Any] = {
     "other_reasons": OTHER_REASONS,
     "services": Service.choices,
     "formats": NoteFormat.choices,
-    "sections": [(each.value, each.label, NARRATIVE_HEADINGS[each]) for each in SOAP],
+    "sections": [
+        (each.value, *(HEADINGS[name].get(each, "") for name in (*NoteFormat, CONSULT_FORMAT)))
+        for each in Section
+    ],
+    "adults": list(ADULTS.values()),
+    "longest_consult_line": LONGEST_CONSULT_LINE,
     "longest_text": LONGEST_TEXT,
 }
 SHELLS = {"today": "offline/today.html", "session": "sessions/screen.html"}
