@@ -15,11 +15,14 @@ from therapy.reports.models import ReportPeriod
 from therapy.reviews.models import Assessment
 from therapy.schedule.models import Closure, Mandate, Slot
 from therapy.sessions.models import Participant, Session
+from therapy.workload.models import OtherTime
 
 MAYA = {"given_name": "Maya", "family_name": "Lee"}
 _SLOT = {"time": "15:00", "clients": Client}
 _PERIOD = {"starts_on": "2026-01-01", "ends_on": "2026-02-01", "due_on": "2026-02-05"}
 _EARLIER = {"date": "2025-05-01", "start": "09:00", "end": "09:30", "clients": Client}
+_CONSULT = {"with_whom": "Aide", "topic": "Grip", "minutes": 5, "date": "2025-05-01"}
+_TIME = {"kind": "travel", "minutes": 20}
 _SCORES = {"test": "Pinch", "given_on": "2025-05-01", "scores": "3 kg"}
 _USER = {"username": "ann", "full_name": "Ann", "new_password": build.PASSWORD}
 # What is added, what she types, what she changes after Back, and whether that can correct it.
@@ -38,6 +41,9 @@ ADDITIONS = {
     "user-add": (User, _USER, {"credentials": "OTD"}, True),
     "absence-add": (Participant, {"date": "2025-05-01"}, {"date": "2025-05-02"}, False),
     "session-earlier": (Session, _EARLIER, {"date": "2025-05-02"}, False),
+    "consult-add": (Session, _CONSULT | {"end": "09:00"}, {"date": "2025-05-02"}, False),
+    "time-add": (OtherTime, _TIME, {"minutes": 25}, True),
+    "child-time-add": (OtherTime, _TIME, {"minutes": 25}, True),
     "phrases": (Phrase, {"text": "Kean."}, {"text": "Keen."}, False),
     "note": (Addendum, {"text": "Left."}, {"text": "Left hand."}, False),
 }

@@ -30,6 +30,7 @@ EDITS = {
     "goal-edit": ("target_accuracy", "90", "70", "title", "Deals twenty"),
     "assessment": ("scores", "5", "6", "test", "Pinch"),
     "mandate-edit": ("minutes", "45", "60", "per", "month"),
+    "time-edit": ("minutes", "50", "60", "kind", "travel"),
     "slot-change": ("time", "13:00", "14:00", "place", "Gym"),
     "occurrence": ("minutes", "45", "20", "place", "Gym"),
     "user": ("credentials", "OTD", "COTA", "role", "admin"),

@@ -11,12 +11,14 @@ from therapy.accounts.models import Clinic
 from therapy.notes.consults import log_consult
 from therapy.notes.content import draft_of
 from therapy.notes.document import document_of
+from therapy.notes.models import Note
 from therapy.notes.services import save_note
 from therapy.notes.signing import sign_note
 from therapy.sessions.cautions import cautions_for
 from therapy.sessions.models import Participant
 from therapy.sessions.queries import counted_results
 from therapy.sessions.services import edit_session
+from therapy.verify.run import verify
 
 ASKED = {"with_whom": "Ms. <b>Lee</b>", "topic": "Pencil grip & seating"}
 
@@ -101,3 +103,15 @@ def test_a_colleagues_consult_during_therapy_is_no_overlap(owner, assistant, chi
     therapy = held(assistant, child)
     log_consult(user=owner, client=child, ended_at=therapy.ended_at, minutes=10, **ASKED)
     assert not any("overlaps" in each for each in cautions_for(therapy))
+
+
+def test_a_consult_signed_as_a_soap_note_reads_and_verifies_as_signed(owner, child, monkeypatch):
+    visit = held(owner, child, service="consultation")
+    write(visit, assessment="Talked.")
+    with monkeypatch.context() as earlier_release:
+        earlier_release.setattr(Note, "shown_format", "soap")
+        earlier_release.setattr("therapy.notes.signing.CONSULT_SECTIONS", ())
+        sign_note(user=owner, participant_id=visit.pk)
+    assert sections_of(visit) == {"Assessment": "Talked."}
+    assert "Not recorded" in text_of(child, kind="service-log")
+    assert verify().findings == []
