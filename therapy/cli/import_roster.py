@@ -68,7 +68,7 @@ def _document(plan: "RosterChanges") -> dict[str, Any]:
 
 def _summary(plan: "RosterChanges", *, assigned: bool) -> Iterator[str]:
     for found in plan.changed:
-        yield f"Row {found.entry.row} changes {', '.join(found.changes)}."
+        yield f"Row {found.entry.row} changes {', '.join(found.changes) or 'mandates or goals'}."
     for change in plan.mandates:
         mandate, verb = change.mandate, "changes" if change.was else "adds"
         days = f"from {mandate.starts_on}" + (f" to {mandate.last_day}" if mandate.last_day else "")

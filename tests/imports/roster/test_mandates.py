@@ -56,6 +56,7 @@ def today(clinic):
         ("Minutes|Frequency|Per|Total minutes", "30|2|week|60", WEEKLY),
         ("Minutes|Frequency|Individual/Group", "30|weekly|Group", "Group, 30 min a week"),
         ("Mandate|Group size", "2x30|3", "Group, 2 × 30 min a week"),
+        ("Direct|Consult|Minutes|Frequency", "|X|15|Monthly", "Consultation, 15 min a month"),
         ("OT services", "2 x 30 min weekly", WEEKLY),
         ("Mandate", "30 minutes, 2 times per week", WEEKLY),
         ("Mandate", "30x2/wk 1:1", WEEKLY),
@@ -174,7 +175,8 @@ def test_a_later_list_corrects_what_has_not_begun_and_extends_what_goes_on(today
     listing("30 weekly", start, end)
     listing("20 weekly", start, end)
     listing("20 weekly", start, end + 7 * DAY)
-    assert stored() == [("20", start, end + 7 * DAY)]
+    assert listing("2x10 weekly", start, end + 7 * DAY).counts["changed"] == 1
+    assert stored() == [("2 × 10", start, end + 7 * DAY)]
 
 
 def test_a_year_under_way_is_never_changed_by_a_list(today):
@@ -190,6 +192,14 @@ def test_her_own_changes_outlast_importing_again_and_undoing(owner, today):
     assert not listing("30 weekly").source
     assert undo_import(user=None, source=source).steps == []
     assert stored() == [("30", date(2020, 1, 6), date(2020, 2, 7))]
+
+
+def test_she_can_say_which_columns_hold_a_mandate_and_a_goal(signed_in, owner):
+    browser = signed_in(owner)
+    page = upload(browser, f"Name,How long,When,Aim\nAl Ray,30,2x/week,{SHOES}")
+    fields = enumerate(["full_name", "minutes_", "frequency_", "goal_"])
+    submit(browser, submit(browser, page, go="assign", **{f"column_{n}": f for n, f in fields}))
+    assert (str(Mandate.objects.get()), Goal.objects.get().sentence) == (WEEKLY, SHOES)
 
 
 def test_choosing_a_child_takes_all_of_her_rows(signed_in, owner):

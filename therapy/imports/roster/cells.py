@@ -80,7 +80,8 @@ def _read_hand(cell: str) -> str:
 def language_in(cell: str) -> str | None:
     """The code, if it is one that Deftdeck speaks."""
     return next(
-        (k.value for k, names in _LANGUAGES.items() if re.fullmatch(names, fold(cell))), None
+        (k.value for k, names in _LANGUAGES.items() if re.fullmatch(names, fold(cell).strip(". "))),
+        None,
     )
 
 

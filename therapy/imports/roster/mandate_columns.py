@@ -55,7 +55,8 @@ _ANOTHER_THERAPY = re.compile(
     r"|adapt|transport|behavior|resource|speciali[sz]ed|sai|sdi)(?:\b|(?<=[a-z]{5}))",
     re.IGNORECASE,
 )
-_NO_AMOUNT = re.compile(r"as needed|prn|monitor(ing)?|eval(uation)?( only)?|yes|no|[xyn]", re.I)
+_NO_AMOUNT = re.compile(r"as needed|prn|monitor(ing)?|eval(uation)?( only)?", re.I)
+_TICK = re.compile(r"(?P<yes>[xy✓✔]|yes|true)|no?|false", re.I)
 
 
 @dataclass
@@ -141,6 +142,13 @@ class MandateReader:
             # A bare "Start date" is the goals' and the services' both.
             kind = _kind(header) if name in ("starts_on", "due_on") else name.rstrip("0123456789")
             if kind in MANDATE_FIELDS:
+                if (
+                    kind == "minutes_"
+                    and _service_in(header)
+                    and all(_TICK.fullmatch(c) for _r, c in reader.column(name))
+                ):
+                    self._groups[0,].setdefault("service_", []).append(name)
+                    continue
                 key = (seen[header], *_service_in(header), *re.findall(r"\d+", header))
                 self._groups[key].setdefault(kind, []).append(name)
                 seen[header] += 1
@@ -195,9 +203,11 @@ class MandateReader:
 
     def _read_cell(self, name: str, cell: str) -> list[Terms]:
         """One cell may list several mandates. Its header says what the cell leaves out."""
-        if _NO_AMOUNT.fullmatch(cell):
-            return []
         header, found = self._headers[name].lower(), []
+        if (tick := _TICK.fullmatch(cell)) and tick["yes"]:
+            return [{"service": each or Service.INDIVIDUAL} for each in _service_in(header)]
+        if tick or _NO_AMOUNT.fullmatch(cell):
+            return []
         if "size" in header and cell.isdigit():
             return [{"service": Service.INDIVIDUAL if cell == "1" else Service.GROUP}]
         with suppress(ValueError):

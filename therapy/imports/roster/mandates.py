@@ -76,7 +76,8 @@ class MandatePlanner:
         if same and same.stopped_on and not (same in ahead and same.stopped_on >= end):
             self.reader.note(_("A mandate that has been ended here stays ended."), row.row)
         elif same and (same.stopped_on or row.ends_on in (None, same.ends_on) or end < today):
-            return
+            if same in ahead and new.sessions and not same.sessions:
+                self._edit(client, row, same, sessions=new.sessions)
         elif (
             end < (today if met else start)
             or len(ahead) > 1

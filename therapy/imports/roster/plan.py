@@ -113,9 +113,7 @@ class RosterChanges(Plan):
 
     @property
     def writes(self) -> int:
-        """How many children get anything."""
-        known = {found.client.pk for found in self.changed} | self.planned_for
-        return len(self.added) + len(known - {*self.new_ids.values()})
+        return len(self.added) + len(self.changed)
 
     @property
     def planned_for(self) -> set[UUID]:
@@ -193,9 +191,7 @@ def plan_import(
                 )
                 plan.warnings.append(text % {"row": entry.row, "name": entry.name})
     if unspoken := {entry.values.get("other_language", "") for entry in plan.added} - {""}:
-        text = _(
-            "Deftdeck does not speak %s. Each is noted on the child’s page; papers are in English."
-        )
+        text = _("Noted on the child’s page, but games and papers stay in English: %s.")
         plan.warnings.append(text % Truncator(", ".join(sorted(unspoken))).chars(200))
     if any(name.startswith(PLAN_FIELDS) for name in sheet.headers):
         _plan_goals_and_mandates(plan, sheet, order, can_ask=bool(user))
@@ -249,6 +245,11 @@ def _plan_goals_and_mandates(
         where = Truncator(", ".join(dict.fromkeys(numbers))).chars(60)
         plan.warnings.append(_("%(text)s Rows: %(rows)s.") % {"text": text, "rows": where})
     plan.warnings += plan.goals.warnings
+    known, planned_for = plan.changed + plan.unchanged, plan.planned_for
+    plan.changed, plan.unchanged = [], []
+    for match in sorted(known, key=lambda match: match.entry.row):
+        is_changed = match.changes or match.client.pk in planned_for
+        (plan.changed if is_changed else plan.unchanged).append(match)
     # A child's further rows were not skipped after all.
     used = {record.row for record in records}
     plain = {(row, _("repeats row %d") % e.row) for e, _client in children for row in e.repeats}

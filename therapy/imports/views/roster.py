@@ -66,9 +66,7 @@ class RosterImport(ImportStep):
         )
         text %= plan.counts
         if plan.planned_for:
-            more = _(
-                "Mandates: %(mandates)d. Goals: %(goals)d, with %(unsure)d for you to confirm."
-            )
+            more = _("Mandates: %(mandates)d. Goals: %(goals)d. Targets to confirm: %(unsure)d.")
             counts = {"mandates": len(plan.mandates), "goals": len(plan.goals.writes)}
             text += " " + more % (counts | plan.goals.counts)
         return plan, text
