@@ -135,7 +135,7 @@ class MandateForm(ServiceForm):
                 raise ValueError(_("Write it like 2 × 30."))
             data["sessions"], minutes = (
                 terms.get("sessions"),
-                terms.get("minutes", terms.get("number", 0)),
+                terms.get("minutes") or terms.get("number", 0),
             )
             data["minutes"] = mandate_words.total(data["sessions"], minutes)
         except ValueError as error:
