@@ -13,7 +13,7 @@ from therapy.demo.stage import Stage
 from therapy.schedule import one_offs
 from therapy.schedule.days_off import add_closure
 from therapy.schedule.mandates import add_mandate
-from therapy.schedule.models import Per, Repeat
+from therapy.schedule.models import DayKind, Per, Repeat
 from therapy.schedule.occurrences import load_schedule
 from therapy.schedule.periods import DAY, monday_of
 from therapy.schedule.planning import add_slot, usual_service
@@ -106,11 +106,11 @@ def holidays(year: int) -> Iterator[tuple[date, date, str]]:
 def add_holidays(stage: Stage, since: date) -> None:
     """None covers today: whatever the date, a visitor finds a working day."""
     today = stage.today
-    for user in stage.staff.treating:
-        for year in range(since.year - 1, today.year + 1):
-            for first, last, reason in holidays(year):
-                if since <= last < today:
-                    add_closure(user=user, starts_on=first, ends_on=last, reason=reason)
+    user, kind = stage.staff.therapist, DayKind.HOLIDAY
+    for year in range(since.year - 1, today.year + 1):
+        for first, last, reason in holidays(year):
+            if since <= last < today:
+                add_closure(user=user, kind=kind, starts_on=first, ends_on=last, reason=reason)
 
 
 def add_coming_changes(stage: Stage) -> None:

@@ -65,12 +65,18 @@ class SourceForm(SchoolForm):
 
 class EntryForm(forms.Form):
     reason = forms.CharField(label=_("Name"), max_length=100, required=False)
-    starts_on = DayField(label=_("First day"), required=False)
-    ends_on = DayField(label=_("Last day"), required=False)
+    starts_on = DayField(label=_("From"), required=False)
+    ends_on = DayField(label=_("To"), required=False)
     kind = forms.ChoiceField(
         label=_("What it is"),
         required=False,
-        choices=[*DayKind.choices, (SCHOOL_DAY, _("School day: leave it out"))],
+        choices=[
+            (DayKind.HOLIDAY.value, _("Holiday")),
+            (DayKind.CLOSED.value, _("Closure")),
+            (DayKind.FIRST_DAY.value, _("First day")),
+            (DayKind.LAST_DAY.value, _("Last day")),
+            (SCHOOL_DAY, _("Leave out")),
+        ],
     )
 
     def clean(self) -> None:

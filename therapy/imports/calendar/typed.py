@@ -44,14 +44,17 @@ _DAY_ALONE = re.compile(
     rf"(?:(?P<weekday>{_WEEKDAY}),? ?)?(?P<day>\d\d?){_NTH}{_NO_DAY}{_YEAR}", re.IGNORECASE
 )
 _JOIN = re.compile(
-    rf"(?: ?\({_WEEKDAY}\))?(?:(?P<range>\s*(?:-+|\bto\b|through|thru|until)\s*|[\t,;|](?=\d+[-/]))"
-    r"|(?P<tab>\t)|\s*(?:,? ?(?:&|\band\b)|,)\s*)",
+    rf"(?: ?\({_WEEKDAY}\))?(?:(?P<range>\s*(?:-+|\bto\b|through|thru|until)\s*)"
+    r"|(?P<tab>\t)|\s*(?:,? ?(?:&|\band\b)|(?P<comma>[,;|]))\s*)",
     re.IGNORECASE,
 )
 _DAY_FIRST = re.compile(
     rf"(?<![\d/:.])(?P<days>\d\d?{_NTH}(?: ?[-&] ?\d\d?{_NTH})?)[ -](?:of )?(?P<month>{_MONTH})"
     r"(?! ?\d\d?(?!\d))(?:-(?:20)?(?P<year>\d\d)\b(?! ?[a-z]{3}\b-))?",
     re.IGNORECASE,
+)
+_TWO_COLUMNS = re.compile(
+    r"\b(?:start|begin|from|first).*[,;|].*\b(?:end|to|last)\b", re.IGNORECASE
 )
 _MONTH_HEADING = re.compile(rf"({_MONTH}),? ?(?:20\d\d)?:?", re.IGNORECASE)
 _SCHOOL_YEAR = re.compile(r"\b20(\d\d) ?[-/] ?(?:20)?(\d\d)\b(?![-/]\d)")
@@ -85,7 +88,7 @@ def read_typed(text: str, year: int) -> list[Entry]:
             continue
         if month and _DAY_ALONE.match(line) and not any(each.match(line) for each in _DATES):
             line = re.sub(r"(?=\d)", f"{month} ", line, count=1)
-        if not (groups := _groups(line)):
+        if not (groups := _groups(line, is_table=bool(_TWO_COLUMNS.search(heading)))):
             if (title := _SCHOOL_YEAR.search(line)) and int(title[2]) == int(title[1]) + 1:
                 year = 2000 + int(title[1])
             elif re.search(rf"\d|{_MONTH}", line, re.IGNORECASE):
@@ -123,7 +126,8 @@ def _is_bare(line: str) -> bool:
     return [name for _group, name in _named(line, _groups(line))] == [""]
 
 
-def _groups(line: str) -> list[_Group]:
+def _groups(line: str, *, is_table: bool = False) -> list[_Group]:
+    """Commas part single days, except under a table's header, such as “Start, End, Event”."""
     groups, at = [], 0
     while found := [match for each in _DATES if (match := each.search(line, at))]:
         first = min(found, key=lambda match: match.start())
@@ -133,12 +137,13 @@ def _groups(line: str) -> list[_Group]:
         start = first.start() if day.weekday else first.start() + len(first["weekday"] or "")
         group = _Group(start, first.end(), [(day, day)])
         while join := _JOIN.match(line, group.end):
-            patterns = _DATES if join["tab"] else [*_DATES, _DAY_ALONE]
+            is_cell = join["tab"] or (is_table and join["comma"])
+            patterns = _DATES if is_cell else [*_DATES, _DAY_ALONE]
             more = next(filter(None, (each.match(line, join.end()) for each in patterns)), None)
             if not more:
                 break
             begun, day = group.spans[-1][0], _day(more, day)
-            if join["range"] or join["tab"]:
+            if join["range"] or is_cell:
                 group.spans[-1] = (begun, day)
             else:
                 group.spans.append((day, day))
