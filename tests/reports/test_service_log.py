@@ -11,6 +11,7 @@ from tests.reports.visits import day, drafted, held, signed
 from therapy.accounts.models import Clinic
 from therapy.notes.signing import void_note
 from therapy.reports.subject import Edition
+from therapy.schedule.days_off import set_absence_rule
 from therapy.schedule.mandates import add_mandate
 from therapy.schedule.minutes import delivered_and_owed
 from therapy.schedule.standings import standings
@@ -88,6 +89,16 @@ def test_with_no_visits_the_minutes_are_still_owed(owner, child):
     text = log_of(child)
     assert "No data for this period" in text
     assert "300 0 300 remaining" in text
+
+
+def test_the_log_says_which_rule_it_used(owner, child):
+    add_mandate(user=owner, client=child, minutes=100, sessions=4, per="month", starts_on=day(0))
+    record_absence(user=owner, client=child, on=day(1), attendance="student_absent")
+    assert "own absence is owed" in log_of(child)
+    set_absence_rule(user=owner, owes_absences=False)
+    text = log_of(child)
+    assert "own absence is not owed" in text
+    assert "275 remaining" in text
 
 
 def with_other_services(owner, child):

@@ -54,7 +54,7 @@ _DAY_FIRST = re.compile(
     re.IGNORECASE,
 )
 _TWO_COLUMNS = re.compile(
-    r"\b(?:start|begin|from|first).*[,;|].*\b(?:end|to|last)\b", re.IGNORECASE
+    r"\b(?:start|begin|from).*[,;|].*\b(?:end|to)\b", re.IGNORECASE
 )
 _MONTH_HEADING = re.compile(rf"({_MONTH}),? ?(?:20\d\d)?:?", re.IGNORECASE)
 _SCHOOL_YEAR = re.compile(r"\b20(\d\d) ?[-/] ?(?:20)?(\d\d)\b(?![-/]\d)")
