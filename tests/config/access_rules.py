@@ -44,12 +44,13 @@ _TABLE = {
     (ANY_USER, "GET POST"): """district-columns
         in-use account choose-password choose-pin authenticator
         time-add
-        authenticator-set-up caseload session-earlier phrases slot-add slot-add-once closures""",
+        authenticator-set-up caseload session-earlier phrases slot-add slot-add-once closures
+        close-day""",
     (ANY_USER, "POST"): "entered-many entered-undo logout sync play-leave play-sign-out",
     (PLANNERS, "GET"): "reports roster-template results-template",
     (PLANNERS, "GET POST"): """district-words
         client-add activity-add skill-add report-period-add roster-import
-        school-year goals-import results-import export""",
+        school-year calendar-year goals-import results-import export""",
     (CARE_TEAM, "GET"): """home-sheet home-sheet-pdf
         client client-visits session session-state data-sheet-pdf report
         report-pdf report-page report-sessions report-version report-version-pdf play-measures
@@ -84,9 +85,10 @@ _TABLE = {
     (ADMINS, "GET"): "audit audit-export",
     (ADMINS, "GET POST"): """clinic clinic-settings user-add audit-check audit-children
         backup-download""",
+    (ADMINS, "POST"): "absence-rule",
     (ADMINS_UNSEEN, "GET"): "audit-child",
     (ADMINS_UNSEEN, "GET POST"): "user user-caseload user-handover child-erase",
-    (ADMINS_UNSEEN, "POST"): """user-disable user-enable user-unlock user-reset-password
+    (ADMINS_UNSEEN, "POST"): """user-end-cover user-disable user-enable user-unlock user-reset-password
         user-reset-authenticator""",
 }
 # By route and method.
