@@ -46,7 +46,8 @@ _TABLE = {
         time-add
         authenticator-set-up caseload session-earlier phrases slot-add slot-add-once closures
         close-day""",
-    (ANY_USER, "POST"): "entered-many entered-undo logout sync play-leave play-sign-out",
+    (ANY_USER, "POST"): """entered-many entered-undo logout sync play-leave play-sign-out
+        calendar-clear""",
     (PLANNERS, "GET"): "reports roster-template results-template",
     (PLANNERS, "GET POST"): """district-words
         client-add activity-add skill-add report-period-add roster-import
@@ -77,7 +78,8 @@ _TABLE = {
         HER_OWN,
         "GET POST",
     ): "time-edit slot-change slot-end occurrence report-period-edit import-undo",
-    (HER_OWN, "POST"): """time-remove absence-undo phrase-remove closure-remove occurrence-cancel
+    (HER_OWN, "POST"): """time-remove absence-undo phrase-remove closure-remove
+        closure-missed closure-holiday occurrence-cancel
         occurrence-undo occurrence-missed report-period-remove report-proof-one
         report-finalize-one""",
     (AUTHOR_OR_ADMIN, "GET POST"): "activity-edit skill-edit",
@@ -88,8 +90,8 @@ _TABLE = {
     (ADMINS, "POST"): "absence-rule",
     (ADMINS_UNSEEN, "GET"): "audit-child",
     (ADMINS_UNSEEN, "GET POST"): "user user-caseload user-handover child-erase",
-    (ADMINS_UNSEEN, "POST"): """user-end-cover user-disable user-enable user-unlock user-reset-password
-        user-reset-authenticator""",
+    (ADMINS_UNSEEN, "POST"): """user-disable user-enable user-unlock user-reset-password
+        user-reset-authenticator user-end-cover""",
 }
 # By route and method.
 RULES = {
