@@ -31,7 +31,7 @@ ADMINS_UNSEEN = Rule(404, 404, 404, OK)
 _TABLE = {
     (PUBLIC, "GET"): "health service-worker offline-today offline-session tablet",
     (ONLY_WITH_LAN, "GET"): "tablet-authority",
-    (PUBLIC, "GET POST"): "first-run login login-code",
+    (PUBLIC, "GET POST"): "first-run backup-restore login login-code",
     (PUBLIC, "POST"): "unlock",
     (
         ANY_USER,
@@ -86,7 +86,7 @@ _TABLE = {
     (AUTHOR_OR_ADMIN, "POST"): "activity-retire activity-restore skill-retire skill-restore",
     (ADMINS, "GET"): "audit audit-export",
     (ADMINS, "GET POST"): """clinic clinic-settings user-add audit-check audit-children
-        backup-download""",
+        backup-download backup-place backup-sheet""",
     (ADMINS, "POST"): "absence-rule",
     (ADMINS_UNSEEN, "GET"): "audit-child",
     (ADMINS_UNSEEN, "GET POST"): "user user-caseload user-handover child-erase",
