@@ -44,7 +44,8 @@ _TABLE = {
     (ANY_USER, "GET POST"): """district-columns
         in-use account choose-password choose-pin authenticator
         time-add
-        authenticator-set-up caseload session-earlier phrases slot-add slot-add-once closures
+        authenticator-set-up caseload session-earlier phrases slot-add
+        schedule-plan slot-add-once closures
         close-day""",
     (ANY_USER, "POST"): """entered-many entered-undo logout sync play-leave play-sign-out
         calendar-clear""",
