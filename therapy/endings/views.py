@@ -75,7 +75,8 @@ def new_year(request: SignedInRequest) -> HttpResponse:
             return redirect("school-year")
     steps = school_year.steps_taken(user, year).select_related("client", "user")
     done = list(steps.order_by("client__search_text"))
-    audit.record_list(user, "client.list", [each.client for each in (*form.proposals, *done)])
+    listed = [each.client for each in form.proposals] + [each.client for each in done]
+    audit.record_list(user, "client.list", listed)
     context = {"year": f"{year}–{(year + 1) % 100:02}", "form": form, "done": done}
     context["may_undo"] = any(each.user_id == user.pk for each in done)
     return render(request, "endings/school_year.html", context)
