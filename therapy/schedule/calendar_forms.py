@@ -6,7 +6,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from therapy.accounts.fields import DayField
-from therapy.accounts.models import User
+from therapy.accounts.models import Role, User
 from therapy.clients.models import Client
 from therapy.clients.names import fold
 from therapy.schedule.models import DayKind
@@ -17,22 +17,22 @@ _EVERY_SCHOOL = "*"
 class SchoolForm(forms.Form):
     school = forms.ChoiceField(
         label=_("School"),
-        error_messages={"required": _("Choose one. Colleagues have children at other schools.")},
+        error_messages={"required": _("Choose one. A holiday holds for your colleagues too.")},
     )
 
     def __init__(self, *args: Any, user: User, **options: Any) -> None:
         super().__init__(*args, **options)
-        named = Client.objects.current().exclude(school="").order_by()
-        hers = {
-            fold(name): name for name in named.visible_to(user).values_list("school", flat=True)
-        }
+        named = Client.objects.visible_to(user).current().exclude(school="")
+        hers = {fold(name): name for name in named.values_list("school", flat=True)}
         choices = [(_EVERY_SCHOOL, _("Every school")), *((hers[key],) * 2 for key in sorted(hers))]
         field: Any = self.fields["school"]
-        # Those schools may keep another calendar, so "every school" must not be an oversight.
-        field.required = any(
-            fold(name) not in hers for name in named.values_list("school", flat=True).distinct()
-        )
+        # A colleague's schools may keep another calendar, so "every school" must be meant.
+        others = User.objects.exclude(pk=user.pk).exclude(role=Role.ASSISTANT)
+        field.required = self.changes_minutes() and others.filter(clients__isnull=False).exists()
         field.choices = [("", _("Choose…")), *choices] if field.required else choices
+
+    def changes_minutes(self) -> bool:
+        return True
 
     def clean_school(self) -> str:
         school: str = self.cleaned_data["school"]
@@ -52,3 +52,6 @@ class ClosureForm(SchoolForm):
         super().__init__(*args, user=user, **options)
         if not user.can_plan:
             self.fields["kind"].choices = [(DayKind.CLOSED.value, DayKind.CLOSED.label)]  # type: ignore[attr-defined]
+
+    def changes_minutes(self) -> bool:
+        return not self.is_bound or self.data.get("kind") not in (None, DayKind.CLOSED)
