@@ -221,6 +221,9 @@ def _note(visit: Participant, clinic: Clinic) -> Json:
         return {
             "url": reverse("note", args=[visit.pk]),
             "plain_text": document.plain_text,
+            "copied_url": reverse(
+                "copied", args=[visit.client_id], query={"what": "note", "record": str(visit.pk)}
+            ),
             "status": [*document.signatures, *document.flags],
         }
     draft = draft_of(visit, clinic)

@@ -152,7 +152,7 @@ export class NoteEditor {
   #showSigned(note) {
     setText(part(this.element, "status"), note.status.join("\n"));
     setText(part(part(this.element, "signed"), "text"), note.plain_text);
-    this.element.querySelector("[data-copy]").dataset.copy = note.plain_text;
+    Object.assign(this.element.querySelector("[data-copy]").dataset, { copy: note.plain_text, record: note.copied_url ?? "" });
     part(this.element, "open").href = note.url;
   }
 
