@@ -32,7 +32,7 @@ _TABLE = {
     (PUBLIC, "GET"): "health service-worker offline-today offline-session tablet",
     (ONLY_WITH_LAN, "GET"): "tablet-authority",
     (PUBLIC, "GET POST"): "first-run backup-restore login login-code",
-    (PUBLIC, "POST"): "unlock",
+    (PUBLIC, "POST"): "unlock try-demo",
     (
         ANY_USER,
         "GET",
