@@ -33,7 +33,8 @@ ACCOUNTS = (
 def own_password() -> str:
     """This data folder's alone. It comes from the secret key, so a restart signs nobody out."""
     digest = salted_hmac("deftdeck.demo", "password", algorithm="sha256").digest()
-    letters = "".join(ALPHABET[byte % len(ALPHABET)] for byte in digest[:12]).lower()
+    alphabet = ALPHABET.lower().replace("l", "")
+    letters = "".join(alphabet[byte % len(alphabet)] for byte in digest[:12])
     return f"{letters[:4]}-{letters[4:8]}-{letters[8:]}"
 
 

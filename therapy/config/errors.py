@@ -81,7 +81,7 @@ def server_error(request: HttpRequest) -> HttpResponse:
         None,
         500,
         _("Something went wrong"),
-        _("That step was not saved. Try again; the terminal that runs Deftdeck has the details."),
+        _("That step was not saved. Try again; the server’s log has the details."),
     )
 
 

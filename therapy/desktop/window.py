@@ -2,6 +2,7 @@
 
 import ctypes
 import io
+import os
 import signal
 import sys
 import threading
@@ -24,7 +25,7 @@ _DRAW_MILLISECONDS = 150
 
 
 def show(app: App) -> None:
-    """Returns after Quit, or at once if it has brought an open window forward."""
+    """Quit ends the process. If a window is open already, this brings it forward and returns."""
     if sys.platform == "win32":
         ctypes.windll.user32.SetProcessDPIAware()  # or Windows blurs the QR code
     try:
@@ -43,8 +44,6 @@ def show(app: App) -> None:
         cause = f"cannot use the data folder {app.folder}: {explain(error)}"
         messagebox.showerror("Deftdeck", sentence(cause))
         raise BadInput(cause) from error
-    finally:
-        root.destroy()
 
 
 class Window:
@@ -75,8 +74,7 @@ class Window:
 
     def _refresh(self) -> None:
         if not self._work.is_alive():
-            self._root.quit()
-            return
+            os._exit(0)  # an open message box would keep Tk's loop, and an upgrade, waiting
         self._root.after(_DRAW_MILLISECONDS, self._refresh)
         if self._app.window.was_asked("open"):
             self._come_forward()
