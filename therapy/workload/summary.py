@@ -41,7 +41,7 @@ class Tally:
     # Minutes that two of her sessions both hold.
     overlap: Minutes = field(default_factory=Minutes)
 
-    def add(self, kind: str, minutes: int, overlap: int = 0) -> None:
+    def add(self, kind: str, minutes: int, overlap: int) -> None:
         self.minutes[kind] += minutes
         self.times[kind] += 1
         self.overlap = Minutes(self.overlap + overlap)
@@ -65,7 +65,9 @@ class Tally:
     @property
     def lines(self) -> list[tuple[object, int, Minutes]]:
         """Each kind's label, how many times, and its minutes."""
-        return [(label, self.times[kind], Minutes(self.minutes[kind])) for kind, label in LABELS.items()]
+        return [
+            (label, self.times[kind], Minutes(self.minutes[kind])) for kind, label in LABELS.items()
+        ]
 
 
 @dataclass
@@ -82,10 +84,11 @@ def workload(user: User, start: date, end: date) -> Workload:
     is_by_week = (end - start).days >= 14
     whole, parts = Tally(), defaultdict[date, Tally](Tally)
     logged = user.other_time.filter(date__range=(start, end)).values_list("date", "kind", "minutes")
-    for day, kind, *minutes in [*_sessions(user, start, end), *logged]:
+    other = ((day, kind, minutes, 0) for day, kind, minutes in logged)
+    for day, kind, minutes, overlap in [*_sessions(user, start, end), *other]:
         first = max(day - timedelta(day.weekday()), start) if is_by_week else day
         for tally in (whole, parts[first]):
-            tally.add(kind, *minutes)
+            tally.add(kind, minutes, overlap)
     running = _visits(user, start, end).filter(session__ended_at=None)
     count = running.order_by().values("session").distinct().count()
     return Workload(whole, sorted(parts.items()), is_by_week, count)
