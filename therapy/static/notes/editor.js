@@ -131,7 +131,7 @@ export class NoteEditor {
 
   /** The rest of what she signs, for when its boxes are folded away. */
   #showSummary(note) {
-    const others = this.#sections.filter((root) => !root.hidden && root.dataset.soap && root.dataset.section !== "assessment");
+    const others = this.#sections.filter((root) => !root.hidden && root.dataset.section !== "assessment");
     const texts = others.map((root) => [part(root, "heading").textContent, textOf(note, root.dataset.section)]);
     const codes = (note.timed ?? []).filter(({ code }) => code).map(({ code, minutes }) => `${code}, ${word("minutes", { count: minutes })}`);
     showList(part(this.element, "summary"), [...texts, [word("codes"), codes.join("; ")]].filter(([, text]) => text), ([heading, text]) => {
