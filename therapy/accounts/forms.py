@@ -70,7 +70,7 @@ class UserForm(forms.ModelForm):
     class Meta:
         model = User
         fields = ["full_name", "credentials", "username"]
-        field_classes = {"username": UsernameField}
+        field_classes: dict[str, Any] = {"username": UsernameField}
 
     def clean_username(self) -> str:
         username: str = self.cleaned_data["username"]

@@ -2,12 +2,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from django import forms
-from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from therapy.accounts.fields import DayField
 from therapy.accounts.models import User
-from therapy.clients.models import Client
+from therapy.clients.models import Client, ClientQuerySet
 from therapy.elsewhere.columns import COLUMNS, columns_of
 from therapy.elsewhere.models import DateStyle, DistrictFormat, TimeStyle
 from therapy.reports.forms import PeriodForm
@@ -31,7 +30,7 @@ class SheetForm(PeriodForm):
             self.fields["school"].widget = forms.HiddenInput()
 
     @property
-    def clients(self) -> QuerySet[Client]:
+    def clients(self) -> ClientQuerySet:
         school = self.cleaned_data["school"]
         return self._hers.filter(school=school) if school else self._hers
 
