@@ -17,6 +17,8 @@ from therapy.config.settings import DATABASES  # noqa: E402
 ALLOWED_HOSTS = ["*"]
 WHITENOISE_MAX_AGE = 600  # each test has a browser of its own, which need not ask twice
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+# A job is done before the request that starts it is answered.
+TASKS = {"default": {"BACKEND": "django_tasks.backends.immediate.ImmediateBackend"}}
 
 if "sqlite" in DATABASES["default"]["ENGINE"]:
     # On disk, so that the browser tests' server threads each get a connection of their own.

@@ -9,6 +9,7 @@ from therapy.elsewhere import models as elsewhere
 from therapy.endings import models as endings
 from therapy.goals import models as goals
 from therapy.imports import models as imports
+from therapy.jobs import models as jobs
 from therapy.notes import models as notes
 from therapy.play import models as play
 from therapy.reports import models as reports
@@ -29,6 +30,7 @@ __all__ = [
     "endings",
     "goals",
     "imports",
+    "jobs",
     "notes",
     "play",
     "reports",

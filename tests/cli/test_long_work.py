@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from therapy.cli import importing
-from therapy.imports.progress import counted
+from therapy.jobs.progress import counted
 
 
 @pytest.mark.parametrize("is_terminal", [True, False])

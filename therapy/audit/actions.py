@@ -178,6 +178,7 @@ WORDS = {
         "client.export": _("Exported the record"),
         "client.copy": _("Copied text from the record"),
         "elsewhere.sheet": _("Made a service sheet"),
+        "file.download": _("Downloaded a file that was made earlier"),
         "records.export": _("Made an export"),
         "backup.make": _("Made a backup of every record"),
         "backup.download": _("Downloaded a backup of every record"),

@@ -15,15 +15,17 @@ from therapy.backup.errors import NewerRelease
 Migration = tuple[str, str]
 Convert = Callable[[Any], Any]
 
-# Sign-ins, and what Django remakes by itself.
-_APPS_LEFT_OUT = {"sessions", "auth", "contenttypes"}
+# Sign-ins, the queue of jobs, and what Django remakes by itself.
+_APPS_LEFT_OUT = {"sessions", "auth", "contenttypes", "django_tasks_database"}
 _TABLES_LEFT_OUT = {
     # These describe one installation, and would be untrue of the one that is restored.
     "therapy_backupstatus",
     "therapy_sharedkey",
     "therapy_wrongtries",
     # These only carry work from one request to the next.
+    "therapy_filepiece",
     "therapy_importprogress",
+    "therapy_job",
     "therapy_proof",
     "therapy_submission",
     "therapy_upload",

@@ -94,10 +94,10 @@ def refusing(name: str) -> Iterator[None]:
 
 @contextmanager
 def terminal_progress() -> Iterator[None]:
-    """Draws the loops that `imports.progress.counted` wraps, on a terminal, once work is slow."""
+    """Draws the loops that `jobs.progress.counted` wraps, on a terminal, once work is slow."""
     from tqdm import tqdm
 
-    from therapy.imports.progress import shown_by
+    from therapy.jobs.progress import shown_by
 
     bar: tqdm[NoReturn] | None = None
     slow_from = time.monotonic() + _SLOW_SECONDS

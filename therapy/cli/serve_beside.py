@@ -8,6 +8,8 @@ not print. A process that one starts with `multiprocessing` calls `server.stop_w
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 
+from therapy.cli import job_worker
+
 
 @contextmanager
 def _backup_at_shutdown() -> Iterator[None]:
@@ -18,4 +20,7 @@ def _backup_at_shutdown() -> Iterator[None]:
 
 
 # The backup is first, so that it is made after everything else has stopped writing.
-COMPANIONS: tuple[Callable[[], AbstractContextManager[object]], ...] = (_backup_at_shutdown,)
+COMPANIONS: tuple[Callable[[], AbstractContextManager[object]], ...] = (
+    _backup_at_shutdown,
+    job_worker.kept_running,
+)

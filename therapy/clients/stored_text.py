@@ -21,6 +21,8 @@ _NOT_TYPED = {
     "Goal": "screen_measure screen_measure_label",
     "Import": "counts answers",
     "ImportProgress": "stage",
+    "Job": "role title back_url work arguments key worker stage message next_url result"
+    " file_name children",
     "ListedChild": "listing",
     "LoggedAction": "action touches",
     "Note": "revisions",

@@ -21,6 +21,7 @@ _FEATURES = (
     "exports",
     "elsewhere",
     "imports",
+    "jobs",
     "notes",
     "schedule",
     "catalog",

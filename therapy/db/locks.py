@@ -14,6 +14,7 @@ statement. SQLite has only the global lock, which it takes itself at `BEGIN IMME
 """
 
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from contextvars import ContextVar
@@ -25,6 +26,7 @@ from django.db import connection, transaction
 _KEY = 0x0DEF7DEE
 _TIMEOUT = "SET LOCAL lock_timeout = '20s'"
 _locked_visit: ContextVar[UUID | None] = ContextVar("locked_visit", default=None)
+_LONGEST_BETWEEN_TRIES = 0.12
 _MIGRATION_LOCK = 0x0DEF7DED
 _MIGRATION_TIMEOUT = 24 * 60 * 60
 
@@ -41,6 +43,18 @@ def visit_lock(visit_id: UUID) -> Iterator[None]:
             yield
     finally:
         _locked_visit.reset(token)
+
+
+@contextmanager
+def giving_way() -> Iterator[None]:
+    """Goes round each transaction of a long series, and then waits for as long as it took.
+
+    SQLite keeps no queue: a waiting tap tries now and then, and must find the lock free.
+    """
+    began = time.monotonic()
+    yield
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        time.sleep(min(time.monotonic() - began, _LONGEST_BETWEEN_TRIES))
 
 
 def require_global_lock() -> None:

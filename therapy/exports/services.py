@@ -21,7 +21,7 @@ from therapy.exports.research import Research
 from therapy.exports.scope import Reach, Scope
 from therapy.exports.tables import ExportTable, described, dictionary_of, write_archive
 from therapy.exports.workbook import write_workbook
-from therapy.imports.progress import counted
+from therapy.jobs.progress import counted
 from therapy.play.models import Seat
 from therapy.reports.models import ReportVersion
 from therapy.reports.week.plain_copy import pdf_of

@@ -9,8 +9,8 @@ from django.utils.translation import gettext as _
 
 from therapy.imports.dates import DateOrder, OrderUnknown, date_reader
 from therapy.imports.problems import BadFile, HasStrangers, Problem
-from therapy.imports.progress import counted
 from therapy.imports.sheet import Record, Sheet, is_placeholder, on_tab
+from therapy.jobs.progress import counted
 
 DateReader = Callable[[str], date | None]
 

@@ -17,7 +17,7 @@ from therapy.audit.models import AuditEvent
 from therapy.db.bulk import Insert
 from therapy.imports.models import Import, ImportedChild, ImportKind
 from therapy.imports.problems import PlanChanged
-from therapy.imports.progress import report
+from therapy.jobs.progress import report
 
 KEPT_FOR = timedelta(days=90)
 

@@ -9,8 +9,8 @@ from django.utils import timezone
 from tests.imports.files import ROSTER_URL, hidden, submit, upload, workbook
 from therapy.clients.models import Client
 from therapy.imports.models import ImportProgress, Upload
-from therapy.imports.progress import report
 from therapy.imports.views import steps
+from therapy.jobs.progress import report
 
 SCHOOL = "id,name,school,grade,dob\n" + "".join(
     f"{n},Kid{n} Lee,{'Elm' if n % 2 else 'Oak'},{n % 12},3/4/2017\n" for n in range(1200)

@@ -53,9 +53,7 @@ _DAY_FIRST = re.compile(
     r"(?! ?\d\d?(?!\d))(?:-(?:20)?(?P<year>\d\d)\b(?! ?[a-z]{3}\b-))?",
     re.IGNORECASE,
 )
-_TWO_COLUMNS = re.compile(
-    r"\b(?:start|begin|from).*[,;|].*\b(?:end|to)\b", re.IGNORECASE
-)
+_TWO_COLUMNS = re.compile(r"\b(?:start|begin|from).*[,;|].*\b(?:end|to)\b", re.IGNORECASE)
 _MONTH_HEADING = re.compile(rf"({_MONTH}),? ?(?:20\d\d)?:?", re.IGNORECASE)
 _SCHOOL_YEAR = re.compile(r"\b20(\d\d) ?[-/] ?(?:20)?(\d\d)\b(?![-/]\d)")
 _LOOSE_WEEKDAYS = re.compile(rf"(?<!good )\(?{_WEEKDAY}(?: ?- ?{_WEEKDAY})?\)?", re.IGNORECASE)

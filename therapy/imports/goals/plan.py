@@ -23,9 +23,9 @@ from therapy.imports.children import Children
 from therapy.imports.dates import DateOrder
 from therapy.imports.goals.sheet import GoalRow, read_goals
 from therapy.imports.problems import BadFile, quoted
-from therapy.imports.progress import counted
 from therapy.imports.sheet import Sheet
 from therapy.imports.storing import Plan
+from therapy.jobs.progress import counted
 
 MOST_GOALS = 5_000
 # What its words give to a goal that came with imported results, and had only a title.

@@ -12,7 +12,6 @@ from django.utils.translation import gettext as _
 from therapy.imports import problems
 from therapy.imports.formulas import unguard
 from therapy.imports.problems import BadFile, Problem
-from therapy.imports.progress import counted
 from therapy.imports.reading.refusals import refuse_other_text
 from therapy.imports.reading.table import (
     TITLE_ROWS,
@@ -23,6 +22,7 @@ from therapy.imports.reading.table import (
     fill,
     tidy,
 )
+from therapy.jobs.progress import counted
 
 # Left to choose among all encodings, the library misreads short lists of names.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]

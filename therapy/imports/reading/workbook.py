@@ -8,9 +8,9 @@ from django.utils.translation import gettext as _
 
 from therapy.imports import problems
 from therapy.imports.problems import BadFile, quoted
-from therapy.imports.progress import counted, report
 from therapy.imports.reading.cells import Line, Tab, place
 from therapy.imports.reading.table import TITLE_ROWS, HeaderScore, Row, Table, empty_file, fill
+from therapy.jobs.progress import counted, report
 
 _LAST_ROW = 1_048_576
 # A tab named like this may be another version of the list, and not a part of it.

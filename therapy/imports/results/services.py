@@ -16,7 +16,6 @@ from therapy.goals.models import Criterion
 from therapy.imports.children import Choice
 from therapy.imports.dates import DateOrder
 from therapy.imports.models import ImportKind
-from therapy.imports.progress import counted
 from therapy.imports.results.changes import (
     NOTE_SECTION,
     GoalPlan,
@@ -28,6 +27,7 @@ from therapy.imports.results.plan import plan_import
 from therapy.imports.results.undoing import state_of
 from therapy.imports.sheet import Sheet
 from therapy.imports.storing import Writes, store
+from therapy.jobs.progress import counted
 from therapy.notes.models import Note, NoteFormat
 from therapy.sessions.imported import drafted
 from therapy.sessions.models import BaselineMark, Participant

@@ -18,13 +18,13 @@ from therapy.db.bulk import batches
 from therapy.goals.models import Criterion, Goal
 from therapy.goals.queries import result_days
 from therapy.imports.problems import quoted
-from therapy.imports.progress import counted
 from therapy.imports.results import figures
 from therapy.imports.results.changes import GoalPlan, ResultChanges, VisitPlan
 from therapy.imports.results.entries import Entry, EntryReader
 from therapy.imports.results.wording import note_too_long, second_session
 from therapy.imports.results.words import read_service
 from therapy.imports.sheet import on_tab
+from therapy.jobs.progress import counted
 from therapy.measures.scales import NO_HELP_RECORDED
 from therapy.notes.models import LONGEST_TEXT
 from therapy.sessions.imported import READ_AS, PastResult

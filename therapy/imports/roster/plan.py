@@ -20,7 +20,6 @@ from therapy.imports.dates import DateOrder, proven_order
 from therapy.imports.goals.plan import MOST_GOALS, GoalChanges, plan_goals, values_of
 from therapy.imports.identity import LOCAL, all_ids, unformatted
 from therapy.imports.problems import BadFile
-from therapy.imports.progress import counted, report
 from therapy.imports.roster.columns import GOAL_FIELDS, PLAN_FIELDS
 from therapy.imports.roster.entries import RosterRow, read_entries
 from therapy.imports.roster.mandate_columns import MandateReader
@@ -28,6 +27,7 @@ from therapy.imports.roster.mandates import MandateChange, MandatePlanner
 from therapy.imports.roster.matching import Matching, changes
 from therapy.imports.sheet import Sheet
 from therapy.imports.storing import Plan
+from therapy.jobs.progress import counted, report
 
 _DATED = ("birth_date", "review_on", "reevaluation_on", "starts_on", "due_on", "from_", "until_")
 _FIELDS = [field.attname for field in Client._meta.fields]

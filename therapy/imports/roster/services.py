@@ -14,12 +14,12 @@ from therapy.clients.models import Client
 from therapy.imports.dates import DateOrder
 from therapy.imports.goals import services as goals
 from therapy.imports.models import ImportedChild, ImportKind
-from therapy.imports.progress import counted
 from therapy.imports.roster import mandates, undoing
 from therapy.imports.roster.entries import RosterRow
 from therapy.imports.roster.plan import Match, RosterChanges, StoredClients, plan_import
 from therapy.imports.sheet import Sheet
 from therapy.imports.storing import Writes, store
+from therapy.jobs.progress import counted
 
 _Membership = Client.care_team.through
 # An event for each child lets `verify` notice if one vanishes, but holds the write lock longer.

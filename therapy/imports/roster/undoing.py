@@ -22,9 +22,9 @@ from therapy.clients.models import Client
 from therapy.db.bulk import Update, batches, delete
 from therapy.imports.goals import undoing as goals
 from therapy.imports.models import Import, ImportedChild, UndoPlan
-from therapy.imports.progress import counted
 from therapy.imports.roster.columns import label
 from therapy.imports.roster.mandates import terms_of
+from therapy.jobs.progress import counted
 from therapy.schedule.models import Mandate, Slot
 from therapy.sessions.models import Participant
 

@@ -31,12 +31,12 @@ from therapy.imports.forms import ColumnsForm, SourceForm
 from therapy.imports.history import imports_of, recent_imports, summary
 from therapy.imports.models import Import, ImportProgress
 from therapy.imports.problems import BadFile, PlanChanged, Problem
-from therapy.imports.progress import shown_by
 from therapy.imports.questions import Answers, Question, Unanswered
 from therapy.imports.reading import NoHeader, Table
 from therapy.imports.reading.table import tidy
 from therapy.imports.sheet import Columns, Sheet, SheetKind
 from therapy.imports.storing import Plan
+from therapy.jobs.progress import shown_by
 
 _SECONDS_APART = 0.7
 

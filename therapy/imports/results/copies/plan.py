@@ -12,11 +12,11 @@ from django.utils.translation import gettext as _
 from therapy.accounts.models import User
 from therapy.audit.digests import digest_of
 from therapy.catalog.models import Activity, Skill
-from therapy.imports.progress import counted
 from therapy.imports.results.changes import ResultChanges, VisitPlan
 from therapy.imports.results.copies.goals import Catalog, FreeIds, known_as, plan_goals
 from therapy.imports.results.copies.rows import CopiedResult, CopiedSession, CopyReader
 from therapy.imports.results.wording import second_session
+from therapy.jobs.progress import counted
 from therapy.sessions.imported import PastResult
 from therapy.sessions.models import Participant, Result, Session, TapKind
 from therapy.sessions.targets import Target

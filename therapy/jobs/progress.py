@@ -13,6 +13,10 @@ _EVERY = 250
 _watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 
 
+class Stopped(BaseException):
+    """Raised by `report` in a job that was canceled. Like Ctrl+C, it is not an error to catch."""
+
+
 @contextmanager
 def shown_by(watcher: Watcher) -> Iterator[None]:
     token = _watcher.set(watcher)

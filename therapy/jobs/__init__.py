@@ -1,0 +1,1 @@
+"""Long work, done outside the request that asked for it."""
