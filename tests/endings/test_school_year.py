@@ -11,8 +11,8 @@ from therapy.endings.grades import next_grade
 
 PAGE = "/clients/new-year/"
 GRADES = """PK>K, Pre-K>K, TK>K, K>1, KG>1, Kindergarten>1, 0K>01, 00>01, 1st>2nd,
-    2nd grade>3rd grade,    3RD>4TH, Grade 3>Grade 4, Gr. 9>Gr. 10, Grade K>Grade 1, 03>04, 09>10, 5.0>6,
-    10th>11th, 11>12,
+    2nd grade>3rd grade, 3RD>4TH, Grade 3>Grade 4, Gr. 9>Gr. 10, Grade K>Grade 1, 03>04, 09>10,
+    5.0>6, 10th>11th, 11>12,
     Third>Fourth, 12>, 12th>, 13>, PK3>, Preschool>, 2/3>, K-1>, -1>, 3B>, Ungraded>, >"""
 
 

@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from therapy.accounts.fields import DayField
 from therapy.accounts.models import Clinic, User
-from therapy.clients.models import Client
+from therapy.clients.models import Client, is_current
 from therapy.clients.namesakes import namesakes_of
 from therapy.goals.models import GoalState
 from therapy.notes.consults import adults_around
@@ -52,7 +52,7 @@ class OtherTimeForm(forms.Form):
         field = self.fields["client"]
         assert isinstance(field, forms.ModelChoiceField)
         # An entry keeps its child after she is archived.
-        offered = Q(archived_at=None) | Q(pk=self.initial.get("client"))
+        offered = is_current() | Q(pk=self.initial.get("client"))
         self.children = field.queryset = Client.objects.visible_to(user).filter(offered)
         field.label_from_instance = namesakes_of(user).name  # type: ignore[method-assign,assignment]
 
