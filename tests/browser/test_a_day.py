@@ -56,11 +56,12 @@ def test_a_whole_day(sign_in, owner, clinic, budget):
             expect(page.get_by_role("button", name="End", exact=True)).to_be_visible()
 
     def finish(*notes):
-        """Ending is one tap, each note one, and back to Today one."""
-        with budget(2 + len(notes)):
+        """Ending is one tap, signing one for any number of notes, and back to Today one."""
+        with budget(3):
             end_session(page)
-            for name in notes:
-                sign(page.get_by_role("region", name=f"{name} Example"))
+            button = "Sign as" if len(notes) == 1 else f"Sign {len(notes)} notes"
+            page.get_by_role("button", name=button).tap()
+            expect(page.get_by_role("button", name="Copy as text")).to_have_count(len(notes))
             page.get_by_role("link", name="Done").tap()
             expect(page.get_by_role("heading", name="Today", exact=True)).to_be_visible()
 
