@@ -29,7 +29,6 @@ def test_it_holds_every_table_but_these(records, signed_in, owner):
         "django_session",
         "therapy_backupstatus",
         "therapy_importprogress",
-        "therapy_proof",
         "therapy_sharedkey",
         "therapy_submission",
         "therapy_upload",

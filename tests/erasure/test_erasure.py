@@ -28,7 +28,6 @@ from therapy.notes.signing import add_addendum, cosign_note, void_note
 from therapy.play.access import set_access
 from therapy.play.models import SavedGame
 from therapy.play.services import end_game
-from therapy.reports.week.printing import draw_proof
 from therapy.reviews.models import Continuation
 from therapy.saving.models import Submission
 from therapy.schedule.models import Slot
@@ -97,7 +96,7 @@ def fill_record(owner, assistant, peer):
     void_note(user=owner, note=signed(build.past_visit(owner, client, week.END)), reason="Qx why")
     plans.make_up(owner, plans.missed(owner, client, DAY - timedelta(1)), DAY + timedelta(1))
     week.finalized(owner, client, comment="Qx comment")
-    draw_proof(period=week.period(owner), client=client)
+    week.period(owner)
     owner.phrases.create(text=f"{NAME} was cheerful.")
     return client, goal
 

@@ -23,8 +23,7 @@ from therapy.goals.models import SavedGoal
 from therapy.goals.services import add_phase
 from therapy.notes.models import Note
 from therapy.notes.services import save_note
-from therapy.reports.models import Proof
-from therapy.reports.week.printing import draw_proof, stored_pdfs
+from therapy.reports.week.printing import stored_pdfs
 from therapy.schedule.models import Closure
 from therapy.sessions.models import Result, Session, Tap
 from therapy.sessions.visits import record_absence
@@ -69,7 +68,7 @@ def test_the_name_goes_from_all_text_that_can_change(
     Session.objects.filter(participants=visit).update(place="Leonie " * 14)
     plans.slot(owner, [child], DAY, place="Leonie’s room")
     week.judged(owner, child, comment="Like Leonie.")
-    draw_proof(period=week.period(owner, "Leonie’s review"), client=child)
+    week.period(owner, "Leonie’s review")
     Closure.objects.create(therapist=owner, starts_on=DAY, ends_on=DAY, reason="Leonie’s IEP")
     SavedGoal.objects.create(owner=owner, terms={"title": "As for Leonie"})
     save_skill(user=owner, name="Leonie’s grip", watch_for=["As Okafor does"])
@@ -84,7 +83,6 @@ def test_the_name_goes_from_all_text_that_can_change(
     assert [name for name in ("leonie", "léonie", "okafor") if name in stored] == []
     assert text_now(far) == "Met [another child]."
     assert [each.text for each in owner.phrases.all()] == ["Was calm."]
-    assert not Proof.objects.exists()
     assert findings() == []
 
 

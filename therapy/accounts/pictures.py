@@ -9,6 +9,8 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 
 _FORMATS = ("PNG", "JPEG", "GIF", "WEBP")
 _MOST_MEGAPIXELS = 16
+# Each row and column costs memory of its own, so a thin picture costs more than its pixels.
+_LONGEST_SIDE = 20_000
 # A JPEG is decoded once for each scan, and a real one has about ten.
 _SCAN, _MOST_SCANS = b"\xff\xda", 100
 
@@ -28,12 +30,18 @@ def _decoded(data: bytes) -> Image.Image:
         _("That picture is over %(most)s megapixels. Choose a smaller one.")
         % {"most": _MOST_MEGAPIXELS}
     )
+    too_long = ValidationError(
+        _("That picture is over %(most)s pixels wide or high. Choose a smaller one.")
+        % {"most": f"{_LONGEST_SIDE:,}"}
+    )
     damaged = ValidationError(_("That picture is damaged or incomplete. Save it again."))
     try:
         with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
             picture: Image.Image = Image.open(BytesIO(data), formats=_FORMATS)
         if picture.width * picture.height > _MOST_MEGAPIXELS * 1_000_000:
             raise too_large
+        if max(picture.size) > _LONGEST_SIDE:
+            raise too_long
         if picture.format in ("JPEG", "MPO") and data.count(_SCAN) > _MOST_SCANS:
             raise damaged
         picture = ImageOps.exif_transpose(picture)

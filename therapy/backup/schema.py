@@ -26,7 +26,7 @@ _TABLES_LEFT_OUT = {
     "therapy_filepiece",
     "therapy_importprogress",
     "therapy_job",
-    "therapy_proof",
+    "therapy_proof",  # only in the databases of earlier releases
     "therapy_submission",
     "therapy_upload",
 }

@@ -43,7 +43,7 @@ def run(args: argparse.Namespace) -> None:
             )
     except DatabaseError as error:
         raise BadInput(f"nothing was exported: {error}") from error
-    whose = "1 child" if children == 1 else f"{children} children"
+    whose = "1 child" if len(children) == 1 else f"{len(children)} children"
     print(f"Wrote the {'research data' if args.research else 'records'} of {whose} to {args.out}.")
 
 

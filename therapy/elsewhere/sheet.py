@@ -16,6 +16,7 @@ from therapy.elsewhere.columns import Column, Value, as_text, columns_of, facts_
 from therapy.elsewhere.models import DateStyle, DistrictFormat, TimeStyle
 from therapy.exports.workbook import write_sheet
 from therapy.imports.formulas import guard
+from therapy.jobs.progress import report
 from therapy.sessions.models import Participant, ParticipantQuerySet
 
 _DATES = {
@@ -73,6 +74,7 @@ def _rows(
 ) -> Iterator[list[Value]]:
     """Child by child, oldest first."""
     for first in range(0, len(clients), _CHILDREN_AT_ONCE):
+        report(_("Reading the visits"), first, len(clients))
         place = {each.pk: n for n, each in enumerate(clients[first : first + _CHILDREN_AT_ONCE])}
         visits = visits_of(Client.objects.filter(pk__in=place), start, end).in_order()
         for facts in sorted(facts_of(visits), key=lambda each: place[each.visit.client_id]):

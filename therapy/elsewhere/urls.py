@@ -12,8 +12,4 @@ urlpatterns = [
     path("elsewhere/words/", formats.judgements, name="district-words"),
     path("clients/<uuid:client_id>/copied/", entering.copied, name="copied"),
     path("services/", logs.choose, name="services"),
-    path("services/sheet.xlsx", logs.sheet, {"workbook": True}, "services-xlsx"),
-    path("services/sheet.csv", logs.sheet, {"workbook": False}, "services-csv"),
-    path("services/log.pdf", logs.pdf, {"kind": "service-log"}, "services-log-pdf"),
-    path("services/notes.pdf", logs.pdf, {"kind": "notes"}, "services-notes-pdf"),
 ]

@@ -19,7 +19,6 @@ from therapy.erasure.mentions import Mentions
 from therapy.erasure.reach import Rows, in_batches, links_to, rows_about
 from therapy.jobs import services as jobs
 from therapy.play.models import LoggedAction, Player, SavedGame, Seat
-from therapy.reports.models import Proof
 
 _MESSAGES = "_messages"
 
@@ -98,8 +97,6 @@ def _erase(user: User | None, client: Client) -> None:
             _vacate(seat)
             rows[Seat].remove(seat.pk)
     _delete(rows)
-    # PDFs of drafts cannot be searched for the name. They are drawn again when wanted.
-    Proof.objects.all().delete()
     jobs.forget_all()
     _drop_messages()
     audit.record(user, "client.erase", client.pk, rows=sum(map(len, rows.values())))

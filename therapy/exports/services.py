@@ -1,19 +1,20 @@
 """Writes an export from one unchanging view of the database."""
 
-import copy
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from importlib.metadata import version
 from itertools import chain
 from typing import IO
+from uuid import UUID
 
-from django.db import DEFAULT_DB_ALIAS, connections, transaction
+from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from therapy.accounts.models import Clinic, User
 from therapy.audit import services as audit
+from therapy.db.snapshot import snapshot
 from therapy.exports.data import data_rows
 from therapy.exports.play_taps import play_taps
 from therapy.exports.records import Records
@@ -21,7 +22,7 @@ from therapy.exports.research import Research
 from therapy.exports.scope import Reach, Scope
 from therapy.exports.tables import ExportTable, described, dictionary_of, write_archive
 from therapy.exports.workbook import write_workbook
-from therapy.jobs.progress import counted
+from therapy.jobs.progress import counted, report
 from therapy.play.models import Seat
 from therapy.reports.models import ReportVersion
 from therapy.reports.week.plain_copy import pdf_of
@@ -52,9 +53,6 @@ _IN_A_WORKBOOK = (
     "samples, are only in the zip.",
 )
 
-# SQLite's name for a private file that nobody else can open, and that goes when it is closed.
-_NAMELESS = "file:"
-
 
 def about(
     scope: Scope, tables: Sequence[ExportTable], *, research: bool, workbook: bool
@@ -81,33 +79,6 @@ def _of_records(scope: Scope) -> list[str]:
     return lines
 
 
-@contextmanager
-def snapshot() -> Iterator[None]:
-    """Inside, this thread reads one consistent snapshot and blocks no writer. Do not write."""
-    live = connections[DEFAULT_DB_ALIAS]
-    if live.in_atomic_block:  # the caller has chosen what it sees
-        yield
-    elif live.vendor == "postgresql":
-        with transaction.atomic():
-            with live.cursor() as cursor:
-                cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
-            yield
-    else:
-        # Without WAL a reader holds up every writer, so the long read is made of a quick copy.
-        settings = copy.deepcopy(live.settings_dict) | {"NAME": _NAMELESS, "OPTIONS": {}}
-        frozen = type(live)(settings, DEFAULT_DB_ALIAS)
-        try:
-            live.ensure_connection()
-            frozen.ensure_connection()
-            with live.wrap_database_errors:
-                live.connection.backup(frozen.connection)
-            connections[DEFAULT_DB_ALIAS] = frozen
-            yield
-        finally:
-            connections[DEFAULT_DB_ALIAS] = live
-            frozen.close()
-
-
 def export(
     *,
     user: User | None,
@@ -115,8 +86,8 @@ def export(
     file: IO[bytes],
     workbook: bool = False,
     research: bool = False,
-) -> int:
-    """Writes a zip or an .xlsx, and returns how many children it covers."""
+) -> list[UUID]:
+    """Writes a zip or an .xlsx, and returns the ids of the children that it covers."""
     scope = replace(scope)  # a copy, without the names cached by an earlier export
     with snapshot(), ExitStack() as reading:
         client_ids = list(scope.clients.values_list("pk", flat=True))
@@ -128,13 +99,15 @@ def export(
                 rows, Generator
             ):  # if writing fails, its cursor closes before the snapshot
                 reading.enter_context(closing(rows))
-        stage = _("Writing %s")
-        tables = [replace(each, rows=counted(each.rows, stage % each.name)) for each in tables]
+        tables = [
+            replace(each, rows=_reported(each, n, len(tables))) for n, each in enumerate(tables)
+        ]
         if workbook:
             write_workbook(file, about=front, tables=tables)
         else:
             files = () if research else chain(_finalized_reports(scope), _work_samples(scope))
-            write_archive(file, about=front, tables=tables, attachments=files)
+            added = counted(files, _("Adding reports and photos"), every=1)
+            write_archive(file, about=front, tables=tables, attachments=added)
     file.flush()
     detail = {
         "scope": scope.reach.name.lower(),
@@ -145,7 +118,16 @@ def export(
         audit.record_each(user, "client.export", ((each, detail) for each in client_ids))
         if scope.reach > Reach.CHILD:
             audit.record(user, "records.export", None, children=len(client_ids), **detail)
-    return len(client_ids)
+    return client_ids
+
+
+def _reported(table: ExportTable, done: int, total: int) -> Iterator[Sequence[object]]:
+    """Progress is in tables, since counting a table's rows is half the work of reading them."""
+    stage = _("Writing the table “%s”") % table.name.replace("_", " ")
+    for number, row in enumerate(table.rows):
+        if number % 250 == 0:
+            report(stage, done, total)
+        yield row
 
 
 def _record_tables(scope: Scope) -> list[ExportTable]:

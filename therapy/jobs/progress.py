@@ -9,7 +9,6 @@ from typing import TypeVar
 Watcher = Callable[[str, int, int], None]
 
 _Item = TypeVar("_Item")
-_EVERY = 250
 _watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 
 
@@ -31,11 +30,13 @@ def report(stage: str, done: int = 0, total: int = 0) -> None:
         watcher(stage, done, total)
 
 
-def counted(items: Iterable[_Item], stage: str, total: int = 0) -> Iterator[_Item]:
+def counted(
+    items: Iterable[_Item], stage: str, total: int = 0, every: int = 250
+) -> Iterator[_Item]:
     """Yields the items. `stage` is a few words, such as "Checking rows"."""
     if isinstance(items, Collection):
         total = len(items)
     for done, item in enumerate(items):
-        if done % _EVERY == 0:
+        if done % every == 0:
             report(stage, done, total and max(done, total))
         yield item

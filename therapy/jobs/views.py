@@ -15,6 +15,7 @@ from therapy.accounts.access import SignedInRequest
 from therapy.audit import services as audit
 from therapy.jobs import files, services
 from therapy.jobs.models import Job, JobState
+from therapy.reports.views import shows_pdf
 
 _TYPES = {
     ".csv": "text/csv; charset=utf-8",
@@ -50,6 +51,7 @@ def cancel(request: SignedInRequest, job_id: UUID) -> HttpResponse:
 
 
 @require_safe
+@shows_pdf
 def download(request: SignedInRequest, job_id: UUID, name: str) -> HttpResponseBase:
     job = get_object_or_404(Job.objects.of(request.user), pk=job_id)
     if job.state != JobState.DONE:

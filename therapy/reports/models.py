@@ -179,20 +179,3 @@ class ReportVersion(AppendOnly):
     @property
     def is_intact(self) -> bool:
         return hashlib.sha256(self.pdf).hexdigest() == self.digest
-
-
-class Proof(models.Model):
-    """A draft's PDF, kept between the request that drew it and the one that joins them all."""
-
-    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
-    period = models.ForeignKey(ReportPeriod, models.CASCADE, related_name="proofs")
-    client = models.ForeignKey(Client, models.CASCADE, related_name="+")
-    revision = models.PositiveIntegerField()
-    at = models.DateTimeField()
-    pdf = models.BinaryField()
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["period", "client"], name="one_proof")]
-
-    def __str__(self) -> str:
-        return f"Proof {self.pk}"

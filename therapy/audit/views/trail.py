@@ -1,12 +1,14 @@
 """The admin's pages for reading the trail and checking it. They never show what a record says."""
 
-import time
 from contextlib import suppress
 from dataclasses import asdict, replace
+from uuid import UUID
 
 from django.http import HttpResponse, StreamingHttpResponse
 from django.http.response import HttpResponseBase
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_safe
 
 from therapy.accounts.access import SignedInRequest, require_admin
@@ -16,11 +18,13 @@ from therapy.audit.models import AuditEvent
 from therapy.audit.queries import page_of
 from therapy.audit.views.lines import TrailNames, trail_file
 from therapy.clients.models import Client
+from therapy.db.snapshot import snapshot
+from therapy.jobs import services as jobs
+from therapy.jobs.models import Job
+from therapy.jobs.progress import report
 from therapy.verify.run import Verification
 
 _PAGE_SIZE = 50
-SECONDS_A_REQUEST = 3.0
-_KEY = "verification"
 _MOST_SHOWN = 50
 
 
@@ -75,30 +79,43 @@ def _before(request: SignedInRequest) -> int | None:
 @require_http_methods(["GET", "HEAD", "POST"])
 def check(request: SignedInRequest) -> HttpResponse:
     require_admin(request.user)
-    if "continue" in request.POST:
-        if not (stored := request.session.get(_KEY)):
-            return redirect("audit-check")
-        return _advance(request, Verification.load(stored))
     form = CheckForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
-        return _advance(request, Verification(noted=form.cleaned_data["noted"]))
+        job = jobs.start(
+            user=request.user,
+            work=run_check,
+            arguments={"noted": form.cleaned_data["noted"]},
+            title=_("Check of the records"),
+            back_url=request.path,
+        )
+        return redirect(job)
     earlier = AuditEvent.objects.filter(action="audit.verify").order_by("-at")[:1]
     context = {"form": form, "last": next(iter(TrailNames().lines(list(earlier))), None)}
     return render(request, "audit/check.html", context)
 
 
-def _advance(request: SignedInRequest, run: Verification) -> HttpResponse:
-    deadline = time.monotonic() + SECONDS_A_REQUEST
-    run.step()
-    while not run.is_done and time.monotonic() < deadline:
-        run.step()
-    if not run.is_done:
-        request.session[_KEY] = run.dump()
-        context = {"run": run, "children": Client.objects.count()}
-        return render(request, "audit/checking.html", context)
-    request.session.pop(_KEY, None)
-    # A broken file or table is not written to.
+def run_check(job: Job, *, noted: list[str]) -> None:
+    run, children = Verification(noted), Client.objects.count()
+    # Checking SQLite's file is one long read.
+    with snapshot():
+        while not run.is_done:
+            if run.stage == "children":
+                report(_("Checking each child’s record"), run.checked["children"], children)
+            elif run.last_entry:
+                report(_("Checking the audit trail"), run.checked["entries"], run.last_entry)
+            else:
+                report(_("Checking the database"))
+            run.step()
+    # The trail of a broken file or table is not added to.
     if not run.stopped_early:
-        audit.record(request.user, "audit.verify", found=run.found, last_entry=run.last_entry)
-    context = {"run": run, "findings": run.findings[:_MOST_SHOWN]}
-    return render(request, "audit/checked.html", context)
+        audit.record(job.user, "audit.verify", found=run.found, last_entry=run.last_entry)
+    job.result, job.next_url = run.dump(), reverse("audit-checked", args=[job.pk])
+
+
+@require_safe
+def checked(request: SignedInRequest, job_id: UUID) -> HttpResponse:
+    job = get_object_or_404(Job.objects.of(request.user), pk=job_id, next_url=request.path)
+    run = Verification.load(job.result)
+    return render(
+        request, "audit/checked.html", {"run": run, "findings": run.findings[:_MOST_SHOWN]}
+    )

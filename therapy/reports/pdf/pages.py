@@ -24,6 +24,7 @@ from reportlab.platypus import (
 from reportlab.platypus.doctemplate import ActionFlowable
 
 from therapy.accounts.models import Clinic, Logo, Paper
+from therapy.jobs.progress import report
 from therapy.reports.charts.marks import ACCENT, GRID
 from therapy.reports.pdf.blocks import Blocks, Cell, grid, rule
 from therapy.reports.pdf.text import (
@@ -81,7 +82,11 @@ def write_pages(parts: Sequence[PdfPart], *, paper: str, title: str, duplex: boo
         lang=parts[0].language,
         initialFontName=main_font(),
     )
-    story = [each for part in parts for each in (PageBreak(), _PartStart(part), *part.story)]
+    story = [
+        each
+        for n, part in enumerate(parts)
+        for each in (PageBreak(), _PartStart(part, n, len(parts)), *part.story)
+    ]
     canvas = partial(_NumberingCanvas, duplex=duplex, height=PAGE_SIZES[paper][1])
     document.build(story[1:], canvasmaker=canvas)
     return file.getvalue()
@@ -100,11 +105,12 @@ class Continued(ActionFlowable):
 
 
 class _PartStart(ActionFlowable):
-    def __init__(self, part: PdfPart) -> None:
+    def __init__(self, part: PdfPart, done: int, total: int) -> None:
         super().__init__()
-        self._part = part
+        self._part, self._progress = part, (done, total)
 
     def apply(self, document: BaseDocTemplate) -> None:
+        report("Drawing the pages", *self._progress)
         assert isinstance(document.canv, _NumberingCanvas)
         document.canv.end_part()
         document.canv.part = self._part

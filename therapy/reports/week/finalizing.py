@@ -17,7 +17,7 @@ from therapy.audit import services as audit
 from therapy.audit.digests import digest_of, digest_of_fields
 from therapy.clients.other_children import FULL_NAME
 from therapy.reports.editions import compose
-from therapy.reports.models import Proof, ReportVersion
+from therapy.reports.models import ReportVersion
 from therapy.reports.services import make_pdf
 from therapy.reports.subject import Finalized
 from therapy.reports.web import context_for
@@ -138,7 +138,6 @@ def _store(user: User, draft: ReportDraft, version: ReportVersion) -> ReportVers
     report.history = [version, *report.history]
     version.report = report
     version.save()
-    Proof.objects.filter(client=client).delete()
     detail = {"edition": version.edition, "number": version.number, "digest": version.digest}
     audit.record(
         user, "report.finalize", client.pk, version=version.pk, seal=seal_of(version), **detail

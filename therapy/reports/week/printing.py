@@ -3,14 +3,12 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import timedelta
 from io import BytesIO
 from itertools import count
 from zipfile import ZipFile
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.utils import timezone
 from django.utils.translation import gettext as _
 from pypdf import PdfWriter
 
@@ -18,8 +16,9 @@ from therapy.accounts.models import User
 from therapy.audit import services as audit
 from therapy.clients.models import Client
 from therapy.clients.other_children import Caseloads, OtherChildren
+from therapy.jobs.progress import counted
 from therapy.reports.family.photos import with_photos
-from therapy.reports.models import Proof, Report, ReportPeriod, ReportVersion
+from therapy.reports.models import Report, ReportPeriod, ReportVersion
 from therapy.reports.services import make_pdf
 from therapy.reports.subject import Edition
 from therapy.reports.week.drafts import draft_for
@@ -27,17 +26,17 @@ from therapy.reports.week.outdated import check
 from therapy.reports.week.plain_copy import pdf_of
 from therapy.reports.week.queries import QueuedReport, roster
 from therapy.reports.week.stamp import stamped
-from therapy.reports.wording import on_screen, printable
-
-# Results move on, so an older proof is drawn again.
-_PROOF_KEPT_FOR = timedelta(minutes=10)
+from therapy.reports.wording import printable
 
 _LONGEST_NAME_BYTES = 120
 
 
 def stored_pdfs(versions: Sequence[ReportVersion]) -> list[bytes]:
     caseloads = Caseloads({each.report.client_id for each in versions})
-    return [_stored_pdf(each, caseloads.around(each.report.client_id)) for each in versions]
+    return [
+        _stored_pdf(each, caseloads.around(each.report.client_id))
+        for each in counted(versions, _("Reading the reports"), every=1)
+    ]
 
 
 def _stored_pdf(version: ReportVersion, others: OtherChildren) -> bytes:
@@ -99,30 +98,18 @@ def record_reprints(*, user: User, versions: Sequence[ReportVersion]) -> None:
         audit.record(user, "report.reprint", version.report.client_id, version=version.pk)
 
 
-def draw_proof(*, period: ReportPeriod, client: Client) -> list[str]:
-    """Returns the warnings about what could not be printed."""
-    draft = draft_for(client, period.starts_on, period.ends_on)
-    pdf = make_pdf("progress", [draft.subject(period.owner)])
-    fields = {"pdf": pdf.content, "revision": draft.report.revision, "at": timezone.now()}
-    Proof.objects.update_or_create(period=period, client=client, defaults=fields)
-    return [on_screen(warning) for _subject, warning in pdf.warnings]
-
-
-def proofs(period: ReportPeriod, entries: Sequence[QueuedReport]) -> list[bytes]:
-    """Draws any that the browser has not asked for, or that are out of date."""
-    recent = period.proofs.filter(at__gt=timezone.now() - _PROOF_KEPT_FOR)
-    fresh = set(recent.values_list("client", "revision"))
-    for entry in entries:
-        if (entry.client.pk, entry.report.revision if entry.report else 0) not in fresh:
-            draw_proof(period=period, client=entry.client)
-    drawn = dict(period.proofs.values_list("client", "pdf"))
-    return [bytes(drawn[entry.client.pk]) for entry in entries if entry.client.pk in drawn]
+def proofs(period: ReportPeriod, clients: Sequence[Client]) -> bytes:
+    subjects = (
+        draft_for(client, period.starts_on, period.ends_on).subject(period.owner)
+        for client in counted(clients, _("Reading the drafts"), every=1)
+    )
+    return with_photos(make_pdf("progress", subjects, duplex=True).content)
 
 
 def combine(pdfs: Iterable[bytes], *, title: str) -> bytes:
     """Each starts on a fresh sheet when printed on both sides."""
     writer, file = PdfWriter(), BytesIO()
-    for pdf in pdfs:
+    for pdf in counted(pdfs, _("Joining the reports"), every=1):
         if len(writer.pages) % 2:
             writer.add_blank_page()
         writer.append(BytesIO(with_photos(pdf)))

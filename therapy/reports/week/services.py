@@ -13,7 +13,7 @@ from therapy.accounts.models import User
 from therapy.audit import services as audit
 from therapy.audit.digests import digest_of
 from therapy.clients.other_children import OtherChildren
-from therapy.reports.models import Proof, Report, ReportPeriod
+from therapy.reports.models import Report, ReportPeriod
 from therapy.reports.week.drafts import ReportDraft, ReportWording
 from therapy.reports.week.outdated import records_of
 from therapy.reports.week.queries import reports_in
@@ -37,7 +37,6 @@ def save_draft(
     report.author, report.saved_at = user, at or timezone.now()
     report.revision += 1
     report.save()
-    Proof.objects.filter(client=report.client_id).delete()
     if audited:
         audit.record(user, "report.draft", report.client_id, report=report.pk)
     return ReportDraft(report, wording)
@@ -50,7 +49,6 @@ def discard_draft(*, user: User, report: Report) -> None:
     if not (report.revision and report.is_open):
         return
     audit.record(user, "report.set_aside", report.client_id, report=report.pk)
-    Proof.objects.filter(client=report.client_id).delete()
     if not report.latest:
         report.delete()
         return
@@ -133,4 +131,3 @@ def _move_drafts(user: User, before: ReportPeriod, after: ReportPeriod) -> None:
     reports.filter(~Exists(taken), author=user).update(
         starts_on=after.starts_on, ends_on=after.ends_on, revision=F("revision") + 1
     )
-    before.proofs.all().delete()

@@ -48,4 +48,3 @@ form?.addEventListener("submit", (event) => {
   event.preventDefault();
   run();
 });
-if (form?.hasAttribute("data-at-once")) run();

@@ -20,7 +20,7 @@ from therapy.reports.week.due import reports_due
 from therapy.reports.week.finalizing import finalize
 from therapy.reports.week.forms import ReportPeriodForm
 from therapy.reports.week.outdated import check
-from therapy.reports.week.printing import draw_proof, piles_of
+from therapy.reports.week.printing import piles_of
 from therapy.reports.week.queries import is_ready, period_or_404, roster
 from therapy.reports.week.services import remove_period, save_period
 from therapy.saving import edits
@@ -103,30 +103,20 @@ def remove(request: SignedInRequest, period_id: UUID) -> HttpResponse:
 
 
 @require_safe
-def run(request: SignedInRequest, period_id: UUID, finalizing: bool) -> HttpResponse:
-    """The page that proofs or finalizes a whole period, with one request for each child."""
+def finalize_all(request: SignedInRequest, period_id: UUID) -> HttpResponse:
+    """The page that finalizes a whole period, with one request for each child."""
     period = period_or_404(request.user, period_id)
     require_planner(request.user)
     waiting = [entry for entry in roster(period) if not entry.is_finalized]
-    entries = [entry for entry in waiting if entry.is_judged or not finalizing]
+    entries = [entry for entry in waiting if entry.is_judged]
     shown = (entry.client for entry in entries)
     audit.record_list(request.user, "report_period.view", shown, period=period.pk)
     context = {
         "period": period,
         "entries": entries,
-        "finalizing": finalizing,
-        "step": "report-finalize-one" if finalizing else "report-proof-one",
         "is_early": period.ends_on > request.clinic.today(),
     }
     return render(request, "reports/week/run.html", context)
-
-
-@require_POST
-def proof_one(request: SignedInRequest, period_id: UUID, client_id: UUID) -> JsonResponse:
-    period, client = period_or_404(request.user, period_id), client_or_404(request.user, client_id)
-    require_planner(request.user)
-    audit.record(request.user, "report.proof", client.pk, period=period.pk)
-    return JsonResponse({"done": True, "remarks": draw_proof(period=period, client=client)})
 
 
 @require_POST
