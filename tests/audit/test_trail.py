@@ -11,7 +11,6 @@ from therapy.audit import queries
 from therapy.audit import services as audit
 from therapy.audit.digests import digest_of
 from therapy.audit.models import AuditEvent
-from therapy.audit.views import trail as check
 
 TRAIL = "/clinic/audit/"
 
@@ -112,17 +111,13 @@ def test_who_saw_a_child_counts_lists_backups_and_refusals(admins, owner, outsid
     assert "Ben" not in admins.post(f"{TRAIL}children/", {"words": "ana"}).text
 
 
-def test_the_check_runs_in_parts_gives_a_mark_and_holds_the_trail_to_it(admins, child, monkeypatch):
+def test_the_check_gives_a_mark_and_holds_the_trail_to_it(admins, child):
     url = f"{TRAIL}check/"
-    monkeypatch.setattr(check, "SECONDS_A_REQUEST", 0)
-    page, parts = admins.post(url), 0
-    while "data-continue" in page.text:
-        page, parts = admins.post(url, {"continue": "yes"}), parts + 1
+    page = admins.post(url, follow=True)
     mark = page.context["run"].head
-    assert parts > 3 and "No damage found" in page.text and mark in page.text
+    assert "No damage found" in page.text and mark in page.text
     assert "by admin: no damage found" in admins.get(url).text
     assert "four groups" in admins.post(url, {"noted": mark[:-1]}).text
-    monkeypatch.setattr(check, "SECONDS_A_REQUEST", 600)
     rows(AuditEvent, pk=1).update(digest="0" * 64)
-    page = admins.post(url, {"noted": mark})
+    page = admins.post(url, {"noted": mark}, follow=True)
     assert "Damage found in 2 places" in page.text and "not the entry that was noted" in page.text

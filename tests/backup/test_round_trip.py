@@ -27,7 +27,10 @@ def test_it_holds_every_table_but_these(records, signed_in, owner):
     assert {name for name in left_out if not name.startswith("auth_")} == {
         "django_content_type",
         "django_session",
+        "django_tasks_database_dbtaskresult",
         "therapy_backupstatus",
+        "therapy_filepiece",
+        "therapy_job",
         "therapy_importprogress",
         "therapy_sharedkey",
         "therapy_submission",

@@ -9,12 +9,11 @@ from tests.audit.records import end, group_session, rows, signed
 from tests.browser.checks import check_page
 from tests.browser.test_users import heading, tap
 from therapy.audit.models import AuditEvent
-from therapy.audit.views import trail
 from therapy.clients.services import set_archived
 
 
 def test_from_the_trail_to_an_erasure_and_a_check(
-    sign_in, signed_in, admin, owner, outsider, child, monkeypatch
+    sign_in, signed_in, admin, owner, outsider, child
 ):
     leaver = build.child([owner], "Amara", "Okafor", external_id="7781")
     _its, hers = group_session(owner, [leaver, child])
@@ -50,13 +49,11 @@ def test_from_the_trail_to_an_erasure_and_a_check(
     tap(page, "Erase")
     heading(page, "Who saw an erased child")
 
-    monkeypatch.setattr(trail, "SECONDS_A_REQUEST", 0)
     page.goto("/clinic/audit/check/")
     check_page(page, "audit-check")
     tap(page, "Check now")
     heading(page, "No damage found")
     check_page(page, "audit-sound")
-    monkeypatch.undo()
     rows(AuditEvent, pk=2).update(action="client.view")
     page.goto("/clinic/audit/check/")
     tap(page, "Check now")

@@ -81,10 +81,10 @@ def test_from_naming_a_period_to_printing_it(sign_in, clinic, owner, children):
     check(page, "period")
 
     tap(page, "Proofread all drafts")
-    expect(page.get_by_text("2 of 2 done")).to_be_visible()
+    expect(page.get_by_text("Your file is ready")).to_be_visible()
     check(page, "proof")
     expect(page.get_by_role("link", name="Open the PDF")).to_be_visible()
-    tap(page, "Quarter 3")
+    tap(page, "Back")
     tap(page, "Finalize 1 ready")
     arrive(page, "Finalize the ready")
     check(page, "run")
@@ -95,8 +95,9 @@ def test_from_naming_a_period_to_printing_it(sign_in, clinic, owner, children):
     tap(page, "Carry on")
     tap(page, "Back to the period")
     expect(page.get_by_text("2 of 3 finalized")).to_be_visible()
+    tap(page, "Make a zip of single files")
     with page.expect_download() as download:
-        tap(page, "Download a zip of single files")
+        tap(page, "Download")
     assert download.value.suggested_filename == "reports-2025-03-01-to-2025-03-31.zip"
     tap(page, "Reports")
     expect(page.get_by_text("1 report to finalize")).to_be_visible()

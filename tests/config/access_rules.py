@@ -39,9 +39,8 @@ _TABLE = {
     ): """today session-new offline-day offline-children play-lock schedule schedule-week
         workload consult-choose
         minutes catalog activity skill printables deck-pdf deck-with-backs-pdf mat-pdf
-        rule-sheet-pdf every-rule-sheet-pdf to-enter services services-xlsx services-csv
-        services-log-pdf services-notes-pdf tablet-it""",
-    (ANY_USER, "GET POST"): """district-columns
+        rule-sheet-pdf every-rule-sheet-pdf to-enter jobs tablet-it""",
+    (ANY_USER, "GET POST"): """district-columns services
         in-use account choose-password choose-pin authenticator
         time-add
         authenticator-set-up caseload session-earlier phrases slot-add
@@ -73,15 +72,16 @@ _TABLE = {
         goal-phase-remove goal-delete
         goal-bank-save goal-bank-remove mandate-remove goal session-imported
         report-withdraw report-confirm""",
-    (HER_OWN, "GET"): """report-period report-period-pdf report-period-zip
-        report-proofs-pdf report-proof-all report-finalize-all import-progress""",
+    (HER_OWN, "GET"): """report-period job job-file audit-checked
+        report-finalize-all import-progress""",
     (
         HER_OWN,
         "GET POST",
     ): "time-edit slot-change slot-end occurrence report-period-edit import-undo",
     (HER_OWN, "POST"): """time-remove absence-undo phrase-remove closure-remove
         closure-missed closure-holiday occurrence-cancel
-        occurrence-undo occurrence-missed report-period-remove report-proof-one
+        occurrence-undo occurrence-missed report-period-remove report-proof-all
+        report-period-print job-cancel
         report-finalize-one""",
     (AUTHOR_OR_ADMIN, "GET POST"): "activity-edit skill-edit",
     (AUTHOR_OR_ADMIN, "POST"): "activity-retire activity-restore skill-retire skill-restore",

@@ -5,7 +5,7 @@ import uuid
 from dataclasses import dataclass
 from datetime import timedelta
 
-from django.urls import URLResolver, get_resolver
+from django.urls import URLResolver, get_resolver, reverse
 
 from tests import build
 from tests.play.tables import deal
@@ -15,9 +15,11 @@ from therapy.catalog.services import save_activity, save_skill
 from therapy.goals.bank import save_goal
 from therapy.goals.services import add_phase
 from therapy.imports.models import Import, ImportProgress
+from therapy.jobs.models import Job
 from therapy.notes.signing import sign_note
 from therapy.schedule.days_off import add_closure
 from therapy.sessions.models import Participant, Session
+from therapy.verify.run import Verification
 from therapy.workload.services import log_time
 
 _PARAMETER = re.compile(r"<(?:(\w+):)?(\w+)>")
@@ -63,6 +65,9 @@ def records_of(owner, child, goal, visit):
     Participant.objects.create(session=imported, client=child)
     skill = save_skill(user=owner, name="Lacing")
     activity = save_activity(user=owner, name="Lacing board", skills=[skill])
+    job = Job.objects.create(user=owner, role=owner.role, state="done", file_name="made.csv")
+    job.result, job.next_url = Verification().dump(), reverse("audit-checked", args=[job.pk])
+    job.save()
     return {
         "client_id": child,
         "child_id": child,
@@ -100,6 +105,8 @@ def records_of(owner, child, goal, visit):
         "version_id": week.finalized(owner, child),
         "import_id": Import.objects.create(kind="roster", user=owner),
         "progress_id": ImportProgress.objects.create(user=owner),
+        "job_id": job,
+        "job-file.name": job.file_name,
         "name": "smores",
         "mat-pdf.name": "build",
         "size": "normal",

@@ -7,6 +7,7 @@ from django.urls import reverse
 from openpyxl import load_workbook
 
 from tests import build, queries
+from tests.jobs.fetching import made
 from tests.reports.week import making as week
 from tests.saving.pages import form_on
 from tests.schedule import plans
@@ -36,8 +37,12 @@ def rows_in(content):
     return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"), newline="")))
 
 
+def file_for(browser, kind, **choices):
+    return made(browser, "/services/", MARCH | choices | {"kind": kind})
+
+
 def rows_for(browser):
-    return rows_in(browser.get("/services/sheet.csv", MARCH).getvalue())
+    return rows_in(file_for(browser, "csv"))
 
 
 def test_a_row_for_each_visit_that_counts(owner, outsider, child, signed_in):
@@ -58,7 +63,7 @@ def test_a_row_for_each_visit_that_counts(owner, outsider, child, signed_in):
     assert (unsigned["Start"], unsigned["Signed"], unsigned["Code"]) == ("10:00 AM", "No", "")
     assert AuditEvent.objects.get(action="elsewhere.sheet").client_id == child.pk
 
-    (sheet,) = load_workbook(io.BytesIO(browser.get("/services/sheet.xlsx", MARCH).getvalue()))
+    (sheet,) = load_workbook(io.BytesIO(file_for(browser, "xlsx")))
     cells = {top.value: cell for top, cell in zip(sheet[1], sheet[2], strict=True)}
     values = [cells[name].value for name in ("Student ID", "Date", "Start", "Minutes", "Note")]
     assert values == ["004512", datetime(2025, 3, 4), time(10), 30, "=1+1"]  # noqa: DTZ001
@@ -78,13 +83,9 @@ def test_no_column_names_another_child_and_queries_do_not_grow(owner, child, sig
     (row,) = rows_for(browser)
     assert row["Note"].startswith("Sat with [another child].\nAddendum by Test Therapist")
     assert "Bastien" not in str(row) + browser.get("/elsewhere/").text
-    before = [
-        queries.count_of(browser.get, url, MARCH) for url in ("/services/sheet.csv", "/elsewhere/")
-    ]
+    before = [queries.count_of(rows_for, browser), queries.count_of(browser.get, "/elsewhere/")]
     signed(owner, peer, 5), signed(owner, child, 6)
-    after = [
-        queries.count_of(browser.get, url, MARCH) for url in ("/services/sheet.csv", "/elsewhere/")
-    ]
+    after = [queries.count_of(rows_for, browser), queries.count_of(browser.get, "/elsewhere/")]
     assert after[0] == before[0]
     assert after[1] <= before[1] + 1  # the trail stores a list of two children
 
@@ -117,11 +118,11 @@ def test_numbers_are_checked_and_printed_and_change_no_seal(owner, child, signed
     browser.post(reverse("account"), page | {"npi": "123-456 7893"})
     (row,) = rows_for(browser)
     assert (row["License"], row["NPI"]) == ("OT-0042", "1234567893")
-    log = week.text_of(browser.get("/services/log.pdf", MARCH).content)
+    log = week.text_of(file_for(browser, "service-log"))
     assert "License OT-0042 · NPI 1234567893" in log
     assert "Medicaid ID: 0012345678" in log
     assert "Corentin" in log
-    assert "=1+1" in week.text_of(browser.get("/services/notes.pdf", MARCH).content)
+    assert "=1+1" in week.text_of(file_for(browser, "notes"))
     note.signature.refresh_from_db()
     assert AuditEvent.objects.get(action="note.sign").detail["digest"] == seal_of(note.signature)
 
@@ -130,11 +131,11 @@ def test_a_file_that_cannot_be_made_says_why(owner, child, signed_in, monkeypatc
     signed(owner, child, 4)
     monkeypatch.setitem(logs.MOST_PRINTED, "notes", 0)
     for name, period, why in (
-        ("sheet.csv", {"end": "2025-03-02"}, "No visits were recorded"),
-        ("sheet.xlsx", {"end": "2025-02-02"}, "ends before it starts"),
-        ("notes.pdf", {}, "Choose a shorter period"),
+        ("csv", {"end": "2025-03-02"}, "No visits were recorded"),
+        ("xlsx", {"end": "2025-02-02"}, "ends before it starts"),
+        ("notes", {}, "Choose a shorter period"),
     ):
-        assert why in signed_in(owner).get(f"/services/{name}", MARCH | period, follow=True).text
+        assert why in signed_in(owner).post("/services/", MARCH | period | {"kind": name}).text
 
 
 @pytest.fixture
@@ -167,8 +168,6 @@ def test_a_consult_has_no_group_and_a_school_narrows_the_sheet(owner, child, sig
     save_note(user=owner, participant_id=visit.pk, section="with_whom", text="Teacher")
     Client.objects.update(school="North")
     signed(owner, build.child([owner], "Anouk", school="South"), 5)
-    (row,) = rows_in(
-        signed_in(owner).get("/services/sheet.csv", MARCH | {"school": "North"}).getvalue()
-    )
+    (row,) = rows_in(file_for(signed_in(owner), "csv", school="North"))
     assert (row["Service"], row["Group size"]) == ("Consultation", "")
     assert row["Note"] == "Consulted with: Teacher"

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from tests import build
 from tests.exports.moving import files_in, rows_of
+from tests.jobs.fetching import downloaded
 from therapy.audit.models import AuditEvent
 from therapy.notes.services import save_note
 from therapy.sessions.services import start_session
@@ -24,8 +25,8 @@ def children(owner, outsider, admin, child):
 
 def download(browser, url=URL, **choices):
     form = {"reach": "CASELOAD", "content": "records", "format": "zip"} | choices
-    response = browser.post(url, form)
-    return response.filename, b"".join(response.streaming_content)
+    response = downloaded(browser, url, form)
+    return response["Content-Disposition"].split('"')[1], response.getvalue()
 
 
 def names_in(files):

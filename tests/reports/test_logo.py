@@ -43,6 +43,8 @@ def test_an_admin_uploads_a_logo_which_then_prints(admin, owner, child, signed_i
         (lambda: picture()[:90], "damaged or incomplete"),
         (lambda: picture() + bytes(5_000_000), "over 5 MB"),
         (lambda: picture((5000, 4000), mode="1", color=1), "over 16 megapixels"),
+        (lambda: picture((1, 20_001), mode="1", color=1), "20,000 pixels wide or high"),
+        (lambda: picture((20_001, 1), mode="1", color=1), "20,000 pixels wide or high"),
     ],
 )
 def test_a_bad_file_is_refused_and_the_old_logo_stays(admin, signed_in, make, reason):

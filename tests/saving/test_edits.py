@@ -48,7 +48,7 @@ ONE_FIELD = {"present-levels", "mandate-end", "slot-end", "goal-baseline", "goal
 _TESTED_ELSEWHERE = {"goal-add", "goal-continue"}
 UNGUARDED = {
     "it stores nothing": """caseload clinic audit-check audit-children export export-child
-        backup-download backup-sheet login login-code""",
+        services backup-download backup-sheet login login-code""",
     "it sets a secret, which no page shows": """account choose-password choose-pin authenticator
         authenticator-set-up""",
     "it sends what each box showed": "user-caseload",

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import IO
 from uuid import UUID
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.utils.translation import gettext as _
 
 from therapy.clients.models import Client
@@ -41,6 +41,9 @@ def read(job: Job) -> Iterator[bytes]:
 
 
 def remove(jobs: JobQuerySet) -> None:
+    if connection.vendor == "sqlite":  # or the pieces would stay in the file's free pages
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA secure_delete = ON")
     for key in list(FilePiece.objects.filter(job__in=jobs).values_list("pk", flat=True)):
         with giving_way():
             FilePiece.objects.filter(pk=key).delete()

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Mapping
 from datetime import timedelta
 from typing import Any
+from uuid import UUID
 
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import transaction
@@ -93,15 +94,21 @@ def tidy() -> None:
 
 def forget_all() -> None:
     """For erasing a child. Files cannot be searched for a name, and a job may have read it."""
-    FilePiece.objects.all().delete()
     Job.objects.exclude(pk__in=Job.objects.active()).filter(file_name="").delete()
-    Job.objects.update(
-        state=JobState.FAILED,
-        message=_("A child’s record was erased meanwhile, so this was cleared. Start it again."),
-        arguments={},
-        result={},
-        children=[],
-    )
+    _clear(Job.objects.all(), _("A child’s record was erased meanwhile"))
+
+
+def forget_files_of(client_id: UUID) -> None:
+    """For deleting a photo, which must not live on in a file."""
+    made = Job.objects.filter(state=JobState.DONE).values_list("pk", "children")
+    holding = [pk for pk, children in made if str(client_id) in children]
+    _clear(Job.objects.filter(pk__in=holding), _("A photo has since been deleted"))
+
+
+def _clear(jobs: JobQuerySet, cause: str) -> None:
+    FilePiece.objects.filter(job__in=jobs).delete()
+    message = _("%(cause)s, so this was cleared. Start it again.") % {"cause": cause}
+    jobs.update(state=JobState.FAILED, message=message, arguments={}, result={}, children=[])
 
 
 def _cut_short(jobs: JobQuerySet) -> None:

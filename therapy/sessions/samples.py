@@ -18,6 +18,7 @@ from therapy.accounts.pictures import pixels_of
 from therapy.audit import services as audit
 from therapy.audit.digests import digest_of, digest_of_fields
 from therapy.goals.models import Goal
+from therapy.jobs import services as jobs
 from therapy.sessions import rights
 from therapy.sessions.guards import require_open
 from therapy.sessions.models import Participant, SamplePicture, WorkSample
@@ -135,6 +136,7 @@ def delete_samples(user: User, samples: QuerySet[WorkSample]) -> None:
             with connection.cursor() as cursor:
                 cursor.execute("PRAGMA secure_delete = ON")
         _record(user, "sample.remove", sample)
+        jobs.forget_files_of(sample.participant.client_id)
         sample.delete()
 
 

@@ -7,6 +7,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from tests import build
+from tests.jobs.fetching import made
 from tests.reports.week import making
 from tests.reports.week.making import END, START, text_of
 from therapy.goals.models import Goal
@@ -83,12 +84,12 @@ def test_she_is_told_and_a_flagged_report_is_left_out_of_the_pile(signed_in, own
     period, browser = making.period(owner), signed_in(owner)
     version = making.finalized(owner, child)
     making.finalized(owner, making.seen_child(owner, "Ben"))
-    url = f"{period.get_absolute_url()}reports.pdf"
-    seen = {"edition": "family", "ready_family": 2}
+    url = f"{period.get_absolute_url()}print/"
+    seen = {"edition": "family", "ready": 2}
     log(END)
-    page = browser.get(url, seen, follow=True)
+    page = browser.post(url, seen, follow=True)
     assert "1 report is left out" in page.text
-    printed = text_of(browser.get(url, seen | {"ready_family": 1}).content)
+    printed = text_of(made(browser, url, seen | {"ready": 1}))
     assert "Ben" in printed and "Zoë" not in printed
     assert [each.url for each in reports_due(owner, LATER)] == [version.get_absolute_url()]
     assert "Records changed" in browser.get("/").text

@@ -6,6 +6,7 @@ import pytest
 from reportlab.pdfgen.canvas import Canvas
 
 from tests import build
+from tests.jobs.fetching import made
 from tests.reports.reading import pages_of
 from tests.reports.week import making
 from tests.reports.week.making import DUE, END, START, fields_of, seen_child, text_of
@@ -114,9 +115,9 @@ def test_proofs_are_of_the_latest_drafts(hers, owner, period, three):
     making.finalized(owner, three[2])
     making.judged(owner, three[0], comment="First thought")
     url = period.get_absolute_url()
-    assert hers.post(f"{url}proof/{three[0].pk}/").json() == {"done": True, "remarks": []}
+    assert "First thought" in text_of(made(hers, f"{url}proof/"))
     making.judged(owner, three[0], comment="Second thought")
-    text = text_of(hers.get(f"{url}drafts.pdf").content)
+    text = text_of(made(hers, f"{url}proof/"))
     assert "Second thought" in text and "First thought" not in text
     assert "Ben" in text and "Cy" not in text
 
@@ -128,19 +129,19 @@ def test_printing_takes_the_stored_reports_of_children_in_her_care(hers, owner, 
     ben = three[1].reports.get().versions.get()
     clinical = making.finalized(owner, three[1], edition="clinical")
     three[2].care_team.clear()
-    url = f"{period.get_absolute_url()}reports"
-    pages = pages_of(hers.get(f"{url}.pdf?edition=family").content)
+    url = f"{period.get_absolute_url()}print/"
+    pages = pages_of(made(hers, url, {"edition": "family"}))
     assert [page for page in pages if page.strip()] == pages_of(ana.pdf) + pages_of(bytes(ben.pdf))
     assert AuditEvent.objects.filter(action="report.reprint").count() == 2
-    archive = ZipFile(BytesIO(hers.get(f"{url}.zip").content))
+    archive = ZipFile(BytesIO(made(hers, url, {"zip": ""})))
     assert archive.namelist()[0] == "Ana-family-2025-03-01-to-2025-03-31-v2.pdf"
     assert list(map(archive.read, archive.namelist())) == [ana.pdf, ben.pdf]
-    assert pages_of(hers.get(f"{url}.pdf?edition=clinical").content) == pages_of(clinical.pdf)
+    assert pages_of(made(hers, url, {"edition": "clinical"})) == pages_of(clinical.pdf)
 
 
 def test_nothing_to_print_is_said(hers, period):
-    for name in ("reports.pdf", "reports.zip", "drafts.pdf"):
-        assert "There is no" in hers.get(period.get_absolute_url() + name, follow=True).text
+    for name in ("print/", "proof/"):
+        assert "There is no" in hers.post(period.get_absolute_url() + name, follow=True).text
 
 
 def test_each_child_starts_on_a_fresh_sheet():
@@ -168,11 +169,10 @@ def test_a_period_is_its_owners_while_she_plans(
     signed_in, owner, assistant, outsider, period, child
 ):
     url = period.get_absolute_url()
-    gets = ["", "edit/", "reports.pdf", "reports.zip", "drafts.pdf", "proof/", "finalize/"]
-    posts = ["edit/", "remove/", f"proof/{child.pk}/", f"finalize/{child.pk}/"]
+    gets = ["", "edit/", "finalize/"]
+    posts = ["edit/", "remove/", "print/", "proof/", f"finalize/{child.pk}/"]
     stranger = seen_child(outsider, "Not hers")
-    for step in ("proof", "finalize"):
-        assert signed_in(owner).post(f"{url}{step}/{stranger.pk}/").status_code == 404
+    assert signed_in(owner).post(f"{url}finalize/{stranger.pk}/").status_code == 404
     User.objects.filter(pk=owner.pk).update(role=Role.ASSISTANT)
     for user, status in ((owner, 403), (assistant, 404), (outsider, 404)):
         browser = signed_in(user)

@@ -8,6 +8,7 @@ from django.core.exceptions import ValidationError
 from django.db import connection
 
 from tests import build
+from tests.jobs.fetching import made
 from tests.reports.reading import pages_of
 from tests.reports.week import making
 from tests.reports.week.making import END, START, address, fields_of, text_of
@@ -231,7 +232,7 @@ def test_a_withdrawn_report_is_kept_but_no_longer_counts(hers, owner, child):
         assert "&lt;b&gt;Not her" in page and "Correct it" not in page
     printed = text_of(hers.get(f"/reports/{version.pk}.pdf").content)
     assert "This report was withdrawn on" in printed and "Not her" not in printed
-    assert "There is no" in hers.get(f"{period.get_absolute_url()}reports.pdf", follow=True).text
+    assert "There is no" in hers.post(f"{period.get_absolute_url()}print/", follow=True).text
     assert [each.count for each in reports_due(owner, making.DUE)] == [1]
     assert making.finalized(owner, child).number == 1
     assert check_child(child.pk)[1] == []
@@ -355,11 +356,11 @@ def test_each_child_who_is_left_out_of_a_pile_is_named(hers, owner, child, send)
     for each, edition in ((child, "family"), (ben, "family"), (cy, "clinical")):
         making.finalized(owner, each, edition=edition)
     send("save", reason="Wrong hand")
-    url = f"{period.get_absolute_url()}reports.pdf"
-    page = hers.get(url, {"edition": "family", "ready_family": 2}, follow=True).text
-    card = page.split("Family’s version: 1 of 3 ready to print")[1].split("Open one PDF")[0]
+    url = f"{period.get_absolute_url()}print/"
+    page = hers.post(url, {"edition": "family", "ready": 2}, follow=True).text
+    card = page.split("Family’s version: 1 of 3 ready to print")[1].split("Make one PDF")[0]
     assert [name in card for name in ("Zoë", "Ben", "Cy")] == [True, False, True]
-    printed = text_of(hers.get(url, {"edition": "family", "ready_family": 1}).content)
+    printed = text_of(made(hers, url, {"edition": "family", "ready": 1}))
     assert "Ben" in printed and "Zoë" not in printed
 
 
