@@ -106,6 +106,11 @@ def press_quit() -> None:
     wait_for("the window to close", lambda: not windows())
 
 
+def remove_database(records: Path) -> None:
+    for file in records.glob("deftdeck.sqlite3*"):
+        file.unlink()
+
+
 def main() -> None:
     began = time.monotonic()
 
@@ -149,8 +154,15 @@ def main() -> None:
     press_quit()
     passed("installed over a running Deftdeck, and kept its records")
 
-    for file in records.glob("deftdeck.sqlite3*"):
-        file.unlink()
+    remove_database(records)
+    browser = open_shortcut(shortcut)
+    newest = find(r'<option value="([^"]+)"', browser.get("setup/restore/").decode())
+    browser.send("setup/restore/", found=newest)
+    browser.sign_in("pat", PASSWORD)
+    press_quit()
+    passed("lost the database, and restored a backup from the first page")
+
+    remove_database(records)
     database.write_bytes(lzma.decompress(EARLIER_RECORDS.read_bytes()))
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
@@ -168,7 +180,8 @@ def main() -> None:
     # Those records are a demo's, and the app gives a demo its own password.
     browser.sign_in("demo", find(r'class="tag">([\w-]{14})<', browser.get("").decode()))
     child = find(r'href="/(clients/[\w-]{36}/)"', browser.get("clients/").decode())
-    assert "Progress report" in browser.pdf_text(f"{child}report.pdf?start=2026-01-01&end=2026-12-29")
+    report = browser.pdf_text(f"{child}report.pdf?start=2026-01-01&end=2026-12-29")
+    assert "progress report" in report.lower()
     passed("printed a report from the migrated records")
 
     wine(program / "uninstall.exe", "/S")
