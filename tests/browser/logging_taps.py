@@ -42,7 +42,9 @@ def wait_until_saved(page):
 
 def end_session(page):
     page.get_by_role("button", name="End", exact=True).tap()
-    expect(page.get_by_label("Timed minutes").first).to_be_visible()
+    # A group's timed minutes are folded away, so wait for a visit that has them.
+    timed = page.locator('.wrap-up:has([data-part="timed"]:not([hidden]) input)')
+    expect(timed.first).to_be_visible()
 
 
 def sign(within):
