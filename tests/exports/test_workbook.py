@@ -1,5 +1,7 @@
+import errno
 import io
 from datetime import date
+from decimal import Decimal
 
 import openpyxl
 import pytest
@@ -7,7 +9,7 @@ import pytest
 from tests import build
 from tests.exports import moving
 from therapy.clients.models import Client
-from therapy.exports import workbook
+from therapy.exports import workbook, xlsx
 from therapy.exports.tables import Column, ExportTable
 from therapy.goals.models import Goal
 from therapy.notes.models import Note
@@ -59,21 +61,30 @@ def test_text_like_a_formula_comes_back_unchanged(owner, as_workbook):
         )
 
 
+def test_markup_and_what_a_number_would_spoil_stay_text():
+    texts = ("<r>&amp;</r>", " two\nlines ", "😀")
+    cells = written(*texts, 10**15, date(1900, 1, 1), Decimal("0.50"), True, "\a")["t"]["A"][1:]
+    expected = [*texts, "1000000000000000", "1900-01-01", 0.5, True, "_x0007_"]
+    assert [cell.value for cell in cells] == expected
+
+
+def test_a_sheet_that_grows_too_large_goes_on_in_another(monkeypatch):
+    monkeypatch.setattr(xlsx, "MOST_BYTES", 1)
+    book = written(*range(250))
+    assert [row[0] for name in ("t", "t 2") for row in list(book[name].values)[1:]] == [*range(250)]
+
+
 class FullDisk(io.BytesIO):
     def write(self, data):
-        if b"sheet2.xml" in data:
-            raise OSError("No space left on device")
+        if self.tell() + len(data) > 5000:
+            raise OSError(errno.ENOSPC, "No space left on device")
         return super().write(data)
 
 
-@pytest.mark.parametrize(
-    ("file", "last"), [(io.BytesIO, object()), (FullDisk, "Sam")], ids=["a row", "the save"]
-)
-def test_a_failed_export_leaves_no_temporary_file(monkeypatch, tmp_path, file, last):
+@pytest.mark.filterwarnings("error")
+def test_a_full_disk_is_said_and_leaves_nothing(owner, child, signed_in, monkeypatch, tmp_path):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
-    tables = [
-        ExportTable(name, "", [Column("name", "text", "")], [["Zoë"], [last]]) for name in "ab"
-    ]
-    with pytest.raises((TypeError, OSError)):
-        workbook.write_workbook(file(), about=["About"], tables=tables)
+    monkeypatch.setattr("tempfile.TemporaryFile", FullDisk)
+    form = {"content": "records", "format": "xlsx"}
+    assert "the disk is full" in signed_in(owner).post("/export/", form, follow=True).text
     assert list(tmp_path.iterdir()) == []

@@ -128,6 +128,9 @@ class OtherChildren:
         self._withheld = {
             pk: set(child.withheld_names) for pk, child in self._own.items() if child.withheld_names
         }
+        self._are_all_allowed = not self._withheld and all(
+            pk in allowed for pk in caseloads.children
+        )
         self._own_names = {
             key
             for child in self._own.values()
@@ -151,6 +154,8 @@ class OtherChildren:
         return child in self.groupmates or not self._team.isdisjoint(self._caseloads.teams[child])
 
     def found_in(self, text: str, least: Certainty = Certainty.DOUBTFUL) -> list[FoundName]:
+        if self._are_all_allowed:  # as in the export of a whole caseload
+            return []
         found = find(text, self._bearers, self._may_begin)
         return [each for each in found if each.certainty >= least]
 
