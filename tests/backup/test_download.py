@@ -5,6 +5,7 @@ import pytest
 
 from tests import build
 from tests.backup.contents import opened, tables_in
+from tests.jobs.fetching import made
 from therapy.audit.models import AuditEvent
 from therapy.backup import age, files, services
 from therapy.clients.services import set_archived
@@ -31,7 +32,9 @@ def test_a_download_waits_for_the_sheet_whose_key_opens_it(
     key = browser.post(URL, {"password": build.PASSWORD}).context["key"]
     assert browser.post(URL, {"kept": "yes"}).url == URL
 
-    sent = browser.post(URL, {"password": build.PASSWORD}, headers={"Accept-Encoding": "gzip"})
+    job = browser.post(URL, {"password": build.PASSWORD}, follow=True).context["job"]
+    assert "No backup has been made yet" in browser.get("/clinic/").text
+    sent = browser.get(job.file_url, headers={"Accept-Encoding": "gzip"})
     content = sent.getvalue()
     assert int(sent["Content-Length"]) == len(content)
     assert sent["Content-Disposition"].endswith('.backup.age"')
@@ -70,7 +73,7 @@ def test_a_failure_is_a_message_and_no_success(
 
     monkeypatch.setattr(services, "dump", fills_the_disk)
     browser = signed_in(admin)
-    assert "the disk is full" in browser.post(URL, {"password": build.PASSWORD}).text
+    assert "the disk is full" in browser.post(URL, {"password": build.PASSWORD}, follow=True).text
     assert downloads() == []
     assert "No backup has been made yet" in browser.get("/clinic/").text
 
@@ -88,7 +91,7 @@ def test_a_kill_at_any_moment_would_leave_no_copy(
             yield piece
 
     monkeypatch.setattr(services, "dump", watched)
-    content = signed_in(admin).post(URL, {"password": build.PASSWORD}).getvalue()
+    content = made(signed_in(admin), URL, {"password": build.PASSWORD})
     assert opened(content, key).header["rows"]["therapy_client"] == 1
     assert set(named_files) == {""}
 

@@ -5,7 +5,6 @@ from playwright.sync_api import expect
 from tests import build
 from tests.accounts.test_two_factor import shown
 from tests.browser.checks import check_page
-from therapy.backup.services import update_status
 
 HER_OWN = "a password of her own"
 
@@ -86,16 +85,6 @@ def test_she_sets_up_an_authenticator_and_signs_in_with_a_recovery_code(sign_in,
     expect(page.get_by_text("Codes left: 9")).to_be_visible()
     page.goto("/accounts/me/authenticator/")
     check_page(page, "authenticator")
-
-
-def test_the_backup_form_keeps_no_password_after_its_download(admin, sign_in):
-    page = sign_in(admin)
-    update_status(is_sheet_kept=True)
-    page.goto("/clinic/backup/")
-    page.get_by_label("Your password").fill(build.PASSWORD)
-    with page.expect_download():
-        page.get_by_role("button", name="Download").tap()
-    expect(page.get_by_label("Your password")).to_have_value("")
 
 
 def test_reloading_a_reset_shows_the_same_password(sign_in, admin, owner):

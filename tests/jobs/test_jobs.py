@@ -1,5 +1,6 @@
 import errno
-import threading
+import os
+import time
 from datetime import timedelta
 from io import BytesIO
 
@@ -11,6 +12,7 @@ from django.test.utils import CaptureQueriesContext
 from django_tasks_db.models import DBTaskResult
 
 from tests import build
+from tests.backup.processes import Server
 from therapy.accounts.models import Role, User
 from therapy.audit.models import AuditEvent
 from therapy.clients.models import Client
@@ -42,7 +44,7 @@ def cancel_once_seen(job):
         report("Counting", 3, 4)
         if Job.objects.filter(stage="Counting", done=3, total=4).exists():
             services.cancel(job=job)
-        threading.Event().wait(0.01)
+        time.sleep(0.01)
 
 
 def start(user, work=make_file, is_quick=False, **arguments):
@@ -144,3 +146,24 @@ def test_deleting_a_photo_clears_that_childs_files(owner, outsider, visit, goal)
     remove_sample(user=owner, participant_id=visit.pk, sample_id=sample.pk)
     assert "photo" in now(hers).message
     assert FilePiece.objects.get().job == theirs
+
+
+def die(job):
+    os._exit(1)
+
+
+@pytest.mark.both_databases
+def test_the_server_runs_jobs_and_replaces_a_worker_that_dies(
+    transactional_db, queued, owner, tmp_path
+):
+    cut, following = start(owner, die), start(owner)
+    server = Server(tmp_path / "data")
+    try:
+        for _attempt in range(1200):
+            if not now(following).is_active:
+                break
+            time.sleep(0.1)
+    finally:
+        server.kill()
+    assert "was stopped before" in now(cut).message
+    assert b"".join(files.read(following)) == b"0123456789"

@@ -44,7 +44,7 @@ def write_whole(path: Path, pieces: Iterable[bytes]) -> None:
 
 
 def keep_temporary_files_in(data_folder: Path) -> None:
-    """For this process. Libraries write records to them, as openpyxl does each sheet."""
+    """For this process. They hold records: an export, or a snapshot of the database."""
     folder = data_folder / _TEMPORARY
     sweep_drafts(data_folder)
     with suppress(OSError):  # on a full disk the records must still open

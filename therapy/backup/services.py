@@ -4,6 +4,8 @@ import socket
 import sqlite3
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager, suppress
+from datetime import datetime
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import IO, Any
@@ -20,6 +22,7 @@ from therapy.backup import container, files, recovery, schema
 from therapy.backup.errors import BackupError, explain
 from therapy.backup.models import BackupStatus
 from therapy.backup.snapshot import snapshot
+from therapy.jobs.progress import report
 
 Progress = Callable[[int, int], None]
 
@@ -48,6 +51,7 @@ def dump(
     }
     records = (record for rows in tables.values() for record in _records(rows))
     total = sum(counts.values()) + len(tables)
+    progress = progress or partial(report, "Copying the records")
     yield from container.pack(header, reporting(records, total, progress), passphrase)
 
 
@@ -85,14 +89,20 @@ def write_backup(*, path: Path, passphrase: str = "", progress: Progress | None 
         files.write_whole(path, pieces)
 
 
-def download_backup(*, user: User, file: IO[bytes]) -> None:
+def write_for_download(*, user: User, file: IO[bytes]) -> None:
     passphrase = recovery_key()
     with snapshot() as database, closing(dump(database, passphrase)) as pieces:
         file.writelines(pieces)
         file.flush()
-    with transaction.atomic():
-        audit.record(user, "backup.download", encrypted=True)
-        _note_success(place="", size=file.tell(), passphrase=passphrase)
+    audit.record(user, "backup.make", encrypted=True)
+
+
+@transaction.atomic
+def note_download(*, user: User, made_at: datetime, size: int) -> None:
+    """Until it has left this computer, it is no backup."""
+    audit.record(user, "backup.download", encrypted=True)
+    if made_at >= (BackupStatus.load().succeeded_at or made_at):
+        update_status(succeeded_at=made_at, place="", size=size, is_encrypted=True)
 
 
 def recovery_key() -> str:
@@ -106,7 +116,8 @@ def recovery_key() -> str:
 def note_file(*, path: Path, passphrase: str) -> None:
     place = f"{path} ({socket.gethostname()})".encode(errors="replace").decode()
     with suppress(OSError):  # a script may have carried it off already
-        _note_success(place=place, size=path.stat().st_size, passphrase=passphrase)
+        size, now = path.stat().st_size, timezone.now()
+        update_status(succeeded_at=now, place=place, size=size, is_encrypted=bool(passphrase))
 
 
 def update_status(**fields: Any) -> None:
@@ -119,8 +130,3 @@ def explained(what: str) -> Iterator[None]:
         yield
     except (OSError, DatabaseError, sqlite3.Error) as error:
         raise BackupError(f"{what}: {explain(error)}") from error
-
-
-def _note_success(*, place: str, size: int, passphrase: str) -> None:
-    now = timezone.now()
-    update_status(succeeded_at=now, place=place, size=size, is_encrypted=bool(passphrase))

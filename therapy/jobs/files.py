@@ -1,12 +1,14 @@
 """A job's file, which is stored, sent and removed a piece at a time."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import IO
 from uuid import UUID
 
 from django.db import connection, transaction
+from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
 
+from therapy.audit import services as audit
 from therapy.clients.models import Client
 from therapy.db.locks import giving_way
 from therapy.jobs.models import FilePiece, Job, JobQuerySet, JobState
@@ -15,8 +17,18 @@ from therapy.jobs.progress import Stopped, report
 PIECE_BYTES = 1024 * 1024
 
 
-def keep(job: Job, file: IO[bytes], *, name: str, children: Iterable[UUID]) -> None:
-    """Whoever downloads it must still see all of `children`. `name` names none of them."""
+def keep(
+    job: Job,
+    file: IO[bytes],
+    *,
+    name: str,
+    children: Iterable[UUID],
+    when_sent: Callable[[Job], None] | None = None,
+) -> None:
+    """Whoever downloads it must still see all of `children`. `name` names none of them.
+
+    `when_sent` records each download, in place of the usual audit event.
+    """
     size = file.seek(0, 2)
     file.seek(0)
     while content := file.read(PIECE_BYTES):
@@ -27,6 +39,15 @@ def keep(job: Job, file: IO[bytes], *, name: str, children: Iterable[UUID]) -> N
             FilePiece.objects.create(job=job, content=content)
     job.file_name, job.file_size = name, size
     job.children = sorted(map(str, set(children)))
+    if when_sent:
+        job.result["when_sent"] = f"{when_sent.__module__}.{when_sent.__name__}"
+
+
+def record_download(job: Job) -> None:
+    if when_sent := job.result.get("when_sent"):
+        import_string(when_sent)(job)
+    else:
+        audit.record_list(job.user, "file.download", map(UUID, job.children), name=job.file_name)
 
 
 def is_still_hers(job: Job) -> bool:

@@ -48,9 +48,9 @@ class Job(models.Model):
     done = models.PositiveBigIntegerField(default=0)
     total = models.PositiveBigIntegerField(default=0)
 
-    # Why it failed.
+    # Why it failed, or what the work has to say.
     message = models.TextField(default="")
-    # The work may set these two.
+    # The work may set these.
     next_url = models.TextField(default="")
     result = models.JSONField(default=dict)
 

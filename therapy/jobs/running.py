@@ -19,7 +19,7 @@ from therapy.jobs.models import Job, JobQuerySet, JobState
 from therapy.jobs.progress import Stopped, shown_by
 
 BEAT_SECONDS = 1.0
-_OUTCOME = ("next_url", "result", "file_name", "file_size", "children")
+_OUTCOME = ("message", "next_url", "result", "file_name", "file_size", "children")
 _log = logging.getLogger(__name__)
 
 
@@ -55,6 +55,8 @@ def _outcome_of(job: Job) -> dict[str, Any]:
 
 
 def _reason(error: Exception) -> str:
+    if isinstance(error, ValidationError):
+        return " ".join(error.messages)
     if trouble := trouble_behind(error):
         _log.error("A job failed: %s.", trouble.value)
         is_disk = trouble in (Trouble.FULL, Trouble.UNWRITABLE)
@@ -64,8 +66,6 @@ def _reason(error: Exception) -> str:
             else _("Start it again in a minute.")
         )
         return _("It stopped because %(cause)s.") % {"cause": trouble.value} + f" {advice}"
-    if isinstance(error, ValidationError):
-        return " ".join(error.messages)
     if isinstance(error, PermissionDenied):
         return str(error) or _("You no longer have the right to do this.")
     _log.error("A job failed.", exc_info=error)

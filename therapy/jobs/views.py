@@ -12,7 +12,6 @@ from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
 from therapy.accounts.access import SignedInRequest
-from therapy.audit import services as audit
 from therapy.jobs import files, services
 from therapy.jobs.models import Job, JobState
 from therapy.reports.views import shows_pdf
@@ -39,6 +38,8 @@ def detail(request: SignedInRequest, job_id: UUID) -> HttpResponse:
             return HttpResponseClientRefresh()
         return render(request, "jobs/job.html#progress", {"job": job})
     if job.state == JobState.DONE and job.next_url:
+        if job.message:
+            messages.success(request, job.message)
         return redirect(job.next_url)
     return render(request, "jobs/job.html", {"job": job})
 
@@ -62,7 +63,8 @@ def download(request: SignedInRequest, job_id: UUID, name: str) -> HttpResponseB
         problem = _("That file holds a child who is no longer on your caseload. Make a new one.")
         messages.error(request, problem)
         return redirect("jobs")
-    audit.record_list(request.user, "file.download", map(UUID, job.children), name=name)
+    if request.method == "GET":
+        files.record_download(job)
     kind = PurePath(name).suffix
     headers = {
         "Content-Type": _TYPES.get(kind, "application/octet-stream"),

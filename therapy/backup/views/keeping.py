@@ -1,13 +1,14 @@
 """The admin's pages for the second place, the recovery sheet and downloading a backup."""
 
 import tempfile
-from contextlib import ExitStack
+from pathlib import Path
 
-from django.conf import settings
 from django.contrib import messages
-from django.http import FileResponse, HttpResponse
-from django.http.response import HttpResponseBase
+from django.core.exceptions import ValidationError
+from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods
 
@@ -17,6 +18,9 @@ from therapy.backup import automatic, places, policy, services
 from therapy.backup.errors import BackupError
 from therapy.backup.forms import PasswordForm, PlaceForm
 from therapy.backup.models import BackupStatus
+from therapy.jobs import files
+from therapy.jobs import services as jobs
+from therapy.jobs.models import Job
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -30,14 +34,24 @@ def place(request: SignedInRequest) -> HttpResponse:
         return redirect("clinic")
     form = PlaceForm(request.user, request.POST if request.method == "POST" else None)
     if form.is_valid():
-        try:
-            automatic.choose_second_place(user=request.user, drive=form.place)
-        except BackupError as error:
-            form.add_error(None, _("No copy was made: %(cause)s.") % {"cause": error})
-        else:
-            messages.success(request, _("An encrypted copy is now in the second place."))
-            return redirect("today" if BackupStatus.load().is_sheet_kept else "backup-sheet")
+        job = jobs.start(
+            user=request.user,
+            work=make_first_copy,
+            arguments={"drive": str(form.place)},
+            title=_("First copy in the second place"),
+            back_url=request.path,
+        )
+        return redirect(job)
     return render(request, "backup/place.html", {"form": form, "status": BackupStatus.load()})
+
+
+def make_first_copy(job: Job, *, drive: str) -> None:
+    try:
+        automatic.choose_second_place(user=job.user, drive=Path(drive))
+    except BackupError as error:
+        raise ValidationError(_("No copy was made: %(cause)s.") % {"cause": error}) from error
+    job.message = _("An encrypted copy is now in the second place.")
+    job.next_url = reverse("today" if BackupStatus.load().is_sheet_kept else "backup-sheet")
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -63,31 +77,29 @@ def _sheet(request: SignedInRequest, then: str) -> HttpResponse:
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
-def download(request: SignedInRequest) -> HttpResponseBase:
+def download(request: SignedInRequest) -> HttpResponse:
     require_admin(request.user)
     if not BackupStatus.load().is_sheet_kept:  # nobody could open the file
         return _sheet(request, then="backup-download")
     form = PasswordForm(request.user, request.POST if request.method == "POST" else None)
     if form.is_valid():
-        try:
-            return _file(request)
-        except BackupError as error:
-            form.add_error(None, _("Nothing was downloaded: %(cause)s.") % {"cause": error})
+        job = jobs.start(
+            user=request.user,
+            work=make_download,
+            arguments={},
+            title=_("Backup to download"),
+            back_url=request.path,
+        )
+        return redirect(job)
     return render(request, "backup/download.html", {"form": form})
 
 
-def _file(request: SignedInRequest) -> FileResponse:
-    """Made whole before any of it is sent, so that a failure is a message and not half a file."""
-    with ExitStack() as stack:
-        with services.explained("cannot make the backup"):
-            file = stack.enter_context(tempfile.TemporaryFile(dir=settings.DATA_DIR))
-            services.download_backup(user=request.user, file=file)
-        stack.pop_all()  # the response closes it
-    file.seek(0)
-    name = f"deftdeck-{request.clinic.today()}.backup.age"
-    response = FileResponse(
-        file, as_attachment=True, filename=name, content_type="application/octet-stream"
-    )
-    response.block_size = 256 * 1024
-    response["Content-Encoding"] = "identity"  # it is compressed already
-    return response
+def make_download(job: Job) -> None:
+    with tempfile.TemporaryFile() as file:
+        services.write_for_download(user=job.user, file=file)
+        name = f"deftdeck-{timezone.localdate()}.backup.age"
+        files.keep(job, file, name=name, children=(), when_sent=note_download)
+
+
+def note_download(job: Job) -> None:
+    services.note_download(user=job.user, made_at=job.at, size=job.file_size)

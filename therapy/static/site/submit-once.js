@@ -1,4 +1,4 @@
-/** A double tap on Save sends a form once. A form that downloads a file works again shortly. */
+/** A double tap on Save sends a form once. It works again shortly, in case she stopped the page loading. */
 const AGAIN_AFTER_MS = 4000;
 let sent = new WeakMap();
 
@@ -20,13 +20,6 @@ addEventListener("submit", (event) => {
   const last = sent.get(form);
   if (last && last.by === event.submitter && event.timeStamp - last.at < AGAIN_AFTER_MS) event.preventDefault();
   else sent.set(form, { by: event.submitter, at: event.timeStamp });
-});
-
-// The page stays when a form downloads a file, and must not keep her password for the next person.
-addEventListener("submit", (event) => {
-  if (event.defaultPrevented) return;
-  const secrets = event.target.querySelectorAll("input[type=password]");
-  setTimeout(() => secrets.forEach((input) => (input.value = "")));
 });
 
 addEventListener("pageshow", () => (sent = new WeakMap()));
