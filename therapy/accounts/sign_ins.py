@@ -14,13 +14,13 @@ from django.contrib import auth
 from django.contrib.auth.backends import ModelBackend
 from django.contrib.sessions.backends.db import SessionStore
 from django.core import signing
-from django.db.models.expressions import RawSQL
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 from django.utils import timezone
 
 from therapy.accounts.access import SignedInRequest
 from therapy.accounts.models import Clinic, User
+from therapy.db import plain
 
 COOKIE = "deftdeck_active"
 # Pages write it too: they know when another tab is shown, and open sessions with no network.
@@ -30,10 +30,11 @@ _LIFETIME_WITH_A_GAME = timedelta(hours=14)
 _BEGAN = "signed_in_at"
 _USED = "_deftdeck_used"
 _OPENED = "_deftdeck_opened"
-_CLINIC = {
-    f"clinic_{field.name}": RawSQL(f"SELECT {field.column} FROM {Clinic._meta.db_table}", (), field)
-    for field in Clinic._meta.fields
-}
+_CLINIC = "_deftdeck_clinic"
+_USER_AND_CLINIC = f"""
+    SELECT {plain.columns(User)}, {plain.columns(Clinic)}
+    FROM therapy_user LEFT JOIN therapy_clinic ON 1 = 1 WHERE therapy_user.id = %s AND is_active
+"""
 
 
 class ClinicBackend(ModelBackend):
@@ -43,15 +44,17 @@ class ClinicBackend(ModelBackend):
     """
 
     def get_user(self, user_id: Any) -> User | None:
-        return User.objects.filter(pk=user_id, is_active=True).annotate(**_CLINIC).first()
+        if not (found := plain.row(_USER_AND_CLINIC, user_id)):
+            return None
+        user = plain.take(User, found)
+        setattr(user, _CLINIC, plain.take(Clinic, found))
+        return user
 
 
 def clinic_of(user: object) -> Clinic:
     """The clinic that was read with a request's user. For a visitor it is read now."""
-    if getattr(user, "clinic_id", None) is None:
-        return Clinic.load()
-    names = [field.name for field in Clinic._meta.fields]
-    return Clinic.from_db("default", names, [getattr(user, name) for name in _CLINIC])
+    clinic: Clinic | None = getattr(user, _CLINIC, None)
+    return clinic if clinic and clinic.pk else Clinic.load()
 
 
 def forget_if_ended(request: HttpRequest) -> None:

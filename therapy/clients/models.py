@@ -2,12 +2,21 @@ import uuid
 from typing import Any
 
 from django.db import models
+from django.db.models.expressions import RawSQL
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from therapy.accounts.models import User
 from therapy.clients.names import fold
+from therapy.db import plain
+
+# The ids of the children whom a user may see: by the care team, or by a cover that has not ended.
+# It is SQL, so that a tap and a move can use the same rule. `as_viewer` gives its parameters.
+VISIBLE = """
+    SELECT client_id FROM therapy_client_care_team WHERE user_id = %s
+    UNION ALL SELECT client_id FROM therapy_cover WHERE user_id = %s AND ends_at > %s
+"""
 
 
 class DominantHand(models.TextChoices):
@@ -27,15 +36,23 @@ def is_current(through: str = "") -> models.Q:
     return models.Q(**{name: None}) | models.Q(**{f"{name}__gt": timezone.now()})
 
 
+def as_viewer(user: Any) -> list[Any]:
+    """`user` is a user or her id."""
+    user_id = user.pk if isinstance(user, User) else User._meta.pk.to_python(user)
+    return plain.parameters(user_id, user_id, timezone.now())
+
+
+def visible_ids(user: Any) -> RawSQL:
+    return RawSQL(VISIBLE, as_viewer(user))
+
+
 class ClientQuerySet(models.QuerySet["Client"]):
     def visible_to(self, user: Any) -> "ClientQuerySet":
         """The one scope through which every view reaches a child. No role widens it.
 
         `user` is a user or her id.
         """
-        team = Client.care_team.through.objects.filter(user=user).values("client")
-        covered = Cover.objects.current().filter(user=user).values("client")
-        return self.filter(pk__in=team.union(covered, all=True))
+        return self.filter(pk__in=visible_ids(user))
 
     def current(self) -> "ClientQuerySet":
         return self.filter(is_current())

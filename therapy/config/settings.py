@@ -98,6 +98,7 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "today"
+SESSION_ENGINE = "therapy.accounts.sign_in_store"
 SESSION_COOKIE_AGE = 12 * 60 * 60
 # Messages name children, so they stay on the server and not in a cookie.
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"

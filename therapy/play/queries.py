@@ -3,25 +3,29 @@ from collections.abc import Sequence
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 import games
 from therapy.accounts.models import User
 from therapy.catalog.models import Activity
-from therapy.clients.models import Client
+from therapy.clients.models import VISIBLE, as_viewer
 from therapy.clients.namesakes import short_names
+from therapy.db import plain
 from therapy.goals.models import Goal, in_use_on
 from therapy.goals.queries import in_outline_order
 from therapy.measures.scales import Source
 from therapy.play.computer import plans
 from therapy.play.models import Player, SavedGame, Seat
 
+_SEATS_HER_CHILD = f"""
+    SELECT 1 FROM therapy_seat JOIN therapy_participant ON therapy_participant.id = participant_id
+    WHERE game_id = %s AND client_id IN ({VISIBLE})
+"""
 
-def games_for(user: User) -> QuerySet[SavedGame]:
-    seated = Client.objects.visible_to(user).filter(visits__seats__game=OuterRef("pk"))
-    return SavedGame.objects.filter(Exists(seated))
+
+def may_see_game(user: User, game_id: UUID) -> bool:
+    return bool(plain.row(_SEATS_HER_CHILD, game_id, *as_viewer(user)))
 
 
 def last_game(client_id: UUID, activity: Activity) -> SavedGame | None:

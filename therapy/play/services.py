@@ -16,6 +16,7 @@ from therapy.accounts.models import User
 from therapy.audit import services as audit
 from therapy.catalog.guides import level_played
 from therapy.catalog.models import Activity
+from therapy.db import bulk, plain
 from therapy.goals.models import Goal
 from therapy.play import referee, wording
 from therapy.play.computer import USUAL_PACE, pace_words
@@ -26,6 +27,9 @@ from therapy.play.queries import engine_of
 from therapy.sessions.models import Participant, Session
 from therapy.sessions.screen_results import record_game, screen_target
 from therapy.sessions.targets import Target
+
+_GAME = f"SELECT {plain.columns(SavedGame)} FROM therapy_savedgame WHERE id = %s"
+_IS_LOGGED = "SELECT 1 FROM therapy_loggedaction WHERE id = %s"
 
 
 @transaction.atomic
@@ -114,15 +118,17 @@ def apply_actions(
     An action is a `games.Action` as JSON, with an `id` and the `version` that its player saw.
     Its own `at` is in ms of play since the deal; this `at` is when the batch arrived.
     """
-    saved = SavedGame.objects.get(pk=game_id)
+    if not (saved := plain.first(SavedGame, _GAME, game_id)):
+        raise SavedGame.DoesNotExist
     game = None if saved.ended_at else engine_of(saved)
     ids = filter(None, map(referee.id_of, actions))
-    logged = set(LoggedAction.objects.filter(pk__in=list(ids)).values_list("pk", flat=True))
+    logged = {each for each in ids if plain.row(_IS_LOGGED, each)}
     ruling = referee.judge(game, actions, logged)
     if game and ruling.applied:
         traced = {referee.id_of(sent): sent for sent in reversed(actions)}
+        log = bulk.Insert(LoggedAction)
         for action_id, (version, action) in ruling.applied.items():
-            LoggedAction.objects.create(
+            taken = LoggedAction(
                 id=action_id,
                 game=saved,
                 version=version,
@@ -130,6 +136,8 @@ def apply_actions(
                 received_at=at,
                 touches=observing.checked(traced[action_id].get("touch")),
             )
+            log.add(taken)
+        log.run()
         saved.played_ms = max(saved.played_ms, *(each.at for _v, each in ruling.applied.values()))
         _save(saved, game)
     if not saved.ended_at and (game is None or game.over):
@@ -190,7 +198,7 @@ def _save(saved: SavedGame, game: games.AnyGame) -> None:
     if saved._state.adding:
         saved.save()
     else:
-        saved.save(update_fields=["snapshot", "measures", "played_ms"])
+        bulk.update(saved, "snapshot", "measures", "played_ms")
 
 
 def _finish(user: User, saved: SavedGame, game: games.AnyGame | None, at: datetime) -> None:

@@ -4,7 +4,7 @@ import hashlib
 import uuid
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict
+from copy import deepcopy
 from datetime import datetime
 from typing import Any
 from uuid import UUID
@@ -16,7 +16,7 @@ from django.utils.translation import gettext as _
 from therapy.accounts.models import User
 from therapy.audit import services as audit
 from therapy.audit.digests import canonical
-from therapy.db import bulk
+from therapy.db import bulk, plain
 from therapy.measures.scales import Assistance
 from therapy.sessions.guards import open_visit, require_open
 from therapy.sessions.models import Participant, Result, Tap, TapKind
@@ -24,8 +24,9 @@ from therapy.sessions.tap_values import checked_values
 from therapy.sessions.targets import Target
 from therapy.sessions.totals import Totals
 
-# Plain SQL, because SQLite's other writers wait while the ORM builds a query under the lock.
-_RESULT = 'SELECT * FROM therapy_result WHERE participant_id = %s AND "key" = %s'
+_RESULT = f"""
+    SELECT {plain.columns(Result)} FROM therapy_result WHERE participant_id = %s AND "key" = %s
+"""
 # What the audit chain takes from a visit's taps. Stored seals must match for ever.
 _SEALED = (
     "participant_id",
@@ -110,11 +111,14 @@ def add_tap(
     )
     result = _result_for(visit, target)
     totals = Totals.stored_in(result)
-    before = asdict(totals)
+    before = deepcopy(vars(totals))
     totals.add(tap)
     totals.store_in(result)
-    changed = [name for name, value in before.items() if getattr(totals, name) != value]
-    result.save(update_fields=None if result._state.adding else ["observed", *changed])
+    if result._state.adding:
+        bulk.insert(result)
+    else:
+        changed = [name for name, value in before.items() if getattr(totals, name) != value]
+        bulk.update(result, "observed", *changed)
     _append(tap, visit, result)
 
 
@@ -166,8 +170,7 @@ def _had_left(visit: Participant, at: datetime) -> bool:
 
 def _result_for(visit: Participant, target: Target) -> Result:
     key = target.key
-    stored = Result.objects.raw(_RESULT, [visit.pk.hex, key])
-    return next(iter(stored), None) or Result(
+    return plain.first(Result, _RESULT, visit.pk, key) or Result(
         participant=visit,
         key=key,
         first_tap=visit.tap_count + 1,
@@ -177,8 +180,8 @@ def _result_for(visit: Participant, target: Target) -> Result:
 
 def _append(tap: Tap, visit: Participant, result: Result) -> None:
     visit.tap_count += 1
-    visit.save(update_fields=["tap_count"])
+    bulk.update(visit, "tap_count")
     tap.participant, tap.result, tap.position = visit, result, visit.tap_count
-    tap.save()
+    bulk.insert(tap)
     if not visit.session.is_running:
         seal_taps(tap.user, visit)

@@ -1,6 +1,6 @@
 """Stores a tap, under the per-visit lock where that is enough."""
 
-from collections.abc import Callable
+from functools import partial
 from typing import Any
 from uuid import UUID
 
@@ -11,20 +11,27 @@ from django.utils.translation import gettext as _
 
 from therapy.accounts.models import User
 from therapy.catalog.models import Activity, Skill
-from therapy.db import locks
+from therapy.clients.models import VISIBLE, as_viewer
+from therapy.db import locks, plain
 from therapy.goals.models import Goal
 from therapy.play import services as play
 from therapy.sessions import rights, taps
-from therapy.sessions.models import Participant, Tap, TapKind
+from therapy.sessions.models import Participant, Session, Tap, TapKind
 from therapy.sessions.targets import Target, observed_target
 from therapy.sync.entry import Entry
 
-# Plain SQL, because SQLite's other writers wait while the ORM builds a query under the lock.
-_GOAL = "SELECT * FROM therapy_goal WHERE id = %s AND client_id = %s"
+_VISIT = f"""
+    SELECT {plain.columns(Participant)}, {plain.columns(Session)},
+        EXISTS (SELECT 1 FROM therapy_tap WHERE id = %s)
+    FROM therapy_participant JOIN therapy_session ON therapy_session.id = session_id
+    WHERE therapy_participant.id = %s AND client_id IN ({VISIBLE})
+"""
+_GOAL = f"SELECT {plain.columns(Goal)} FROM therapy_goal WHERE id = %s AND client_id = %s"
+_ACTIVITY = f"SELECT {plain.columns(Activity)} FROM therapy_activity WHERE id = %s"
 
 
 def tap(user: User, entry: Entry) -> None:
-    find_visit = _visit_finder(user, entry)
+    find_visit = partial(_find_visit, user, entry)
     # The visit is read under its lock, so the session cannot end between the check and the write.
     with locks.visit_lock(entry.id("participant")):
         visit = entry.found("participant", find_visit)
@@ -43,19 +50,15 @@ def _needs_global_lock(entry: Entry, visit: Participant) -> bool:
     )
 
 
-def _visit_finder(user: User, entry: Entry) -> Callable[[UUID], Participant | None]:
-    """Builds the query before the lock is taken. The visit is annotated with `tap_is_stored`."""
-    stored = Exists(Tap.objects.filter(pk=entry.id()))
-    visits = Participant.objects.select_related("session").annotate(tap_is_stored=stored).order_by()
-    hers = visits.visible_to(user)
-
-    def find(visit_id: UUID) -> Participant | None:
-        for visit in hers.filter(pk=visit_id):
-            return visit
-        # The wider search reads the audit trail, and few taps need it.
-        return (visits.filter(pk=visit_id) & rights.within_reach(user, entry.at)).first()
-
-    return find
+def _find_visit(user: User, entry: Entry, visit_id: UUID) -> Any:
+    """With its session, and whether the `tap_is_stored` already."""
+    if found := plain.row(_VISIT, entry.id(), visit_id, *as_viewer(user)):
+        visit: Any = plain.take(Participant, found)
+        visit.session, visit.tap_is_stored = plain.take(Session, found), next(found)
+        return visit
+    # The wider search reads the audit trail, and few taps need it.
+    visits = rights.within_reach(user, entry.at).filter(pk=visit_id).select_related("session")
+    return visits.annotate(tap_is_stored=Exists(Tap.objects.filter(pk=entry.id()))).first()
 
 
 def _store(user: User, entry: Entry, visit: Any) -> None:
@@ -87,7 +90,7 @@ def _is_anothers_sample(user: User, visit: Participant, values: dict[str, Any]) 
 
 def target_in(visit: Participant, fields: Entry) -> Target:
     def goal_of_child(goal_id: UUID) -> Goal | None:
-        return next(iter(Goal.objects.raw(_GOAL, [goal_id.hex, visit.client_id.hex])), None)
+        return plain.first(Goal, _GOAL, goal_id, visit.client_id)
 
     try:
         goal = fields.found("goal", goal_of_child) if fields.optional_id("goal") else None
@@ -98,10 +101,12 @@ def target_in(visit: Participant, fields: Entry) -> Target:
         raise ValidationError(text, refusal.code) from None
     if game_id := fields.optional_id("game"):
         return play.target_for(game_id=game_id, participant=visit, goal=goal)
+    find_activity = partial(plain.first, Activity, _ACTIVITY)
+    has_activity = fields.optional_id("activity")
     return observed_target(
         goal=goal,
         skill=fields.optional_row("skill", Skill.objects.all()),
         counter=fields.optional("counter", str) or "",
-        activity=fields.optional_row("activity", Activity.objects.defer("guide", "screen")),
+        activity=fields.found("activity", find_activity) if has_activity else None,
         settings=fields.optional("settings", dict),
     )

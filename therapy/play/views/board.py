@@ -6,7 +6,7 @@ from uuid import UUID
 
 from django.contrib import auth
 from django.core.exceptions import RequestDataTooBig, ValidationError
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils import timezone
@@ -42,7 +42,8 @@ def board(request: SignedInRequest, game_id: UUID) -> HttpResponse:
     if not child_mode.current(request):
         return redirect(_game_or_404(request, game_id).session)
     page = {"demo_pin": demo.PIN if request.clinic.is_demo else ""}
-    saved = queries.games_for(request.user).filter(pk=game_id).first()
+    is_hers = queries.may_see_game(request.user, game_id)
+    saved = SavedGame.objects.filter(pk=game_id).first() if is_hers else None
     if not (saved and (state := queries.board_state(saved))):
         # A 404 would leave her locked in with no keypad.
         return render(request, "play/gone.html", page)
@@ -68,15 +69,16 @@ def board(request: SignedInRequest, game_id: UUID) -> HttpResponse:
 
 @require_POST
 def actions(request: SignedInRequest, game_id: UUID) -> JsonResponse:
-    saved = _game_or_404(request, game_id)
     if not child_mode.current(request):
-        return _unlocked(saved)
+        return _unlocked(_game_or_404(request, game_id))
+    if not queries.may_see_game(request.user, game_id):
+        raise Http404
     batch = _field_of(request, "actions")
     if not isinstance(batch, list) or len(batch) > _MOST_ACTIONS:
         message = f"Send an object whose `actions` is a list of at most {_MOST_ACTIONS}."
         return JsonResponse({"error": "malformed", "message": message}, status=400)
     saved, game, answers = services.apply_actions(
-        user=request.user, game_id=saved.pk, actions=batch, at=timezone.now()
+        user=request.user, game_id=game_id, actions=batch, at=timezone.now()
     )
     return JsonResponse(
         {"answers": answers, "state": queries.board_state(saved, game)}, json_dumps_params=_COMPACT
@@ -109,8 +111,9 @@ def sound(request: SignedInRequest, game_id: UUID) -> JsonResponse:
 
 
 def _game_or_404(request: SignedInRequest, game_id: UUID) -> SavedGame:
-    hers = queries.games_for(request.user).defer("snapshot", "measures")
-    return get_object_or_404(hers, pk=game_id)
+    if not queries.may_see_game(request.user, game_id):
+        raise Http404
+    return get_object_or_404(SavedGame.objects.defer("snapshot", "measures"), pk=game_id)
 
 
 def _unlocked(saved: SavedGame) -> JsonResponse:

@@ -12,7 +12,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from therapy.accounts.models import Clinic, User
-from therapy.clients.models import Client
+from therapy.clients.models import Client, visible_ids
 
 
 class Service(models.TextChoices):
@@ -154,7 +154,7 @@ class Pause(models.Model):
 
 class ParticipantQuerySet(models.QuerySet["Participant"]):
     def visible_to(self, user: User) -> "ParticipantQuerySet":
-        return self.filter(client__in=Client.objects.visible_to(user))
+        return self.filter(client__in=visible_ids(user))
 
     def counted(self) -> "ParticipantQuerySet":
         """Practice, voided and replaced visits count nowhere."""
