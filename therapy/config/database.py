@@ -28,7 +28,7 @@ def configuration(folder: Path) -> dict[str, Any]:
         return _postgresql(url)
     mode = journal_mode(sqlite3.sqlite_version_info)
     return {
-        "ENGINE": "django.db.backends.sqlite3",
+        "ENGINE": "therapy.config.sqlite",
         "NAME": data_folder.database_file(folder),
         "CONN_MAX_AGE": None,
         "OPTIONS": {
