@@ -1,10 +1,10 @@
 """data.csv: every counted result, in the form that `imports/results/copies` reads back."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from itertools import groupby
-from typing import Any
+from typing import Any, TypeVar
 from uuid import UUID
 
 from django.db.models import Exists, Model, OuterRef
@@ -36,6 +36,8 @@ _Entry = Skill | Activity | None
 
 _Row = dict[str, Any]
 _Catalog = dict[UUID | None, Skill | Activity]
+_Record = TypeVar("_Record", bound=Model)
+_CHILDREN_AT_ONCE = 5
 _CUT_SHORT = " [cut short: the whole note is in the export’s other tables]"
 # Escaped, longer text could outgrow a cell.
 _LONGEST_EXACT = 2_500
@@ -124,38 +126,58 @@ def data_rows(scope: Scope) -> Iterator[_Row]:
     catalog: _Catalog = {entry.pk: entry for entry in entries}
     has_goals = Exists(Goal.objects.filter(client=OuterRef("pk")))
     has_visits = Exists(Participant.objects.filter(client=OuterRef("pk")))
-    for client in scope.clients.filter(has_goals | has_visits).iterator():
-        constant = {"client_id": _identifier(client), "data_format": DATA_FORMAT}
-        for row in _History(client, catalog, scope.outsiders(client.pk)).rows():
-            yield _readable(row) | constant
+    clients = list(scope.clients.filter(has_goals | has_visits))
+    for first in range(0, len(clients), _CHILDREN_AT_ONCE):
+        these = clients[first : first + _CHILDREN_AT_ONCE]
+        loaded = _Loaded(these)
+        for client in these:
+            constant = {"client_id": _identifier(client), "data_format": DATA_FORMAT}
+            for row in _History(client, loaded, catalog, scope.outsiders(client.pk)).rows():
+                yield _readable(row) | constant
+
+
+class _Loaded:
+    """A few children's records. More would fill memory, and fewer would take more queries."""
+
+    def __init__(self, clients: list[Client]) -> None:
+        goals = Goal.objects.filter(client__in=clients)
+        self.goals = _by("client_id", goals.prefetch_related("criteria", "phases", "skills"))
+        marks = BaselineMark.objects.filter(participant__client__in=clients)
+        self.baselines = set(marks.values_list("goal", "participant"))
+        visits = Participant.objects.counted().present().filter(client__in=clients)
+        results = Result.objects.filter(NOT_IN_A_CONSULT, participant__in=visits, observed=True)
+        self.results = _by("participant_id", results)
+        notes = Note.objects.filter(participant__in=visits).select_related("signature")
+        self.notes = {note.participant_id: note for note in notes.prefetch_related("addenda")}
+        # As `counted_results` orders them.
+        in_order = visits.order_by(*visits.in_order().query.order_by[:-1], "pk")
+        self.visits = _by("client_id", in_order.select_related("session"))
+
+
+def _by(key: str, rows: Iterable[_Record]) -> defaultdict[UUID, list[_Record]]:
+    grouped = defaultdict(list)
+    for row in rows:
+        grouped[getattr(row, key)].append(row)
+    return grouped
 
 
 class _History:
-    """One child's rows. Only one child's history is in memory at a time."""
+    """One child's rows."""
 
-    def __init__(self, client: Client, catalog: _Catalog, outsiders: OtherChildren | None) -> None:
+    def __init__(
+        self, client: Client, loaded: _Loaded, catalog: _Catalog, outsiders: OtherChildren | None
+    ) -> None:
         self._client, self._catalog, self._outsiders = client, catalog, outsiders
-        goals = client.goals.prefetch_related("criteria", "phases", "skills")
+        self._loaded, goals = loaded, loaded.goals[client.pk]
         self._goals: dict[UUID | None, Goal] = {goal.pk: goal for goal in goals}
         for goal in goals:
             self._hide_in(goal, *goal.phases.all(), *goal.criteria.all())
         self._criteria = {goal.pk: criteria_text(goal.criteria.all()) for goal in goals}
-        marks = BaselineMark.objects.filter(participant__client=client)
-        self._baselines = set(marks.values_list("goal", "participant"))
         self._described: set[UUID] = set()
 
     def rows(self) -> Iterator[_Row]:
-        visits = Participant.objects.counted().present().filter(client=self._client)
-        results = defaultdict(list)
-        for result in Result.objects.filter(
-            NOT_IN_A_CONSULT, participant__in=visits, observed=True
-        ):
-            results[result.participant_id].append(result)
-        found = Note.objects.filter(participant__in=visits).select_related("signature")
-        notes = {note.participant_id: note for note in found.prefetch_related("addenda")}
-        # As `counted_results` orders them.
-        in_order = visits.order_by(*visits.in_order().query.order_by[:-1], "pk")
-        for _day, those in groupby(in_order.select_related("session"), lambda v: v.session.date):
+        results, notes = self._loaded.results, self._loaded.notes
+        for _day, those in groupby(self._loaded.visits[self._client.pk], lambda v: v.session.date):
             for order, visit in enumerate(those, 1):
                 shared = self._of_visit(visit) | {"session_order": order}
                 rows = [self._of_result(each, visit) for each in results[visit.pk]] or [{}]
@@ -208,7 +230,9 @@ class _History:
             result.participant = visit
             value = next((point.value for point in points_of(goal, [result], ())), None)
             row |= self._of_goal(goal) | {
-                "phase": "baseline" if (goal.pk, visit.pk) in self._baselines else "treatment",
+                "phase": "baseline"
+                if (goal.pk, visit.pk) in self._loaded.baselines
+                else "treatment",
                 "goal_that_day": goal.as_of(visit.date).title,
                 "target": goal.criterion_on(visit.session.date).confirmed_threshold,
                 "value": None if value is None else Decimal(round(value * 1000)) / 1000,

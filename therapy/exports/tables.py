@@ -18,6 +18,7 @@ from therapy.imports.formulas import guard
 from therapy.measures import MEASURES
 
 Cell = str | bool | int | float | Decimal | date | None
+_JSON = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 
 
 class Column(NamedTuple):
@@ -70,18 +71,18 @@ def dictionary_of(tables: Sequence[ExportTable]) -> ExportTable:
 
 def cell_of(value: object) -> Cell:
     match value:
+        case UUID():
+            return str(value)
         case datetime():
             return value.astimezone(UTC).isoformat().replace("+00:00", "Z")
         case Decimal():
             return int(value) if value == int(value) else value.normalize()
         case None | str() | int() | float() | date():
             return value
-        case UUID():
-            return str(value)
         case time():
             return value.isoformat()
         case list() | tuple() | dict():
-            return json.dumps(value, ensure_ascii=False, separators=(",", ":")) if value else None
+            return _JSON.encode(value) if value else None
     raise TypeError(f"a {type(value).__name__} cannot go in a cell")
 
 
