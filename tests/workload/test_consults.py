@@ -91,11 +91,10 @@ def test_changing_the_service_there_and_back_loses_nothing(owner, child, goal):
     visit = change(visit, "consultation")
     write(visit, **ASKED)
     as_consult = sections_of(visit)
-    assert list(as_consult) == ["Consulted with", "About", "Discussed"]
-    assert not counted_results(until=day(9)).exists()
-    assert "count toward no goal" in " ".join(cautions_for(visit))
-    assert sections_of(change(visit, "individual")) == as_therapy
+    assert list(as_consult) == ["Consulted with", "About", "Results", "Discussed"]
     assert counted_results(until=day(9)).get().successes == 4
+    assert "This consult has results" in " ".join(cautions_for(visit))
+    assert sections_of(change(visit, "individual")) == as_therapy
     assert sections_of(change(visit, "consultation")) == as_consult
 
 

@@ -30,7 +30,6 @@ from therapy.notes.document import signed_in_place
 from therapy.notes.models import LONGEST_TEXT, Note
 from therapy.progress.points import points_of
 from therapy.sessions.models import BaselineMark, Participant, Result
-from therapy.sessions.queries import NOT_IN_A_CONSULT
 
 _Entry = Skill | Activity | None
 
@@ -145,7 +144,7 @@ class _Loaded:
         marks = BaselineMark.objects.filter(participant__client__in=clients)
         self.baselines = set(marks.values_list("goal", "participant"))
         visits = Participant.objects.counted().present().filter(client__in=clients)
-        results = Result.objects.filter(NOT_IN_A_CONSULT, participant__in=visits, observed=True)
+        results = Result.objects.filter(participant__in=visits, observed=True)
         self.results = _by("participant_id", results)
         notes = Note.objects.filter(participant__in=visits).select_related("signature")
         self.notes = {note.participant_id: note for note in notes.prefetch_related("addenda")}

@@ -18,7 +18,6 @@ from therapy.goals.models import Goal
 from therapy.measures.samples import without_words
 from therapy.play.models import Seat
 from therapy.sessions.models import BaselineMark, Participant, ParticipantQuerySet, Result, Tap
-from therapy.sessions.queries import NOT_IN_A_CONSULT
 from therapy.sessions.screen_results import FIRST_TRY
 
 _Rows = Iterator[dict[str, Any]]
@@ -93,7 +92,7 @@ class Research:
     def _results(self, client_id: UUID) -> _Rows:
         marks = BaselineMark.objects.filter(participant__client=client_id)
         baselines = set(marks.values_list("goal", "participant"))
-        results = Result.objects.filter(NOT_IN_A_CONSULT, participant__in=_seen(client_id))
+        results = Result.objects.filter(participant__in=_seen(client_id))
         for result in results.order_by(*_BY_VISIT, "first_tap").iterator():
             yield _taken(result, "source count seconds rating help cues") | {
                 "samples": [without_words(each) for each in result.samples],

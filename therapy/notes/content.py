@@ -145,7 +145,7 @@ def draft_of(visit: Participant, clinic: Clinic) -> NoteDraft:
 
 
 def observed_results(visit: Participant) -> list[Result]:
-    if not visit.is_present or visit.session.service == Service.CONSULTATION:
+    if not visit.is_present:
         return []
     results = visit.results.filter(observed=True).select_related("goal", "skill", "activity")
     listed = list(results.prefetch_related("goal__criteria"))

@@ -10,7 +10,6 @@ from therapy.accounts.models import User
 from therapy.audit import services as audit
 from therapy.goals.models import Goal
 from therapy.sessions.models import BaselineMark, Participant
-from therapy.sessions.queries import NOT_IN_A_CONSULT
 
 
 @transaction.atomic
@@ -19,9 +18,7 @@ def set_baseline(*, user: User | None, goal: Goal, through: UUID | None) -> None
 
     Signed visits can be marked too: a mark changes how results are read, not the results.
     """
-    logged = goal.results.filter(NOT_IN_A_CONSULT, observed=True, source=goal.source).values(
-        "participant"
-    )
+    logged = goal.results.filter(observed=True, source=goal.source).values("participant")
     visits = Participant.objects.counted().present().filter(pk__in=logged).in_order()
     in_order = list(visits.values_list("pk", flat=True))
     if through and through not in in_order:

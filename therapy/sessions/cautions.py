@@ -43,9 +43,7 @@ def cautions_for(visit: Participant) -> list[str]:
             )
         )
     if session.service == Service.CONSULTATION and visit.results.filter(observed=True).exists():
-        found.append(
-            _("These results are kept, but count toward no goal while the service is Consultation.")
-        )
+        found.append(_("This consult has results, which count toward the child’s progress."))
     rates = [key for key, each in MEASURES.items() if each.is_rate]
     untimed = visit.results.filter(goal__measure__in=rates, count__isnull=False, seconds=None)
     found += [

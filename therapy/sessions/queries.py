@@ -8,21 +8,10 @@ from django.utils import timezone
 
 from therapy.accounts.models import User
 from therapy.clients.models import Client
-from therapy.sessions.models import (
-    PRESENT,
-    Participant,
-    ParticipantQuerySet,
-    Result,
-    Service,
-    Session,
-)
+from therapy.sessions.models import PRESENT, Participant, ParticipantQuerySet, Result, Session
 
-# Of a result or a work sample. The child is not at a consult, so what it holds is left from when
-# it was another service. A score that a spreadsheet gives for one was put there on purpose.
-NOT_IN_A_CONSULT = ~Q(participant__session__service=Service.CONSULTATION) | Q(
-    participant__session__is_imported=True
-)
-IN_A_VISIT_THAT_COUNTS = NOT_IN_A_CONSULT & Q(
+# Of a result or a work sample.
+IN_A_VISIT_THAT_COUNTS = Q(
     participant__attendance__in=PRESENT,
     participant__voided_at=None,
     participant__session__is_practice=False,

@@ -11,8 +11,8 @@ const EDITOR = newId();
 let saves = 0;
 
 const isConsult = () => state.now.session.service === "consultation";
-// A consult has no results to draft and takes over no plan, even before the server knows that it is one.
-const textOf = (note, section) => note.typed[section] ?? (isConsult() ? "" : note.suggested[section] ?? "");
+// A consult takes over no plan, even before the server knows that it is one.
+const textOf = (note, section) => note.typed[section] ?? (isConsult() && section === "plan" ? "" : note.suggested[section] ?? "");
 
 /** What one tap adds to a consult's first two boxes. */
 function answersFor(visit, section) {
@@ -162,7 +162,7 @@ export class NoteEditor {
     const [box, text] = [root.querySelector("textarea"), this.#own(section, textOf(note, section))];
     const plain = note.format === "narrative" || !present;
     const heading = root.dataset[isConsult() ? "consult" : plain ? "narrative" : "soap"];
-    const unasked = isConsult() ? ["subjective", "objective"] : plain ? ["subjective"] : [];
+    const unasked = isConsult() ? ["subjective", ...(text ? [] : ["objective"])] : plain ? ["subjective"] : [];
     const optional = present ? unasked.includes(section) : section !== "assessment";
     const isOfConsult = !root.dataset.soap;
     const displaced = note.displaced.filter((each) => each.section === section);

@@ -26,8 +26,9 @@ const isForgotten = ({ session, forgotten_after } = state.now) => session.runnin
 /** It is hers to close, and nobody is with the child any more. */
 const needsRealEnd = ({ session, visits } = state.now) =>
   session.is_mine ? isForgotten() : session.running && session.may_end && visits.some((visit) => visit.may_sign);
-/** It has nothing to log, so its note is its whole screen. */
-const isConsult = () => state.now.session.service === "consultation" && !wrapUpIsMissing;
+/** Its note is its whole screen, unless something was logged before it became one: she may need to undo that. */
+const isConsult = ({ session, visits } = state.now) =>
+  session.service === "consultation" && !wrapUpIsMissing && !visits.some((visit) => visit.taps.length);
 const inWrapUp = () => isConsult() || location.hash === "#wrap-up" || (location.hash !== "#log" && !state.now.session.running);
 
 const nextSignButton = () => [...screen.querySelectorAll('[data-part="sign"]')].find((button) => button.offsetParent);
