@@ -118,3 +118,10 @@ def test_she_must_choose_a_school_if_colleagues_have_others(owner, outsider, sig
     build.child([outsider], "Ana", school="Elsewhere")
     page = signed_in(owner).post(reverse("calendar-year"), {"text": "Nov 26", "year": 2026})
     assert list(page.context["form"].errors) == ["school"]
+
+
+@pytest.mark.parametrize("end", [" \n", "\t \r\n"])
+def test_spaces_at_the_ends_of_a_files_lines_change_nothing(end):
+    event = "DTSTART;VALUE=DATE:20261125\nDTEND;VALUE=DATE:20261128\nSUMMARY:No@school"
+    text = ics(event).replace("\n", end).replace("@", " \r\n ")
+    assert read(text) == ["holiday 261125-261127"]

@@ -1,5 +1,6 @@
 """Reads the events of an iCalendar file."""
 
+import re
 from datetime import date, datetime, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -15,6 +16,8 @@ from therapy.schedule.periods import DAY
 
 MOST_EVENTS = 3000
 _MOST_REPEATING = 50
+# Left by mail and editors. Before a folded line's continuation, a space is part of the text.
+_TRAILING_SPACE = re.compile(r"(?<![ \t])[ \t]++(?=\r?\n(?![ \t])|\r?\Z)")
 _DAILY_OR_LESS = {"DAILY", "WEEKLY", "MONTHLY", "YEARLY"}
 
 
@@ -23,7 +26,7 @@ def read_ics(text: str, year: int, zone: ZoneInfo) -> list[Entry]:
     if text.upper().count("BEGIN:VEVENT") > MOST_EVENTS:
         raise BadFile(_("This calendar has more than %s events.") % f"{MOST_EVENTS:,}")
     try:
-        calendar = icalendar.Calendar.from_ical(text)
+        calendar = icalendar.Calendar.from_ical(_TRAILING_SPACE.sub("", text))
         calendar.subcomponents = list(filter(_matters, calendar.subcomponents))
         _refuse_endless(calendar)
         period = date(year, 7, 1), date(year + 1, 9, 1)
