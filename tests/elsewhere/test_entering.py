@@ -1,13 +1,21 @@
 from datetime import date
+from html import unescape
+
+from django.db.models import QuerySet
 
 from tests import build
 from tests.reports.week import making as week
+from tests.schedule import plans
+from therapy.audit.digests import digest_of
 from therapy.audit.models import AuditEvent
 from therapy.elsewhere.services import lately_ticked
 from therapy.elsewhere.waiting import reports_to_enter, visits_to_enter
 from therapy.notes.signing import add_addendum, cosign_note, sign_note, void_note
 from therapy.reports.week.drafts import GoalWording, draft_for
-from therapy.reports.week.services import withdraw
+from therapy.reports.week.outdated import records_of
+from therapy.reports.week.services import confirm, withdraw
+from therapy.schedule.handover import end_cover, hand_over
+from therapy.sessions.visits import remove_visit, set_attendance
 
 
 def signed(user, child, goal, day):
@@ -102,3 +110,47 @@ def test_statements_in_her_districts_words(owner, signed_in):
     assert [each.edition for each in reports_to_enter(owner)] == ["family", "clinical"]
     browser.post("/elsewhere/many/", {"day": week.END, "reports": "1"})
     assert [each.edition for each in reports_to_enter(owner)] == ["family"]
+
+
+def test_a_statement_keeps_the_finalized_figures_when_the_report_still_stands(owner, signed_in):
+    child, browser = week.seen_child(owner, "Anouk"), signed_in(owner)
+    version = week.finalized(owner, child, edition="clinical")
+    build.past_visit(owner, child, date(2025, 3, 5), goal=child.goals.get(), successes=1, trials=5)
+    confirm(user=owner, report=version.report, seen=digest_of(records_of(version.report)))
+    url = f"/elsewhere/reports/{version.pk}/"
+    (statement,) = browser.get(url).context["statements"]
+    assert "in one session" in statement.text
+    assert statement.text in unescape(version.html)
+
+    del version.wording["drafted"]  # as an earlier release stored it
+    QuerySet(type(version)).update(wording=version.wording)
+    page = browser.get(url)
+    assert [each.text for each in page.context["statements"]] == [""]
+    assert "take its figures from the report" in page.text
+
+
+def test_a_missed_visit_waits_again_whenever_it_changes(owner, child, signed_in):
+    missed, browser = plans.missed(owner, child, date(2025, 3, 4)), signed_in(owner)
+    remove_visit(user=owner, participant_id=plans.missed(owner, child, date(2025, 3, 5)).pk)
+
+    def enter(words):
+        assert words in browser.get("/elsewhere/").text
+        browser.post(
+            f"/elsewhere/visits/{missed.pk}/", {"seen": visits_to_enter(owner).get().current}
+        )
+        assert days(owner) == []
+
+    enter("A child’s own absence is owed")
+    for reason in ("refused", "student_absent"):
+        set_attendance(user=owner, participant_id=missed.pk, attendance=reason)
+        enter("its attendance has changed")
+    remove_visit(user=owner, participant_id=missed.pk)
+    enter("Withdraw it in the other system")
+
+
+def test_a_covering_colleagues_visits_are_hers_to_enter(owner, outsider, child, goal, clinic):
+    hand_over(user=owner, member=owner, successor=outsider, clients=[child], until=clinic.today())
+    signed(outsider, child, goal, 4)
+    assert (days(owner), days(outsider)) == ([], [4])
+    end_cover(user=owner, member=owner)
+    assert (days(owner), days(outsider)) == ([4], [])

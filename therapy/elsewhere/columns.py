@@ -15,7 +15,7 @@ from therapy.elsewhere.models import DateStyle, DistrictFormat, TimeStyle
 from therapy.notes.models import Note, headed_sections
 from therapy.reports.attendance import NoteState
 from therapy.reports.log_rows import LogRow, log_rows
-from therapy.sessions.models import Participant, ParticipantQuerySet, Service
+from therapy.sessions.models import Attendance, Participant, ParticipantQuerySet, Service
 
 Value = str | int | date | time | None
 
@@ -81,6 +81,15 @@ class VisitFacts:
     def group_size(self) -> int | None:
         is_known = self.visit.is_present and not self.visit.session.is_imported
         return self.log.children_present if is_known and not self.is_consult else None
+
+    @property
+    def absence_rule(self) -> str:
+        """On each row that it decides, since a flat sheet has no heading to say it once."""
+        if self.visit.attendance != Attendance.STUDENT_ABSENT:
+            return ""
+        if self.clinic.owes_absences:
+            return str(_("A child’s own absence is owed"))
+        return str(_("A child’s own absence is not owed"))
 
     @property
     def signed(self) -> str:
@@ -178,6 +187,7 @@ _TABLE = (
         _("Make-up for"),
         lambda v: v.visit.makes_up.date if v.visit.makes_up else None,
     ),
+    _usual("absence_rule", _("Absence rule"), lambda v: v.absence_rule),
     _usual("code", _("Code"), lambda v: v.timed("code")),
     _usual("provider", _("Provider"), lambda v: v.provider),
     _usual("license", _("License"), lambda v: v.of_provider("license_number")),

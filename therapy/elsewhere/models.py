@@ -25,7 +25,7 @@ class Tick(models.Model):
 
 
 class VisitTick(Tick):
-    """Its revision counts the note's addenda, and its voiding."""
+    """Its revision counts the note's addenda, and its voiding, or says why it was missed."""
 
     participant = models.ForeignKey(
         Participant, models.PROTECT, related_name="ticks", db_index=False

@@ -22,13 +22,14 @@ _UNDOABLE = 5
 
 @transaction.atomic
 def tick(*, user: User, record: Any, seen: str) -> None:
-    """`record` is from `signed_visits` or `finalized_reports`; `seen` is the revision she saw."""
+    """`record` is from `tickable_visits` or `finalized_reports`; `seen` is the revision she saw."""
     if seen != str(record.current):
         raise ValidationError(_("It has just changed, so it is not ticked. Read it again."))
-    _tick, is_new = record.ticks.get_or_create(
-        revision=record.current, defaults={"user": user, "at": timezone.now()}
-    )
-    if is_new:
+    latest = record.ticks.order_by("at").last()
+    if not latest or latest.revision != record.current:
+        # A missed visit can go back to a reason that was ticked before.
+        now = {"user": user, "at": timezone.now()}
+        record.ticks.update_or_create(revision=record.current, defaults=now)
         audit.record(user, "elsewhere.tick", record.client_id, record=record.pk)
 
 

@@ -28,6 +28,7 @@ _TIMES = {TimeStyle.TWELVE: "h:mm AM/PM", TimeStyle.TWENTY_FOUR: "hh:mm"}
 # So that years of notes are never in memory together.
 _CHILDREN_AT_ONCE = 20
 _WIDTHS = {"provider": 26, "attendance": 20, "place": 18, "last_name": 16, "medicaid_id": 16}
+_WIDTHS |= {"absence_rule": 30}
 
 
 def visits_of(clients: QuerySet[Client], start: date, end: date) -> ParticipantQuerySet:

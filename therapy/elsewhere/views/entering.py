@@ -24,7 +24,7 @@ from therapy.elsewhere import services, waiting
 from therapy.elsewhere.columns import VisitFacts, as_text, columns_of, facts_of
 from therapy.elsewhere.forms import TickUntilForm
 from therapy.elsewhere.models import DistrictFormat
-from therapy.elsewhere.statements import statements_of
+from therapy.elsewhere.statements import lacks_figures, statements_of
 from therapy.reports.week.drafts import ReportWording
 from therapy.reports.week.outdated import check
 from therapy.reports.week.printing import is_in_doubt
@@ -55,7 +55,7 @@ def to_enter(request: SignedInRequest) -> HttpResponse:
     order = ("-was_entered", *_ORDERS[by], "pk")
     ids = waiting.visits_to_enter(user).order_by(*order).values_list("pk", flat=True)
     page = Paginator(ids, _PER_PAGE).get_page(request.GET.get("page"))
-    shown: Any = waiting.signed_visits(user).filter(pk__in=list(page)).order_by(*order)
+    shown: Any = waiting.tickable_visits(user).filter(pk__in=list(page)).order_by(*order)
     visits = facts_of(shown)
     all_reports = waiting.reports_to_enter(user).select_related("client").defer("wording")
     reports = list(all_reports.with_versions()[:_PER_PAGE]) if user.can_plan else []  # type: ignore[attr-defined]
@@ -76,12 +76,12 @@ def to_enter(request: SignedInRequest) -> HttpResponse:
 
 
 def _copyables(facts: VisitFacts, district: DistrictFormat) -> list[Copyable]:
-    """For a voided visit, only what finds it in the other system."""
+    """For a visit that no longer counts, only what finds it in the other system."""
     finding = {"student_id", "student", "last_name", "first_name", "medicaid_id", "date", "start"}
     return [
         Copyable(column.key, column.heading, text, column.is_prose)
         for column in columns_of(district)
-        if column.key in finding or not facts.visit.voided_at
+        if column.key in finding or not facts.visit.is_withdrawn  # type: ignore[attr-defined]
         if (text := as_text(column.value(facts), district))
     ]
 
@@ -90,7 +90,7 @@ def _copyables(facts: VisitFacts, district: DistrictFormat) -> list[Copyable]:
 @edits.in_one_transaction
 def tick_visit(request: SignedInRequest, participant_id: UUID) -> HttpResponse:
     visit = visit_or_404(request.user, participant_id)
-    _tick(request, get_object_or_404(waiting.signed_visits(request.user), pk=visit.pk))
+    _tick(request, get_object_or_404(waiting.tickable_visits(request.user), pk=visit.pk))
     return _to_the_list(request)
 
 
@@ -119,6 +119,7 @@ def statements(request: SignedInRequest, version_id: UUID) -> HttpResponse:
         others, wording = OtherChildren.of(report.client_id), ReportWording.load(version.wording)
         closing = {"comment": _("Comment"), "recommendation": _("Recommendation")}
         context["statements"] = statements_of(version, DistrictFormat.of(user), others)
+        context["lacks_figures"] = lacks_figures(version)
         context["closing"] = [
             Copyable(key, label, others.hidden_in(text, screened=version.is_screened), True)
             for key, label in closing.items()

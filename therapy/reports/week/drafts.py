@@ -1,5 +1,6 @@
 """A report's draft: the therapist's stored wording, checked against the current records."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
 from datetime import date
 from functools import cached_property
@@ -31,6 +32,8 @@ from therapy.sessions.queries import visits_in
 
 # The texts, besides each goal's paragraph, that she may also type in the home language.
 TRANSLATED = ("comment", "recommendation", "home_play", "reason")
+# The key under which a finalized version's wording also keeps `drafted_goals`.
+DRAFTED = "drafted"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,7 +75,7 @@ class ReportWording:
     def load(cls, stored: dict[str, Any]) -> "ReportWording":
         goals = {key: GoalWording(**each) for key, each in stored["goals"].items()}
         # Wording that an earlier release stored names its edition too.
-        rest = {name: value for name, value in stored.items() if name != "edition"}
+        rest = {name: value for name, value in stored.items() if name not in ("edition", DRAFTED)}
         return cls(**{**rest, "goals": goals})
 
     def dump(self) -> dict[str, Any]:
@@ -95,6 +98,19 @@ class ReportWording:
 def needs_judgement(goal: Goal, *, has_results: bool) -> bool:
     """Not for a discontinued goal, or an objective not begun. `goal` is as of the period's end."""
     return goal.state != GoalState.DISCONTINUED and (has_results or not goal.parent_id)
+
+
+def drafted_goals(client: Client, goals: Iterable[GoalProgress]) -> list[dict[str, Any]]:
+    """What the records say of each goal, in a form that can be stored."""
+    return [
+        {
+            "key": str(each.goal.pk),
+            "title": each.goal.title,
+            "is_objective": each.goal.parent_id is not None,
+            "paragraph": draft_paragraph(each, client),
+        }
+        for each in goals
+    ]
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ from therapy.reports.models import ReportVersion
 from therapy.reports.services import make_pdf
 from therapy.reports.subject import Finalized
 from therapy.reports.web import context_for
-from therapy.reports.week.drafts import ReportDraft, editions_of
+from therapy.reports.week.drafts import DRAFTED, ReportDraft, drafted_goals, editions_of
 from therapy.reports.wording import on_screen
 
 # What the audit chain takes from a finalized report. Stored seals must match for ever.
@@ -93,6 +93,7 @@ def finalize(
     if cautions and not despite_cautions:
         raise ValidationError(cautions)
     html = render_to_string("reports/web/body.html", context_for(subject, links=False))
+    drafted = drafted_goals(client, (each.progress for each in draft.goals))
     version = ReportVersion(
         id=version_id or uuid.uuid4(),
         edition=subject.edition,
@@ -106,7 +107,7 @@ def finalize(
         at=at,
         covers_until=min(end, Clinic.load().date_of(at)),
         digest=hashlib.sha256(pdf.content).hexdigest(),
-        wording=draft.wording.dump(),
+        wording=draft.wording.dump() | {DRAFTED: subject.others.hidden_in(drafted)},
         is_screened=True,
         html=html,
         pdf=pdf.content,
