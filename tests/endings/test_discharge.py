@@ -12,6 +12,7 @@ from therapy.clients.models import Client
 from therapy.endings.services import discharge, readmit, take_back
 from therapy.goals.models import Criterion
 from therapy.schedule.models import SlotChange
+from therapy.schedule.placing import place
 from therapy.sync.state import child_state
 
 
@@ -112,3 +113,20 @@ def test_the_page_names_what_is_wrong_and_discharges_once(signed_in, owner, chil
 def test_a_running_session_is_ended_first(owner, child, visit):
     with pytest.raises(ValidationError, match="still running"):
         discharge(user=owner, client_id=child.pk, last_day=TODAY, reason="moved")
+
+
+def test_nothing_added_later_outlasts_a_last_day_to_come(owner, child, peer):
+    discharge(user=owner, client_id=child.pk, last_day=march(20), reason="moved")
+    child.refresh_from_db()
+    for add in (
+        lambda: build.goal(owner, child, "Zips a coat"),
+        lambda: plans.mandate(owner, child, service="group"),
+        lambda: plans.slot(owner, [peer, child], march(19)),
+        lambda: plans.slot(owner, [child], march(23), repeat=0),
+    ):
+        with pytest.raises(ValidationError, match="is discharged after Mar 20, 2026"):
+            add()
+    plans.slot(owner, [child], march(20), ends_on=march(26))
+    mandate = plans.mandate(owner, child, service="group", ends_on=march(20))
+    terms = {"since": TODAY, "weekday": 3, "at": time(8), "minutes": 30, "repeat": 1}
+    assert place(user=owner, mandate=mandate, **terms).ends_on == march(20)

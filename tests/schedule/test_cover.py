@@ -11,6 +11,7 @@ from therapy.clients.models import Client
 from therapy.notes.queries import visits_to_sign
 from therapy.schedule import one_offs
 from therapy.schedule.handover import end_cover, hand_over
+from therapy.schedule.planning import change_slot
 from therapy.sessions.rights import within_reach
 
 
@@ -69,3 +70,25 @@ def test_a_moved_session_goes_to_whoever_has_its_new_day(owner, outsider, child,
 def test_cover_cannot_end_in_the_past(cover):
     with pytest.raises(ValidationError, match="from today on"):
         cover(TODAY.replace(day=17))
+
+
+def test_a_colleague_on_the_team_keeps_her_own_sessions(owner, outsider, child, cover):
+    child.care_team.add(outsider)
+    plans.slot(owner, [child], march(19))
+    plans.slot(outsider, [child], march(20), ends_on=march(27))
+    cover(march(31))
+    lent = outsider.slots.get(covers_for=owner)
+    terms = {"starts_on": march(26), "ends_on": lent.ends_on, "time": time(10), "minutes": 30}
+    change_slot(user=outsider, slot=lent, clients=[child], **terms)
+    assert days(outsider) == [19, 20, 26, 27]
+    end_cover(user=owner, member=owner)
+    assert (days(owner), days(outsider)) == ([19, 26], [20, 27])
+
+
+def test_a_handover_for_good_ends_the_cover(owner, outsider, child, cover):
+    plans.slot(owner, [child], march(19))
+    cover(march(20))
+    plans.slot(outsider, [child], march(20), repeat=0)
+    successor = build.user("successor")
+    hand_over(user=owner, member=owner, successor=successor, clients=[child])
+    assert (days(successor), list(Client.objects.visible_to(outsider))) == ([19, 20, 26], [])

@@ -6,6 +6,7 @@ from uuid import UUID
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils import timezone
+from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
 from therapy.accounts.models import Clinic, User
@@ -60,6 +61,25 @@ def set_archived(*, user: User, client: Client, archived: bool, at: datetime | N
     client.archived_at = (at or timezone.now()) if archived else None
     client.save(update_fields=["archived_at"])
     audit.record(user, "client.archive" if archived else "client.restore", client.pk)
+
+
+def leaves_after(client: Client) -> date | None:
+    """The last day of a child whose discharge is still to come."""
+    if client.archived_at and not client.is_archived:
+        return Clinic.load().date_of(client.archived_at)
+    return None
+
+
+def outlasts_discharge(client: Client, last_day: date) -> ValidationError:
+    """A discharge closes only what the child had when it was entered."""
+    message = _("%(name)s is discharged after %(day)s. End this by then, or take that back first.")
+    return ValidationError(message % {"name": client.short_name, "day": date_format(last_day)})
+
+
+def refuse_goal_if_leaving(client: Client) -> None:
+    if last_day := leaves_after(client):
+        message = _("%(name)s is discharged after %(day)s. To add a goal, take that back first.")
+        raise ValidationError(message % {"name": client.short_name, "day": date_format(last_day)})
 
 
 def _join_care_team(*, user: User | None, client: Client, member: User) -> None:

@@ -19,7 +19,7 @@ from therapy.endings.models import Discharge
 from therapy.goals.models import GoalState
 from therapy.goals.services import set_state
 from therapy.schedule.mandates import add_mandate, end_mandate, remove_mandate
-from therapy.schedule.models import Mandate, Repeat, Slot, SlotChange
+from therapy.schedule.models import Mandate, Slot, SlotChange
 from therapy.schedule.periods import DAY
 from therapy.schedule.planning import cut, record_change
 from therapy.sessions.services import MOST_CHILDREN
@@ -73,8 +73,7 @@ def close_slots(user: User, client: Client, day: date) -> Closed:
     """Every therapist's. A group goes on without the child, as a new part of its series."""
     closed: Closed = []
     for slot in client.slots.all():
-        after = max(day + DAY, slot.starts_on)
-        if not (first := min(slot.dates(after, after + 7 * max(Repeat) * DAY), default=None)):
+        if not (first := slot.next_day(day + DAY)):
             continue
         audit.record(user, "slot.end", client.pk, slot=slot.pk, stops_on=day + DAY)
         others = set(slot.clients.exclude(pk=client.pk))

@@ -75,14 +75,15 @@ def _check(client: Client, last_day: date, today: date) -> None:
 def take_back(*, user: User, client_id: UUID) -> None:
     """For a mistake: the goals, mandates and slots go on as if it had not happened."""
     client = Client.objects.get(pk=client_id)
-    if made := standing_discharge(client):
+    made = standing_discharge(client)
+    if client.archived_at:
+        set_archived(user=user, client=client, archived=False)
+    if made:
         closing.reopen_goals(user, client, made.closed["goals"])
         closing.reopen_mandates(user, client, made.closed["mandates"])
         closing.reopen_slots(user, client, made.closed["slots"])
         audit.record(user, "client.discharge_undo", client.pk, discharge=made.pk)
         made.delete()
-    if client.archived_at:
-        set_archived(user=user, client=client, archived=False)
 
 
 @transaction.atomic

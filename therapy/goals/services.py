@@ -13,6 +13,7 @@ from therapy.accounts.models import User
 from therapy.audit import services as audit
 from therapy.catalog.models import Skill
 from therapy.clients.models import Client
+from therapy.clients.services import refuse_goal_if_leaving
 from therapy.goals.models import Criterion, Goal, GoalState, Phase
 from therapy.goals.queries import is_only_guessed, result_days
 from therapy.goals.screen_measures import offers_of
@@ -35,6 +36,7 @@ def add_goal(
     **fields: Any,
 ) -> Goal:
     """`criterion` holds whatever differs from the measure's usual target, in 3 sessions running."""
+    refuse_goal_if_leaving(client)
     goal = Goal(client=client, **fields)
     if goal.measure in MEASURES:  # full_clean refuses any other
         goal.higher_is_better = goal.measured_as.direction(goal.higher_is_better)

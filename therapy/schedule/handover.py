@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from copy import copy
 from datetime import date, datetime, time
+from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -22,6 +23,15 @@ from therapy.schedule.periods import DAY
 from therapy.schedule.planning import cut, first_day_to_come, record_change
 
 _LONGEST_COVER = 731 * DAY
+
+
+class _Share(NamedTuple):
+    """Who takes which of a slot's children."""
+
+    therapist: User
+    series: uuid.UUID
+    covers_for_id: uuid.UUID | None
+    clients: set[Client]
 
 
 @transaction.atomic
@@ -44,13 +54,15 @@ def hand_over_slots(
         children = set(slot.clients.all())
         if not children & moving:
             continue
-        shares = [(successor, new_series[slot.series], children & moving)]
+        as_before = _Share(slot.therapist, slot.series, slot.covers_for_id, children)
+        lender = slot.therapist_id if until else None
+        shares = [_Share(successor, new_series[slot.series], lender, children & moving)]
         if staying := children - moving:
-            shares.append((slot.therapist, slot.series, staying))
-        starts_on = _next_day(slot, first_day_to_come(slot))
+            shares.append(as_before._replace(clients=staying))
+        starts_on = slot.next_day(first_day_to_come(slot))
         for change in _moved_in(slot, starts_on, until):
-            for therapist, _series, theirs in shares:
-                record_change(user, "slot.add", _once(change, therapist, theirs), replaces=slot.pk)
+            for share in shares:
+                record_change(user, "slot.add", _once(change, share), replaces=slot.pk)
             _cancel(change)
         if not starts_on or (until and starts_on > until):
             continue
@@ -60,11 +72,11 @@ def hand_over_slots(
             for change in slot.changes.filter(
                 is_canceled=False, planned_on__range=(starts_on, until), date__gt=until
             ):
-                parts.append(_once(change, slot.therapist, children))
+                parts.append(_once(change, as_before))
                 _cancel(change)
-            if back_on := _next_day(slot, until + DAY):
-                parts.append(_continue(slot, back_on, None, slot.therapist, slot.series, children))
-        parts += [_continue(slot, starts_on, until, *share) for share in shares]
+            if back_on := slot.next_day(until + DAY):
+                parts.append(_continue(slot, back_on, None, as_before))
+        parts += [_continue(slot, starts_on, until, share) for share in shares]
         for part in parts:
             record_change(user, "slot.change", part, replaces=slot.pk)
         cut(slot, starts_on)
@@ -82,36 +94,26 @@ def _cancel(change: SlotChange) -> None:
     change.save()
 
 
-def _once(change: SlotChange, therapist: User, clients: set[Client]) -> Slot:
+def _once(change: SlotChange, share: _Share) -> Slot:
     terms = {name: getattr(change, name) for name in ("time", "minutes", "place")}
     days = {"starts_on": change.date, "ends_on": change.date}
-    new = therapist.slots.create(repeat=Repeat.ONCE, service=change.slot.service, **days, **terms)
-    new.clients.set(clients)
+    terms |= {"service": change.slot.service, "covers_for_id": share.covers_for_id}
+    new = share.therapist.slots.create(repeat=Repeat.ONCE, **days, **terms)
+    new.clients.set(share.clients)
     return new
 
 
-def _next_day(slot: Slot, since: date) -> date | None:
-    day = max(since, slot.starts_on)
-    return next(iter(slot.dates(day, day + 7 * max(Repeat) * DAY)), None)
-
-
-def _continue(
-    slot: Slot,
-    starts_on: date,
-    until: date | None,
-    therapist: User,
-    series: uuid.UUID,
-    clients: set[Client],
-) -> Slot:
+def _continue(slot: Slot, starts_on: date, until: date | None, share: _Share) -> Slot:
     ends_on = min(filter(None, (slot.ends_on, until)), default=None)
     same = ("repeat", "time", "minutes", "place", "service")
-    new = therapist.slots.create(
-        series=series,
+    new = share.therapist.slots.create(
+        series=share.series,
+        covers_for_id=share.covers_for_id,
         starts_on=starts_on,
         ends_on=ends_on,
         **{name: getattr(slot, name) for name in same},
     )
-    new.clients.set(clients)
+    new.clients.set(share.clients)
     for change in slot.changes.filter(planned_on__range=(starts_on, ends_on or date.max)):
         carried = copy(change)
         carried.pk, carried.slot = uuid.uuid4(), new
@@ -139,6 +141,8 @@ def hand_over(
         raise ValidationError({"clients": _("Choose at least one child.")})
     if assistants and not until and not successor.can_plan:
         raise ValidationError({"assistants": _("An assistant cannot supervise another.")})
+    # This takes the place of any cover before it, which is how a cover's date is changed.
+    _end(user, Cover.objects.current().filter(covers_for=member, client__in=clients))
     if until:
         _cover(user, member, successor, clients, until)
         return
@@ -163,8 +167,6 @@ def _cover(
     clinic = Clinic.load()
     if not clinic.today() <= until <= clinic.today() + _LONGEST_COVER:
         raise ValidationError({"until": _("Choose a day from today on, and within two years.")})
-    # Entered again, a cover takes the place of the one before: that is how its date is changed.
-    _end(user, Cover.objects.current().filter(covers_for=member, client__in=clients))
     hand_over_slots(
         user=user, slots=member.slots.all(), successor=colleague, clients=clients, until=until
     )
@@ -183,10 +185,12 @@ def end_cover(*, user: User, member: User) -> None:
 def _end(user: User, covers: QuerySet[Cover]) -> None:
     alike = defaultdict(list)
     for cover in covers.select_related("client", "user", "covers_for"):
-        alike[cover.user, cover.covers_for, cover.last_day].append(cover.client)
+        alike[cover.user, cover.covers_for].append(cover.client)
         audit.record(user, "cover.end", cover.client_id, member=cover.user_id)
-    for (colleague, member, last_day), clients in alike.items():
-        # A colleague who is on the child's team too keeps the sessions that were always hers.
-        lent = colleague.slots.filter(ends_on__lte=last_day)
+    for (colleague, member), clients in alike.items():
+        lent = colleague.slots.filter(covers_for=member)
         hand_over_slots(user=user, slots=lent, successor=member, clients=clients)
+        # What she planned herself stays hers, unless she is about to lose sight of the child.
+        own, kept = colleague.slots.filter(covers_for=None), set(colleague.clients.all())
+        hand_over_slots(user=user, slots=own, successor=member, clients=set(clients) - kept)
     covers.update(last_day=Clinic.load().today(), ends_at=timezone.now())

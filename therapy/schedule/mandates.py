@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from therapy.accounts.models import User
 from therapy.audit import services as audit
 from therapy.clients.models import Client
+from therapy.clients.services import leaves_after, outlasts_discharge
 from therapy.schedule.models import Mandate, Per
 from therapy.schedule.periods import validate_dates
 
@@ -61,6 +62,8 @@ def _save(user: User | None, action: str, mandate: Mandate) -> Mandate:
         raise ValidationError({"stopped_on": _("The mandate would end before it starts.")})
     if mandate.stopped_on and mandate.ends_on and mandate.stopped_on >= mandate.ends_on:
         mandate.stopped_on = None
+    if (last_day := leaves_after(mandate.client)) and (mandate.last_day or date.max) > last_day:
+        raise outlasts_discharge(mandate.client, last_day)
     _refuse_overlap(mandate)
     mandate.save()
     _record(user, action, mandate)

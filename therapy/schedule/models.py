@@ -30,6 +30,10 @@ class Slot(models.Model):
     clients = models.ManyToManyField(Client, related_name="slots")
     # Shared by a slot and those that took over from it.
     series = models.UUIDField(default=uuid.uuid4, editable=False)
+    # Whose it is again when her colleague's cover ends.
+    covers_for = models.ForeignKey(
+        User, models.PROTECT, null=True, blank=True, related_name="+", db_index=False
+    )
     # The first session's date, which also gives the weekday.
     starts_on = models.DateField()
     ends_on = models.DateField(null=True, blank=True)
@@ -57,6 +61,11 @@ class Slot(models.Model):
         last = (min(end, self.ends_on or end) - self.starts_on).days
         offsets = range(first + -first % step, last + 1, step)
         return [self.starts_on + timedelta(days) for days in offsets]
+
+    def next_day(self, since: date) -> date | None:
+        """The first on which it is planned, from that day on."""
+        day = max(since, self.starts_on)
+        return next(iter(self.dates(day, day + timedelta(weeks=self.repeat))), None)
 
     def falls_on(self, day: date) -> bool:
         return bool(self.dates(day, day))

@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from therapy.accounts.models import User
 from therapy.audit import services as audit
 from therapy.clients.models import Client
+from therapy.clients.services import leaves_after
 from therapy.schedule import planning
 from therapy.schedule.models import Mandate, Slot
 from therapy.schedule.needs import standing_slots
@@ -77,6 +78,7 @@ def place(
     )
     _refuse_twice(mandate.client, slot, around)
     terms = {name: getattr(slot, name) for name in ("starts_on", "time", "minutes", "repeat")}
+    terms["ends_on"] = leaves_after(mandate.client)
     return planning.add_slot(
         user=user, clients=[mandate.client], service=mandate.service, place=room, **terms
     )
@@ -120,8 +122,7 @@ def _children(user: User, slot: Slot) -> list[Client]:
 
 
 def _next_day(slot: Slot, since: date) -> date | None:
-    day = max(since, planning.first_open_day(slot), slot.starts_on)
-    return next(iter(slot.dates(day, day + 7 * slot.repeat * DAY)), None)
+    return slot.next_day(max(since, planning.first_open_day(slot)))
 
 
 def _reseat(user: User, slot: Slot, clients: list[Client], service: str, day: date) -> Slot:

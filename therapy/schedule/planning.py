@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 from therapy.accounts.models import Clinic, User
 from therapy.audit import services as audit
 from therapy.clients.models import Client
+from therapy.clients.services import leaves_after, outlasts_discharge
 from therapy.schedule.models import Repeat, Slot
 from therapy.schedule.periods import DAY, validate_dates
 from therapy.sessions import appointments
@@ -41,7 +42,8 @@ def change_slot(
     _refuse_the_past(slot, starts_on, "starts_on")
     if slot.ends_on and starts_on > slot.ends_on:
         raise ValidationError({"starts_on": _("This session has ended by then. Add a new one.")})
-    new = _create(user, clients, starts_on=starts_on, series=slot.series, **fields)
+    kept: dict[str, Any] = {"series": slot.series, "covers_for": slot.covers_for}
+    new = _create(user, clients, starts_on=starts_on, **kept, **fields)
     # Two parts of a series that ran side by side would plan every session twice.
     parts = slot.therapist.slots.filter(series=slot.series).exclude(pk=new.pk).order_by("starts_on")
     for part in parts.exclude(ends_on__lt=starts_on):
@@ -121,6 +123,9 @@ def _create(
     if slot.ends_on and slot.ends_on < slot.starts_on:
         message = _("The first session would be on %(day)s, after this date.")
         raise ValidationError({"ends_on": message % {"day": date_format(slot.starts_on)}})
+    for client in clients:
+        if (last_day := leaves_after(client)) and slot.next_day(last_day + DAY):
+            raise outlasts_discharge(client, last_day)
     slot.save()
     slot.clients.set(clients)
     return slot

@@ -9,7 +9,7 @@ from therapy.accounts.fields import DayField
 from therapy.accounts.models import Clinic, User
 from therapy.clients.models import Client, is_current
 from therapy.clients.namesakes import namesakes_of
-from therapy.goals.models import GoalState
+from therapy.goals.models import in_use_on
 from therapy.notes.consults import adults_around
 from therapy.notes.models import LONGEST_CONSULT_LINE
 from therapy.sessions import clock
@@ -69,7 +69,7 @@ class ConsultForm(forms.Form):
     ) -> None:
         super().__init__(*args, **options)
         self._zone = clinic.zone
-        goals = client.goals.filter(state=GoalState.ACTIVE, parent=None)
+        goals = client.goals.filter(in_use_on(clinic.today()), parent=None)
         answers = {"with_whom": adults_around(client), "topic": [goal.title for goal in goals]}
         for phrase in user.phrases.filter(section__in=answers):
             answers[phrase.section].append(phrase.text.replace("{name}", client.short_name))
