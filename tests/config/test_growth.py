@@ -48,7 +48,9 @@ def see_a_child(therapist, name):
 
 
 @pytest.mark.sqlite_only
-def test_nothing_reads_another_caseload(owner, outsider, child, goal, visit, signed_in):
+def test_nothing_reads_another_caseload(owner, outsider, child, goal, signed_in):
+    # A visit under a minute old is not yet checked for overlaps, so it would seem to grow.
+    visit = build.running_visit(owner, child, timezone.now() - timedelta(minutes=2))
     records, browser = records_of(owner, child, goal, visit), signed_in(owner)
     # These only lay out paper, slowly.
     urls = {
