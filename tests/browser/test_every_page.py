@@ -10,7 +10,7 @@ from tests.play.tables import set_up_url
 from therapy.accounts.models import Role, User
 from therapy.clients.services import set_archived
 
-NOT_PAGES = {"health", "in-use", "offline-day", "session-state", "play-lock", "import-progress"}
+NOT_PAGES = {"health", "in-use", "offline-day", "session-state", "play-lock"}
 # These lead elsewhere from here. Each is opened in the course of its own flow.
 STEPS = {"first-run", "login-code", "choose-password", "authenticator", "play-board"}
 STEPS |= {"backup-restore"}

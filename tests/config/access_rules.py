@@ -73,7 +73,7 @@ _TABLE = {
         goal-bank-save goal-bank-remove mandate-remove goal session-imported
         report-withdraw report-confirm""",
     (HER_OWN, "GET"): """report-period job job-file audit-checked
-        report-finalize-all import-progress""",
+        report-finalize-all""",
     (
         HER_OWN,
         "GET POST",

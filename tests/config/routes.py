@@ -14,7 +14,7 @@ from tests.schedule import plans
 from therapy.catalog.services import save_activity, save_skill
 from therapy.goals.bank import save_goal
 from therapy.goals.services import add_phase
-from therapy.imports.models import Import, ImportProgress
+from therapy.imports.models import Import
 from therapy.jobs.models import Job
 from therapy.notes.signing import sign_note
 from therapy.schedule.days_off import add_closure
@@ -104,7 +104,6 @@ def records_of(owner, child, goal, visit):
         "period_id": week.period(owner),
         "version_id": week.finalized(owner, child),
         "import_id": Import.objects.create(kind="roster", user=owner),
-        "progress_id": ImportProgress.objects.create(user=owner),
         "job_id": job,
         "job-file.name": job.file_name,
         "name": "smores",

@@ -40,7 +40,7 @@ from therapy.verify.run import verify
 ABOUT_NO_CHILD = """
     User RecoveryCode WrongTries Clinic Logo BackupStatus SharedKey QueueKey
     Skill Activity Activity_skills SavedGoal Phrase ReportPeriod Closure
-    Import ImportProgress Upload Job FilePiece Receipt AuditEvent ListedChild TrailLength
+    Import Upload Job FilePiece Receipt AuditEvent ListedChild TrailLength
 """
 NAME = "Qxgiven Qxfamily"
 

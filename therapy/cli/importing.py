@@ -15,6 +15,10 @@ if TYPE_CHECKING:
     from therapy.imports.storing import Plan
 
 _SLOW_SECONDS = 0.5
+_TO_FINISH = (
+    "The import stopped, and some children may be stored. Run the same command again to finish "
+    "it, or see deftdeck undo-import."
+)
 
 
 def add_import_arguments(parser: argparse.ArgumentParser) -> None:
@@ -87,9 +91,14 @@ def refusing(name: str) -> Iterator[None]:
         )
         raise BadInput(f"{name}: {Problem(text, error.row, error.column)}") from error
     except PlanChanged as error:
+        if error.is_begun:
+            raise BadInput(f"the records changed meanwhile. {_TO_FINISH}") from error
         raise BadInput("nothing was imported: the records kept changing. Try again.") from error
     except (DatabaseError, ValidationError) as error:  # someone else is writing at the same time
-        raise BadInput(f"nothing was imported from {name}; try again. {error}") from error
+        raise BadInput(f"{name}: {error}\n{_TO_FINISH}") from error
+    except KeyboardInterrupt:
+        print(_TO_FINISH, file=sys.stderr)
+        raise
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from therapy.cli.importing import terminal_progress
 from therapy.cli.startup import open_database
 
 if TYPE_CHECKING:
-    from therapy.imports.models import UndoPlan
+    from therapy.imports.history import Undone
 
 HELP = "Undo a whole import, or list the recent ones."
 
@@ -28,7 +28,7 @@ def run(args: argparse.Namespace) -> None:
 
     from django.db import DatabaseError
 
-    from therapy.imports.history import imports_of, plan_undo, undo_import
+    from therapy.imports.history import imports_of, undo_import
 
     if not args.id:
         _list(as_json=args.json)
@@ -37,11 +37,11 @@ def run(args: argparse.Namespace) -> None:
         raise BadInput(f"there is no recent import {args.id}. Leave the ID out for a list.")
     try:
         with terminal_progress():
-            plan = (
-                plan_undo(source, None) if args.dry_run else undo_import(user=None, source=source)
-            )
+            plan = undo_import(user=None, source=source, dry_run=args.dry_run)
     except DatabaseError as error:  # someone else is writing at the same time
-        raise BadInput(f"nothing was undone; try again. {error}") from error
+        raise BadInput(
+            f"it stopped; run the same command again to undo the rest. {error}"
+        ) from error
     _report(plan, as_json=args.json, dry_run=args.dry_run)
 
 
@@ -51,18 +51,27 @@ def _list(*, as_json: bool) -> None:
     recent = recent_imports(None)
     if as_json:
         imports = [
-            {"id": str(each.pk), "kind": each.kind, "at": each.at.isoformat(), "can_undo": is_left}
+            {
+                "id": str(each.pk),
+                "kind": each.kind,
+                "at": each.at.isoformat(),
+                "can_undo": is_left,
+                "unfinished": bool(each.unfinished),
+            }
             for each, _summary, is_left in recent
         ]
         print(json.dumps({"imports": imports}))
         return
     for each, summary, is_left in recent:
-        print(f"{each.pk}  {each.at:%Y-%m-%d %H:%M} UTC  {summary}{'' if is_left else ' (undone)'}")
+        state = " (unfinished: import the same file again to finish it)" if each.unfinished else ""
+        if each.undone_at or not is_left:
+            state = " (partly undone)" if is_left else " (undone)"
+        print(f"{each.pk}  {each.at:%Y-%m-%d %H:%M} UTC  {summary}{state}")
     if not recent:
         print("There are no recent imports.")
 
 
-def _report(plan: "UndoPlan", *, as_json: bool, dry_run: bool) -> None:
+def _report(plan: "Undone", *, as_json: bool, dry_run: bool) -> None:
     kept = [(client.external_id or str(client.pk), reason) for client, reason in plan.kept]
     if as_json:
         stays = [{"client": client, "reason": reason} for client, reason in kept]

@@ -19,8 +19,7 @@ _NOT_TYPED = {
     "Cosignature": "name",
     "Criterion": "own_terms",
     "Goal": "screen_measure screen_measure_label",
-    "Import": "counts answers",
-    "ImportProgress": "stage",
+    "Import": "counts answers unfinished",
     "Job": "role title back_url work arguments key worker stage message next_url result"
     " file_name children",
     "ListedChild": "listing",

@@ -1,5 +1,10 @@
 """Lists recent imports, and undoes one."""
 
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from uuid import UUID
+
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
@@ -8,12 +13,11 @@ from django.utils.translation import gettext as _
 from therapy.accounts.models import User
 from therapy.audit import services as audit
 from therapy.clients.models import Client
-from therapy.db.bulk import batches
-from therapy.imports.goals import undoing as goals
-from therapy.imports.models import Import, ImportedChild, UndoPlan
-from therapy.imports.results import undoing as results
-from therapy.imports.roster import undoing as roster
-from therapy.imports.storing import KEPT_FOR
+from therapy.db.locks import giving_way
+from therapy.imports.models import Import, ImportedChild
+from therapy.imports.storing import KEPT_FOR, in_turns
+from therapy.imports.undoing import children, goals, visits
+from therapy.imports.undoing.plan import Step, UndoPlan
 
 _LISTED = 10
 
@@ -29,16 +33,15 @@ def imports_of(user: User | None) -> QuerySet[Import]:
     return kept.filter(Q(user=user) | Q(user=None, pk__in=hers.values("source")))
 
 
-def _children_in_reach(source: Import, user: User | None) -> QuerySet[ImportedChild]:
+def _in_reach(source: Import, user: User | None) -> QuerySet[ImportedChild]:
     """The children on the user's care teams, and for an admin those with no care team."""
-    children = source.children.select_related("client").order_by("pk")
     if not user:
-        return children
+        return source.children.all()
     in_reach = Q(client__in=Client.objects.visible_to(user))
     if user.is_admin:
         team = Client.care_team.through.objects.filter(client=OuterRef("client"))
         in_reach |= Q(~Exists(team))
-    return children.filter(in_reach)
+    return source.children.filter(in_reach)
 
 
 def recent_imports(user: User | None) -> list[tuple[Import, str, bool]]:
@@ -66,27 +69,90 @@ def summary(source: Import) -> str:
     return " · ".join(f"{label}: {count:,}" for label, count in counts if count)
 
 
-def plan_undo(source: Import, user: User | None) -> UndoPlan:
-    """`user` is None for the command line, which reaches every child."""
-    children = list(_children_in_reach(source, user))
-    plan = UndoPlan(source, children, out_of_reach=source.children.count() - len(children))
-    {"roster": roster, "results": results, "goals": goals}[source.kind].plan_undo(plan)
-    return plan
+@dataclass
+class Undone:
+    """What undoing did, or would do."""
 
+    out_of_reach: int
+    counts: Counter[Step] = field(default_factory=Counter)
+    reasons: dict[tuple[Client, str], None] = field(default_factory=dict)
 
-@transaction.atomic
-def undo_import(*, user: User | None, source: Import) -> UndoPlan:
-    """Undoes all that can be undone, and returns what was done and what stays."""
-    plan = plan_undo(source, user)
-    if not plan.steps:
+    @property
+    def steps(self) -> list[str]:
+        """Such as "12 sessions are removed." Empty if nothing can be undone."""
+        return [step.sentence % n for step, n in self.counts.items() if step.sentence is not None]
+
+    @property
+    def kept(self) -> list[tuple[Client, str]]:
+        return [*self.reasons]
+
+    def plan(self, source: Import, rows: list[ImportedChild]) -> UndoPlan:
+        plan = UndoPlan(source, rows)
+        going = goals.plan_goals(plan, visits.plan_visits(plan))
+        goals.plan_words(plan)
+        visits.plan_catalog(plan)
+        children.plan_children(plan, going.union(children.plan_mandates(plan)))
+        self.counts.update({step: len(items) for step, items in plan.steps.items()})
+        self.reasons |= dict.fromkeys(plan.kept)
         return plan
+
+
+def undo_import(*, user: User | None, source: Import, dry_run: bool = False) -> Undone:
+    """Undoes all that can be undone, in turns, from the last child to the first.
+
+    Each turn is planned under its own lock, so work done meanwhile stays too. If this is stopped,
+    calling it again does the rest. `user` is None for the command line, which reaches every child.
+    """
+    rows = _in_reach(source, user)
+    listed = [*rows.order_by("-pk").values_list("pk", "client_id", "weight", named=True)]
+    everyone = source.children.values("client").distinct().count()
+    done = Undone(everyone - len({each.client_id for each in listed}))
+    earlier: defaultdict[UUID, list[int]] = defaultdict(list)
+    for each in listed:
+        earlier[each.client_id].append(each.pk)
+    for turn in in_turns(listed, _("Looking for later work") if dry_run else _("Undoing")):
+        if dry_run:  # all of a child's rows at once, since none of them will have gone
+            keys = [pk for each in turn for pk in earlier.pop(each.client_id, [])]
+            done.plan(source, _merged(rows.filter(pk__in=keys)))
+            continue
+        with giving_way(), transaction.atomic():
+            for found in _one_for_each(rows.filter(pk__in=[each.pk for each in turn])):
+                _carry_out(done.plan(source, found), user)
+    return done
+
+
+def _one_for_each(rows: QuerySet[ImportedChild]) -> Iterator[list[ImportedChild]]:
+    """Each child's last row, then the one before, and so on. Each is read when it is needed."""
+    rounds: defaultdict[int, list[int]] = defaultdict(list)
+    seen = Counter[UUID]()
+    for pk, client_id in rows.order_by("-pk").values_list("pk", "client"):
+        rounds[seen[client_id]].append(pk)
+        seen[client_id] += 1
+    return ([*rows.filter(pk__in=keys).select_related("client")] for keys in rounds.values())
+
+
+def _merged(rows: QuerySet[ImportedChild]) -> list[ImportedChild]:
+    first: dict[UUID, ImportedChild] = {}
+    for row in rows.select_related("client").order_by("pk"):
+        if (changes := first.setdefault(row.client_id, row).changes) is not row.changes:
+            for key, value in row.changes.items():
+                if changes.setdefault(key, value) is not value and isinstance(value, list):
+                    changes[key] += value
+    return [*first.values()]
+
+
+def _carry_out(plan: UndoPlan, user: User | None) -> None:
     staying = {client.pk for client, _reason in plan.kept}
-    for batch in batches([each.pk for each in plan.children if each.client_id not in staying]):
-        ImportedChild.objects.filter(pk__in=batch).delete()
-    for action in plan.actions:
-        action()
-    Import.objects.filter(pk=source.pk).update(undone_at=timezone.now())
-    visits = ((each.client_id, plan.participants.get(each.client_id, [])) for each in plan.children)
-    events = ((pk, {"source": source.pk, "participants": ids}) for pk, ids in visits)
+    over = [each.pk for each in plan.children if each.client_id not in staying]
+    if not (over or any(step.sentence is not None for step in plan.steps)):
+        return
+    ImportedChild.objects.filter(pk__in=over).delete()
+    removed: dict[UUID, list[UUID]] = {each.client_id: [] for each in plan.children}
+    for visit in plan.steps.get(visits.REMOVE, []):
+        removed[visit.client_id].append(visit.pk)
+    for step, items in plan.steps.items():
+        step.action(items)
+    source = plan.source.pk
+    Import.objects.filter(pk=source).update(undone_at=timezone.now(), unfinished="")
+    events = ((pk, {"source": source, "participants": ids}) for pk, ids in removed.items())
     audit.record_each(user, "import.undo", events)
-    return plan

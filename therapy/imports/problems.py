@@ -50,6 +50,9 @@ class HasStrangers(BadFile):
 class PlanChanged(Exception):
     """The records changed after the preview, so the import would do something else."""
 
+    def __init__(self, begun: object = None) -> None:
+        self.is_begun = bool(begun)
+
 
 def quoted(cell: str) -> str:
     """Enough of a cell to find it by, on one line."""

@@ -1,10 +1,17 @@
-"""The end of every import: a plan to preview, and the one way in which a plan is stored."""
+"""The end of every import: a plan to preview, and the one way in which a plan is stored.
 
+Every tap waits while a transaction writes. So the whole file is planned first, outside any, and
+then stored in turns: short transactions, each of a few whole children.
+"""
+
+import hashlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import timedelta
-from typing import Any, TypeVar
+from functools import cached_property
+from typing import Any, NamedTuple, Protocol, TypeVar
 from uuid import UUID
 
 from django.db import transaction
@@ -13,18 +20,43 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from therapy.accounts.models import User
-from therapy.audit.models import AuditEvent
-from therapy.db.bulk import Insert
+from therapy.audit import services as audit
+from therapy.audit.digests import digest_of
+from therapy.audit.models import AuditEvent, ListedChild
+from therapy.db.bulk import Insert, Update
+from therapy.db.locks import giving_way
+from therapy.imports.dates import OrderUnknown
 from therapy.imports.models import Import, ImportedChild, ImportKind
-from therapy.imports.problems import PlanChanged
+from therapy.imports.problems import BadFile, PlanChanged
+from therapy.imports.questions import Unanswered
+from therapy.imports.sheet import Sheet
 from therapy.jobs.progress import report
+from therapy.sessions.models import Participant
+from therapy.sessions.taps import seal_taps
 
 KEPT_FOR = timedelta(days=90)
 
+# A weight of 1 is about one row written in bulk. Children share a turn up to the first of these,
+# and one child's rows are divided between turns only past the second.
+SHARED_TURN, LONGEST_TURN = 1_000, 3_000
+# The weight of a goal or a mandate, which is stored through its own service.
+BY_SERVICE = 60
+
 _TRIES = 3
-# Audit actions that outdate a plan. Taps do not, since a plan changes only imported sessions.
-_ABOUT_A_CHILD = r"^(goal\.(?!view)|mandate\.|visit\.void|client\.(edit|erase$)|care_team\.leave)"
-_ABOUT_ANYONE = r"^(roster\.import|results\.import|import\.undo|skill\.|activity\.)"
+# Audit actions that outdate a child's plan. Taps do not: a plan changes only imported sessions.
+_ABOUT_A_CHILD = (
+    r"^(goal\.(?!view)|mandate\.|visit\.void|client\.(edit|erase$|archive|discharge|new_year)"
+    r"|care_team\.|results\.import|import\.undo)"
+)
+
+
+class Part(NamedTuple):
+    """The least that is ever stored together, such as one session."""
+
+    client_id: UUID
+    weight: int
+    mark: object  # the same in two plans for one sheet only if they write the same here
+    item: Any
 
 
 @dataclass(kw_only=True)
@@ -40,71 +72,207 @@ class Plan(ABC):
     def writes(self) -> object:
         """False or empty if the file has nothing to add or change."""
 
-    @property
     @abstractmethod
+    def make_parts(self) -> Iterable[Part]:
+        """A part may rest on the same child's earlier ones."""
+
+    @cached_property
+    def parts(self) -> list[Part]:
+        """Child by child."""
+        by_child = defaultdict(list)
+        for part in self.make_parts():
+            by_child[part.client_id].append(part)
+        return [part for parts in by_child.values() for part in parts]
+
+    @property
     def fingerprint(self) -> str:
-        """Differs between two plans for one sheet if they would write different things."""
+        return _fingerprint(self.parts)
 
     @property
-    @abstractmethod
-    def client_ids(self) -> Collection[UUID]:
-        """The stored children that it is about."""
+    def outdated_by(self) -> str:
+        """A pattern of the audit actions that outdate it, whichever child they are about."""
+        return ""
 
 
-class Writes:
-    """All that a plan stores, made ready before the write lock is taken."""
-
-    def __init__(self, kind: ImportKind, plan: Plan, user: User | None) -> None:
-        self.user, self.source = user, Import(user=user, kind=kind)
-        self.is_needed, self._client_ids = bool(plan.writes), plan.client_ids
-        self._inserts: dict[type[Model], Insert] = {}
-
-    def insert(self, row: Model) -> None:
-        if type(row) not in self._inserts:
-            self._inserts[type(row)] = Insert(type(row))
-        self._inserts[type(row)].add(row)
-
-    def note(self, client_id: UUID, changes: Mapping[str, Any]) -> None:
-        """`changes` is what undoing needs, as plain JSON, and about this child only."""
-        self.insert(ImportedChild(source_id=self.source.pk, client_id=client_id, changes=changes))
-
-    def is_outdated(self, seen: int) -> bool:
-        """Whether the records have moved on since that entry of the audit trail."""
-        later = AuditEvent.objects.filter(sequence__gt=seen)
-        changed = later.filter(action__regex=_ABOUT_A_CHILD).values_list("client_id", flat=True)
-        is_general = later.filter(action__regex=_ABOUT_ANYONE).exists()
-        return is_general or not set(changed).isdisjoint(self._client_ids)
-
-    def run(self) -> None:
-        """Called inside the transaction. Foreign keys are checked as it ends, so order is free."""
-        Import.objects.filter(at__lt=timezone.now() - KEPT_FOR).delete()
-        self.source.save(force_insert=True)
-        for insert in self._inserts.values():
-            insert.run()
+def _fingerprint(parts: Iterable[Part]) -> str:
+    return digest_of([part.mark for part in parts])
 
 
+class _Weighed(Protocol):
+    @property
+    def client_id(self) -> UUID: ...
+    @property
+    def weight(self) -> int: ...
+
+
+_Item = TypeVar("_Item", bound=_Weighed)
 _Plan = TypeVar("_Plan", bound=Plan)
 
 
-def store(
-    make_plan: Callable[[], _Plan], prepare: Callable[[_Plan], Writes], previewed: str | None
-) -> _Plan:
-    """Stores all of a plan or none. `previewed` is the fingerprint of the one she agreed to.
+def in_turns(items: Iterable[_Item], stage: str) -> Iterator[list[_Item]]:
+    """Progress is reported, and so a job is canceled, only between one child and the next."""
+    by_child = defaultdict(list)
+    for item in items:
+        by_child[item.client_id].append(item)
+    turn: list[_Item] = []
+    weight = 0
+    for done, own in enumerate(by_child.values()):
+        if turn and weight + sum(item.weight for item in own) > SHARED_TURN:
+            yield turn
+            turn, weight = [], 0
+        if not turn:
+            report(stage, done, len(by_child))
+        for item in own:
+            if turn and weight + item.weight > LONGEST_TURN:
+                yield turn
+                turn, weight = [], 0
+            turn.append(item)
+            weight += item.weight
+    if turn:
+        yield turn
 
-    Every tap waits while this writes, so all the slow work is done beforehand, and done again if
-    the records moved on meanwhile.
+
+class Turn:
+    """What one transaction stores, made ready before the write lock is taken."""
+
+    def __init__(self, user: User | None) -> None:
+        self.user, self.counts = user, Counter[str]()
+        # By child, what undoing needs, as plain JSON. `therapy.imports.undoing` lists the keys.
+        self.notes: defaultdict[UUID, dict[str, Any]] = defaultdict(dict)
+        self.visits: list[Participant] = []  # whose taps are to be sealed
+        self.steps: list[Callable[[], object]] = []  # run after the rows are written
+        self._statements: dict[object, Insert | Update] = {}
+        self._events: defaultdict[str, list[Any]] = defaultdict(list)
+
+    def write(self, row: Model, fields: Collection[str] = ()) -> None:
+        """Inserts it, or else updates those fields."""
+        model = type(row)
+        if (key := (model, *fields)) not in self._statements:
+            self._statements[key] = Update(model, fields) if fields else Insert(model)
+        self._statements[key].add(row)
+
+    def record(self, action: str, client_id: UUID | None, **detail: object) -> None:
+        self._events[action].append((client_id, detail))
+
+    def note(self, client_id: UUID, key: str, value: object) -> None:
+        self.notes[client_id].setdefault(key, []).append(value)
+
+    def run(self, source: Import, parts: list[Part]) -> int:
+        """Returns the last entry of the trail. Foreign keys are checked at the commit."""
+        for statement in self._statements.values():
+            statement.run()
+        for action, subjects in self._events.items():
+            audit.record_each(self.user, action, subjects)
+        for step in self.steps:
+            step()
+        seal_taps(self.user, *self.visits)
+        listed = self.notes if source.kind == ImportKind.RESULTS else ()
+        detail = {"source": source.pk, **self.counts}
+        entry = audit.record_list(self.user, f"{source.kind}.import", listed, **detail).sequence
+        weights, rows = Counter[UUID](), Insert(ImportedChild)
+        for part in parts:
+            weights[part.client_id] += part.weight
+        for client_id, changes in self.notes.items():
+            facts = {"changes": changes, "entry": entry, "weight": weights[client_id]}
+            rows.add(ImportedChild(source_id=source.pk, client_id=client_id, **facts))
+        rows.run()
+        return entry
+
+
+def store(
+    source: Import,
+    sheet: Sheet,
+    make_plan: Callable[[], _Plan],
+    prepare: Callable[[Turn, _Plan, list[Any]], None],
+    previewed: str | None,
+) -> _Plan:
+    """`source` is unsaved, and `previewed` is the fingerprint of the plan that she agreed to.
+
+    If the records move on before a child's turn, the file is planned again. Once anything is
+    stored, it goes on only if the rest comes out the same. An import that stopped is finished by
+    importing the same sheet again, since a plan leaves out whatever is here already.
     """
-    for _try in range(_TRIES):
-        seen = AuditEvent.objects.aggregate(last=Max("sequence"))["last"] or 0
-        plan = make_plan()
-        if plan.writes and previewed is not None and previewed != plan.fingerprint:
-            break
-        if not (writes := prepare(plan)).is_needed:
-            return plan
-        report(_("Saving"))
-        with transaction.atomic():
-            if not writes.is_outdated(seen):
-                writes.run()
-                plan.source = writes.source
-                return plan
-    raise PlanChanged
+    storing = _Storing(source, sheet)
+    agreed = plan = storing.plan(make_plan)
+    left, tries = plan.parts, 0
+    done: set[UUID] = set()
+    if plan.writes and previewed not in (None, plan.fingerprint):
+        raise PlanChanged
+    while left:
+        stored = 0
+        for parts in in_turns(left, _("Saving")):
+            prepare(turn := Turn(source.user), plan, [part.item for part in parts])
+            if not storing.take(turn, plan, parts, is_last=stored + len(parts) == len(left)):
+                break
+            stored += len(parts)
+            agreed.source = storing.source
+        else:
+            return agreed
+        done |= {part.client_id for part in left[:stored]}
+        done.discard(left[stored].client_id)
+        expected, tries = _fingerprint(left[stored:]), 1 if stored else tries + 1
+        if tries == _TRIES:
+            raise PlanChanged(agreed.source)
+        try:
+            plan = storing.plan(make_plan)
+        except (BadFile, OrderUnknown, Unanswered) as error:
+            if agreed.source:
+                raise PlanChanged(agreed.source) from error
+            raise
+        left = [part for part in plan.parts if part.client_id not in done]
+        if not agreed.source and previewed is None:
+            agreed = plan
+        elif _fingerprint(left) != expected:
+            raise PlanChanged(agreed.source)
+    storing.finish()
+    return agreed
+
+
+class _Storing:
+    def __init__(self, new: Import, sheet: Sheet) -> None:
+        digest = hashlib.sha256()
+        for record in sheet.records:
+            digest.update(repr(sorted(record.cells.items())).encode())
+        new.unfinished = digest.hexdigest()
+        same = {name: getattr(new, name) for name in ("kind", "user", "therapist", "unfinished")}
+        self._kept = Import.objects.filter(at__gte=timezone.now() - KEPT_FOR)
+        self.source, self._answers = self._kept.filter(**same).first() or new, sheet.answers
+
+    def plan(self, make_plan: Callable[[], _Plan]) -> _Plan:
+        self._seen = AuditEvent.objects.aggregate(last=Max("sequence"))["last"] or 0
+        self._changed: set[UUID | None] = set()
+        return make_plan()
+
+    def take(self, turn: Turn, plan: Plan, parts: list[Part], *, is_last: bool) -> bool:
+        """False, with nothing stored, if the records have moved on."""
+        source = self.source
+        with giving_way(), transaction.atomic():
+            if self._is_outdated(plan, parts):
+                return False
+            if source._state.adding:
+                Import.objects.exclude(pk__in=self._kept).delete()
+            else:
+                source.refresh_from_db(fields=["counts", "unfinished", "undone_at"])
+                if source.undone_at:
+                    raise PlanChanged(source)
+            source.counts = Counter(source.counts) + turn.counts
+            source.answers |= self._answers.worth_keeping
+            source.unfinished = "" if is_last else source.unfinished
+            source.save()
+            self._seen = turn.run(source, parts)
+        return True
+
+    def finish(self) -> None:
+        """For an unfinished import of which nothing is left to store."""
+        if not self.source._state.adding:
+            Import.objects.filter(pk=self.source.pk).update(unfinished="")
+
+    def _is_outdated(self, plan: Plan, parts: list[Part]) -> bool:
+        later = AuditEvent.objects.filter(sequence__gt=self._seen)
+        if plan.outdated_by and later.filter(action__regex=plan.outdated_by).exists():
+            return True
+        changes = later.filter(action__regex=_ABOUT_A_CHILD)
+        for client_id, listing in set(changes.values_list("client_id", "listing")):
+            listed = ListedChild.objects.filter(listing=listing).values_list("client_id", flat=True)
+            self._changed.update(listed if listing else [client_id])
+        return any(part.client_id in self._changed for part in parts)

@@ -1,8 +1,8 @@
 """Keeps a file's rows between the steps of an import.
 
 They are in the database, so that any server can take the next step. They are encrypted with a key
-that only the open page holds, so that neither a backup nor an abandoned upload gives away a
-school's list, and erasing a child need not look here.
+that only the open page holds, or the job that checks a large file. So no backup gives away a
+school's list, and erasing a child, which clears the jobs, need not look here.
 """
 
 import json
@@ -19,7 +19,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from therapy.accounts.models import User
-from therapy.imports.models import ImportProgress, Upload
+from therapy.imports.models import Upload
 from therapy.imports.problems import BadFile, Problem
 from therapy.imports.reading import Row, Table
 
@@ -27,15 +27,17 @@ _KEPT_FOR = timedelta(hours=2)
 
 _MOST_FOR_ONE_USER = 5
 _NONCE = 12
+_UNREAD = b"\0"
 
 
 class AlreadyImported(Exception):
     """Import was tapped twice, or the page was sent again."""
 
 
-def keep(table: Table, *, user: User, kind: str) -> str:
-    """Returns the ticket that fetches the table."""
-    packed = zlib.compress(json.dumps(_plain(table)).encode(), 1)
+def keep(file: Table | bytes, *, user: User, kind: str) -> str:
+    """Returns the ticket that fetches it. Bytes are for a job that has yet to read them."""
+    plain = _UNREAD + file if isinstance(file, bytes) else json.dumps(_plain(file)).encode()
+    packed = zlib.compress(plain, 1)
     key, nonce = AESGCM.generate_key(256), os.urandom(_NONCE)
     content = nonce + AESGCM(key).encrypt(nonce, packed, kind.encode())
     upload = Upload.objects.create(user=user, content=content)
@@ -44,14 +46,15 @@ def keep(table: Table, *, user: User, kind: str) -> str:
     return f"{upload.pk}.{key.hex()}"
 
 
-def fetch(ticket: str, *, user: User, kind: str) -> Table:
+def fetch(ticket: str, *, user: User, kind: str) -> Table | bytes:
     try:
         content = bytes(_named(ticket, user).get().content)
         if not content:
             raise AlreadyImported
         cipher = AESGCM(bytes.fromhex(ticket.partition(".")[2]))
         packed = cipher.decrypt(content[:_NONCE], content[_NONCE:], kind.encode())
-        return _table(json.loads(zlib.decompress(packed)))
+        plain = zlib.decompress(packed)
+        return plain[1:] if plain.startswith(_UNREAD) else _table(json.loads(plain))
     except (Upload.DoesNotExist, InvalidTag, ValueError, TypeError) as error:
         raise BadFile(_("That preview has expired. Choose the file again.")) from error
 
@@ -80,10 +83,13 @@ def mark_imported(ticket: str, *, user: User) -> None:
 
 
 def forget_old_uploads() -> None:
-    too_old = timezone.now() - _KEPT_FOR
-    for rows in (Upload.objects, ImportProgress.objects):
-        if rows.filter(at__lt=too_old).exists():
-            rows.filter(at__lt=too_old).delete()
+    old = Upload.objects.filter(at__lt=timezone.now() - _KEPT_FOR)
+    for key in [*old.values_list("pk", flat=True)]:
+        old.filter(pk=key).delete()
+
+
+def forget(ticket: str, *, user: User) -> None:
+    _named(ticket, user).delete()
 
 
 def _named(ticket: str, user: User) -> QuerySet[Upload]:

@@ -7,7 +7,7 @@ from typing import Any
 from uuid import UUID
 
 from django.db import DatabaseError
-from django.db.models import F, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from therapy.audit.models import AuditEvent
@@ -31,6 +31,7 @@ from therapy.verify.visits import (
     sealed_for,
 )
 
+_LAST_ID = UUID(int=2**128 - 1)
 _CHECKS = (
     (RecordPart.TAPS, check_taps),
     (RecordPart.TOTALS, check_totals),
@@ -52,11 +53,14 @@ class _Record:
 
 def next_child(after: str) -> UUID | None:
     """In the order of their ids: those who have a record, and those whom the trail names."""
-    found: list[UUID] = []
-    for rows, name in ((Client.objects, "pk"), (AuditEvent.objects, "client_id")):
-        later = rows.filter(**{f"{name}__gt": UUID(after) if after else UUID(int=0)})
-        found += later.order_by(name).values_list(name, flat=True)[:1]
-    return min(found, default=None)
+    start = UUID(after) if after else UUID(int=0)
+    stored = Client.objects.filter(pk__gt=start).order_by("pk").values_list("pk", flat=True).first()
+    # A child whom an import added and its undoing removed leaves nothing to check.
+    undoing = AuditEvent.objects.filter(client_id=OuterRef("client_id"), action="import.undo")
+    is_undone = Exists(undoing.filter(sequence__gte=OuterRef("sequence")))
+    named = AuditEvent.objects.filter(client_id__gt=start, client_id__lte=stored or _LAST_ID)
+    named = named.exclude(Q(action__in=("client.add", "import.undo")) & is_undone)
+    return named.order_by("client_id").values_list("client_id", flat=True).first() or stored
 
 
 def check_child(client_id: UUID) -> tuple[dict[str, int], list[Finding]]:

@@ -166,8 +166,8 @@ def test_the_command_gives_each_example_its_reading(shared, tmp_path):
 def test_a_goal_added_just_before_the_write_is_not_added_again(child, monkeypatch):
     rows = (["Student ID", "Goal"], [child.external_id, "Will tie both shoes in 4 of 5 trials."])
 
-    def import_meanwhile(stage):
-        monkeypatch.setattr(storing, "report", lambda stage: None)
+    def import_meanwhile(*stage):
+        monkeypatch.setattr(storing, "report", lambda *stage: None)
         run(*rows)
 
     monkeypatch.setattr(storing, "report", import_meanwhile)

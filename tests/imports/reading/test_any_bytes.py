@@ -18,9 +18,10 @@ from therapy.imports.problems import BadFile
 from therapy.imports.questions import Unanswered
 from therapy.imports.results import sheet as results_sheet
 from therapy.imports.results.plan import plan_import
-from therapy.imports.results.services import ResultWrites
+from therapy.imports.results.services import prepare
 from therapy.imports.roster.entries import read_entries
 from therapy.imports.roster.sheet import read_sheet
+from therapy.imports.storing import Turn
 
 CSV = (
     "external_id,given_name,family_name,birth_date,uuid,archived_at\r\n"
@@ -73,7 +74,8 @@ def mutated_inside(data, chance):
 
 def read_results(data):
     plan = plan_import(results_sheet.read_sheet(data), user=None)
-    ResultWrites(plan, None)  # every value must fit its column too
+    # Every value must fit its column too.
+    prepare(Turn(None), plan, [part.item for part in plan.parts])
     return [visit.client for visit in plan.visits]
 
 

@@ -156,19 +156,19 @@ def test_a_name_tells_nothing_of_someone_elses_caseload(child, outsider):
     assert outsider.clients.get() != child
 
 
-def test_a_failure_part_way_stores_nothing(clinic, monkeypatch):
+def test_a_failure_in_a_turn_stores_none_of_its_children(clinic, monkeypatch):
     def interrupt(*arguments, **detail):
         assert Client.objects.count() == 2
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(audit, "record", interrupt)
+    monkeypatch.setattr(audit, "record_list", interrupt)
     with pytest.raises(KeyboardInterrupt):
         run("1,Al,Ray,,\n2,Bo,Day,,")
     assert not Client.objects.exists()
 
 
 def test_records_that_change_just_before_the_write_are_planned_for_again(owner, monkeypatch):
-    add_once = cache(lambda stage: build.child([], "Al", external_id="1"))
+    add_once = cache(lambda *stage: build.child([], "Al", external_id="1"))
     monkeypatch.setattr(storing, "report", add_once)
     assert counts(run("1,Al,Ray,,")) == (0, 1, 0, 0)
     assert str(Client.objects.get()) == "Al Ray"
@@ -176,7 +176,7 @@ def test_records_that_change_just_before_the_write_are_planned_for_again(owner, 
 
 def test_a_long_list_takes_few_queries(owner, django_assert_max_num_queries):
     for grade, expected in (("1", (300, 0, 0, 0)), ("2", (0, 300, 0, 0))):
-        with django_assert_max_num_queries(35):
+        with django_assert_max_num_queries(60):
             plan = run("\n".join(f"{n},Al,Ray,,{grade}" for n in range(300)), owner)
         assert counts(plan) == expected
 

@@ -2,15 +2,12 @@
 
 import re
 from datetime import date, timedelta
-from uuid import uuid4
 
 from django.utils import timezone
 
 from tests.imports.files import ROSTER_URL, hidden, submit, upload, workbook
 from therapy.clients.models import Client
-from therapy.imports.models import ImportProgress, Upload
-from therapy.imports.views import steps
-from therapy.jobs.progress import report
+from therapy.imports.models import Upload
 
 SCHOOL = "id,name,school,grade,dob\n" + "".join(
     f"{n},Kid{n} Lee,{'Elm' if n % 2 else 'Oak'},{n % 12},3/4/2017\n" for n in range(1200)
@@ -98,18 +95,3 @@ def test_an_upload_is_unreadable_without_its_page_and_soon_gone(signed_in, owner
     assert not Upload.objects.exists()
     submit(browser, upload(browser, "name\nAl Ray"))
     assert bytes(Upload.objects.get().content) == b""
-
-
-def test_progress_is_only_told_to_whoever_waits(rf, signed_in, owner, outsider, monkeypatch):
-    name, hers, another = uuid4(), signed_in(owner), signed_in(outsider)
-    request = rf.post("/", {"progress": name})
-    request.user = owner
-    monkeypatch.setattr(steps, "_SECONDS_APART", 0)
-    monkeypatch.setattr(steps, "connection", type("Outside", (), {"in_atomic_block": False}))
-    with steps.published_progress(request):
-        report("Checking rows", 250, 1000)
-        report("Checking rows", 500, 1000)
-        told = hers.get(f"/imports/progress/{name}/").json()
-        assert told == {"stage": "Checking rows", "done": 500, "total": 1000}
-        assert another.get(f"/imports/progress/{name}/").status_code == 404
-    assert not ImportProgress.objects.exists()

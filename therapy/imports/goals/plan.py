@@ -1,6 +1,7 @@
 """What importing a sheet of goals would do. Nothing is stored here."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from itertools import count
@@ -11,7 +12,6 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
 from therapy.accounts.models import Clinic, User
-from therapy.audit.digests import digest_of
 from therapy.clients.names import fold
 from therapy.goals import agreement
 from therapy.goals.from_words import values_from_words
@@ -24,7 +24,7 @@ from therapy.imports.dates import DateOrder
 from therapy.imports.goals.sheet import GoalRow, read_goals
 from therapy.imports.problems import BadFile, quoted
 from therapy.imports.sheet import Sheet
-from therapy.imports.storing import Plan
+from therapy.imports.storing import BY_SERVICE, Part, Plan
 from therapy.jobs.progress import counted
 
 MOST_GOALS = 5_000
@@ -40,6 +40,8 @@ class GoalChange:
     # The stored goal's, if nothing changes.
     values: dict[str, Any]
     stored: Goal | None = None
+    above: "GoalChange | None" = None  # for an objective
+    added: Goal | None = None  # once it is stored
 
     def drafts(self) -> tuple[Goal, Criterion]:
         terms = {name: self.values[name] for name in Criterion.VALUES if name in self.values}
@@ -73,14 +75,10 @@ class GoalChanges(Plan):
             "unsure": sum(not each.values["confirmed"] for each in self.writes),
         }
 
-    @property
-    def fingerprint(self) -> str:
-        return digest_of(
-            [
-                [each.entry.client.pk, each.values["title"], each.stored and values_of(each.stored)]
-                for each in self.writes
-            ]
-        )
+    def make_parts(self) -> Iterator[Part]:
+        for each in self.writes:
+            mark = [each.entry.row, each.values["title"], each.stored and values_of(each.stored)]
+            yield Part(each.entry.client.pk, BY_SERVICE, mark, each)
 
 
 def values_of(goal: Goal) -> dict[str, Any]:
@@ -137,6 +135,7 @@ class _Planner:
         is_under_new = entry.parent and not parent
         free = [] if is_under_new else self._free[entry.client.pk, parent and parent.pk]
         change = self.changes[entry] = self._change(entry, free)
+        change.above = self.changes[entry.parent] if entry.parent else None
         if change.stored:
             free.remove(change.stored)
         if change.action != "none":

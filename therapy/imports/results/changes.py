@@ -1,16 +1,17 @@
 """What an import would do: to one goal, to one session, and in all."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, datetime
 from uuid import UUID
 
 from django.db.models import Model
+from django.utils import timezone
 
-from therapy.audit.digests import digest_of
 from therapy.catalog.models import Activity, Skill
 from therapy.clients.models import Client
 from therapy.goals.models import Criterion, Goal
-from therapy.imports.storing import Plan
+from therapy.imports.storing import Part, Plan
 from therapy.notes.models import Section
 from therapy.sessions.imported import PastVisit
 from therapy.sessions.models import PRESENT, Attendance, Participant
@@ -69,6 +70,16 @@ class VisitPlan(PastVisit):
         return bool(self.results or self.note_row or (self.minutes, self.attendance) != was)
 
     @property
+    def taps(self) -> int:
+        return sum(1 + sum(times for _cue, times in each.cues) for each in self.results)
+
+    @property
+    def weight(self) -> int:
+        """Rows that are here already are changed one at a time."""
+        own = 3 + self.taps + len(self.results)
+        return own + (30 + self.stored.tap_count + 10 * len(self.replaces) if self.stored else 0)
+
+    @property
     def missed_as(self) -> str:
         return "" if self.attendance in PRESENT else str(Attendance(self.attendance).label)
 
@@ -83,6 +94,8 @@ class ResultChanges(Plan):
     # Unsaved: the clinic's own skills and activities that an export brings, and their links.
     catalog: list[Skill | Activity] = field(default_factory=list)
     catalog_links: list[Model] = field(default_factory=list)
+    # When the last session was entered. It orders the sessions of one day.
+    clock: datetime = field(default_factory=timezone.now)
 
     @property
     def writes(self) -> bool:
@@ -105,9 +118,19 @@ class ResultChanges(Plan):
         return {each.client.pk for each in self.goals} | {each.client.pk for each in self.visits}
 
     @property
-    def fingerprint(self) -> str:
-        goals = [
-            (each.is_new or each.goal.pk, each.client.pk, each.added, len(each.criteria))
-            for each in self.goals
-        ]
-        return digest_of([goals, self.counts])
+    def outdated_by(self) -> str:
+        return r"^(skill|activity)\." if self.catalog else ""
+
+    def make_parts(self) -> Iterator[Part]:
+        if not self.writes:
+            return
+        for each in sorted(self.goals, key=lambda each: bool(each.goal.parent_id)):
+            if each.is_new or each.criteria:
+                mark = [each.client.pk, each.is_new or each.goal.pk, each.added, len(each.criteria)]
+                yield Part(
+                    each.client.pk, 10 + len(each.criteria) + len(each.related_rows), mark, each
+                )
+        for visit in self.visits:
+            was = visit.stored and (visit.stored.pk, visit.stored.tap_count, visit.stored.minutes)
+            facts = [visit.client.pk, visit.first_row, len(visit.results), len(visit.replaces)]
+            yield Part(visit.client.pk, visit.weight, [*facts, was], visit)

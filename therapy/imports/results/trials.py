@@ -67,7 +67,7 @@ class _Stored:
         self.baselines: set[_Day] = set()
         self.results: defaultdict[_Day, Counter[object]] = defaultdict(Counter)
         self.titled: defaultdict[tuple[UUID, str], set[Goal]] = defaultdict(set)
-        for batch in batches(list(client_ids)):
+        for batch in batches(list(client_ids), 20):  # without WAL, writers wait for each read
             self._load(batch)
 
     def goal_for(self, entry: Entry, *titles: str) -> Goal | None:
@@ -104,7 +104,7 @@ class _Stored:
         cues = Counter[str]()
         for goal_id, day, kind, values, level in live.values_list(
             "result__goal", "participant__date", "kind", "values", "assistance"
-        ).iterator():
+        ):
             if kind == TapKind.CUE:
                 cues[values["cue"]] += 1
             elif kind == TapKind.COPIED:

@@ -10,11 +10,11 @@ from uuid import UUID
 
 from django.utils.translation import gettext as _
 
-from therapy.accounts.models import User
 from therapy.clients.models import Client
 from therapy.imports.checking import RowReader
 from therapy.imports.questions import Question
 from therapy.imports.roster.mandate_columns import MandateRow
+from therapy.imports.storing import Turn
 from therapy.schedule.mandates import TERMS, add_mandate, edit_mandate
 from therapy.schedule.models import Mandate, Per
 from therapy.schedule.periods import DAY
@@ -133,13 +133,14 @@ def terms_of(client_id: UUID) -> dict[str, dict[str, str | None]]:
     return {str(row.pop("id")): {n: v and str(v) for n, v in row.items()} for row in rows}
 
 
-def write(changes: list[MandateChange], user: User | None) -> dict[UUID, dict[str, Any]]:
-    """Returns each child's mandates as they were, and as they are left."""
-    was = {pk: terms_of(pk) for pk in {each.mandate.client_id for each in changes}}
+def write(turn: Turn, changes: list[MandateChange]) -> None:
+    """Notes the one child's mandates as they were, and as they are left."""
+    client = changes[0].mandate.client
+    was = terms_of(client.pk)
     for change in changes:
-        mandate, terms = change.mandate, {name: getattr(change.mandate, name) for name in TERMS}
+        terms = {name: getattr(change.mandate, name) for name in TERMS}
         if change.was:
-            edit_mandate(user=user, mandate=mandate, **terms)
+            edit_mandate(user=turn.user, mandate=change.mandate, **terms)
         else:
-            add_mandate(user=user, client=mandate.client, **terms)
-    return {pk: {"was": terms, "left": terms_of(pk)} for pk, terms in was.items()}
+            add_mandate(user=turn.user, client=client, **terms)
+    turn.notes[client.pk]["mandates"] = {"was": was, "left": terms_of(client.pk)}

@@ -1,7 +1,7 @@
 """Plans what a roster adds and changes. Nothing is stored here."""
 
 from collections import defaultdict
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -11,13 +11,12 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
 from therapy.accounts.models import Clinic, User
-from therapy.audit.digests import digest_of
 from therapy.clients.models import Client
 from therapy.clients.names import fold
 from therapy.imports.checking import RowReader
 from therapy.imports.children import Children, Choice
 from therapy.imports.dates import DateOrder, proven_order
-from therapy.imports.goals.plan import MOST_GOALS, GoalChanges, plan_goals, values_of
+from therapy.imports.goals.plan import MOST_GOALS, GoalChanges, plan_goals
 from therapy.imports.identity import LOCAL, all_ids, unformatted
 from therapy.imports.problems import BadFile
 from therapy.imports.roster.columns import GOAL_FIELDS, PLAN_FIELDS
@@ -26,7 +25,7 @@ from therapy.imports.roster.mandate_columns import MandateReader
 from therapy.imports.roster.mandates import MandateChange, MandatePlanner
 from therapy.imports.roster.matching import Matching, changes
 from therapy.imports.sheet import Sheet
-from therapy.imports.storing import Plan
+from therapy.imports.storing import BY_SERVICE, Part, Plan
 from therapy.jobs.progress import counted, report
 
 _DATED = ("birth_date", "review_on", "reevaluation_on", "starts_on", "due_on", "from_", "until_")
@@ -35,7 +34,7 @@ _FIELDS = [field.attname for field in Client._meta.fields]
 
 @dataclass
 class StoredClients:
-    """The records that a plan rests on. Two are equal if nothing changed between their loading.
+    """The records that a plan rests on.
 
     Of children outside a user's care only the IDs are read. Matching their names too would tell
     her who else is in therapy.
@@ -89,14 +88,15 @@ class Match:
 
 @dataclass
 class RosterChanges(Plan):
-    stored: StoredClients
     added: list[RosterRow] = field(default_factory=list)
     changed: list[Match] = field(default_factory=list)
     unchanged: list[Match] = field(default_factory=list)
     goals: GoalChanges = field(default_factory=lambda: GoalChanges([]))
     mandates: list[MandateChange] = field(default_factory=list)
-    # By row, the ids of the children to add, where goals or mandates need them beforehand.
+    # By row, the ids of the children to add.
     new_ids: dict[int, UUID] = field(default_factory=dict)
+    # The stored children who are not yet in the therapist's caseload.
+    joining: set[UUID] = field(default_factory=set)
 
     @property
     def entries(self) -> list[RosterRow]:
@@ -122,31 +122,35 @@ class RosterChanges(Plan):
         return with_goals | {each.mandate.client_id for each in self.mandates}
 
     @property
-    def fingerprint(self) -> str:
-        # With each value that is replaced, since she agreed to replace only the one that she saw.
-        changed = [
-            (each.entry.row, each.client.pk, [(n, getattr(each.client, n)) for n in each.changes])
-            for each in self.changed
-        ]
-        goals = [(g.entry.row, g.stored and values_of(g.stored)) for g in self.goals.writes]
-        mandates = [
-            [
-                m.row,
-                *(
-                    (str(each), each.starts_on, each.last_day)
-                    for each in (m.mandate, m.was)
-                    if each
-                ),
+    def outdated_by(self) -> str:
+        """Any child may bear on a row."""
+        return r"^(client\.(add|edit|erase$)|import\.undo)"
+
+    def make_parts(self) -> Iterator[Part]:
+        for entry in self.added:
+            yield Part(self.new_ids[entry.row], 8, entry.row, entry)
+        for found in self.changed + self.unchanged:
+            client = found.client
+            # With each value that is replaced: she agreed to replace only the one that she saw.
+            mark = [found.entry.row, client.pk, [(n, getattr(client, n)) for n in found.changes]]
+            if found.changes or client.pk in self.joining:
+                yield Part(client.pk, 8, mark, found)
+        mandates = defaultdict(list)
+        for change in self.mandates:
+            mandates[change.mandate.client_id].append(change)
+        for client_id, own in mandates.items():
+            terms = [
+                (str(m), m.starts_on, m.last_day) for c in own for m in (c.mandate, c.was) if m
             ]
-            for m in self.mandates
-        ]
-        return digest_of([[entry.row for entry in self.added], changed, goals, mandates])
+            yield Part(client_id, BY_SERVICE * len(own), [own[0].row, terms], own)
+        yield from self.goals.parts
 
 
 def plan_import(
     sheet: Sheet,
     *,
     user: User | None,
+    therapist: User | None = None,
     order: DateOrder | None = None,
     chosen: Container[int] | None = None,
 ) -> RosterChanges:
@@ -161,7 +165,7 @@ def plan_import(
     sheet.answers.check()
     matched, unclear = matching.matched, matching.skipped
     names_left_over = {fold(str(client)) for client in set(stored.clients) - set(matched.values())}
-    plan = RosterChanges(stored, skipped=sheet.skipped + skipped, warnings=list(sheet.warnings))
+    plan = RosterChanges(skipped=sheet.skipped + skipped, warnings=list(sheet.warnings))
     for entry in counted(entries, _("Comparing")):
         if entry.row not in matched and stored.ids_out_of_reach and stored.may_be_anothers(entry):
             reason = _(
@@ -190,6 +194,9 @@ def plan_import(
                     "of the one already here. If they are one child, make those agree first."
                 )
                 plan.warnings.append(text % {"row": entry.row, "name": entry.name})
+    plan.new_ids = {entry.row: entry.uuid or uuid4() for entry in plan.added}
+    if therapist:
+        plan.joining = {*plan.client_ids} - {*therapist.clients.values_list("pk", flat=True)}
     if unspoken := {entry.values.get("other_language", "") for entry in plan.added} - {""}:
         text = _("Noted on the child’s page, but games and papers stay in English: %s.")
         plan.warnings.append(text % Truncator(", ".join(sorted(unspoken))).chars(200))
@@ -202,7 +209,6 @@ def plan_import(
 def _plan_goals_and_mandates(
     plan: RosterChanges, sheet: Sheet, order: DateOrder | None, *, can_ask: bool
 ) -> None:
-    plan.new_ids = {entry.row: entry.uuid or uuid4() for entry in plan.added}
     children = [(e, Client(id=plan.new_ids[e.row], **e.values)) for e in plan.added]
     children += [(found.entry, found.client) for found in plan.changed + plan.unchanged]
     child_in = {

@@ -1,12 +1,12 @@
 """The pages of an import of goals."""
 
-from django.http import HttpResponse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from therapy.imports.goals import services, sheet
 from therapy.imports.goals.plan import plan_import
 from therapy.imports.storing import Plan
+from therapy.imports.views.pages import Page
 from therapy.imports.views.steps import ImportStep
 
 _SHOWN = 500
@@ -25,7 +25,7 @@ class GoalsImport(ImportStep):
         )
         return plan, text % plan.counts
 
-    def preview(self) -> HttpResponse:
+    def preview(self) -> Page:
         plan = plan_import(**self.given)
         self.record_shown("client.view", plan.client_ids)
         context = {"plan": plan, "goals": plan.goals[:_SHOWN], "skipped": plan.skipped[:_SHOWN]}

@@ -18,6 +18,7 @@ from therapy.imports.results.plan import children_in, plan_import
 from therapy.imports.results.preview import children_shown
 from therapy.imports.results.wording import result_text, skipped_by_reason
 from therapy.imports.storing import Plan
+from therapy.imports.views.pages import Page
 from therapy.imports.views.steps import ImportStep, blank_file
 from therapy.measures.pooling import Pooled
 from therapy.sessions.imported import remove_imported
@@ -38,16 +39,16 @@ class ResultsImport(ImportStep):
         ids = re.findall(r"[0-9a-f]{32}", self.carried["chosen"])
         return Choice(skip_strangers=True, only=set(map(UUID, ids)))
 
-    def choose(self) -> HttpResponse | None:
-        go = self.request.POST.get("go")
+    def choose(self) -> Page | None:
+        go = self.form.get("go")
         if go == "chosen":
-            self.carried["chosen"] = " ".join(self.request.POST.getlist("child"))
+            self.carried["chosen"] = " ".join(self.form.getlist("child"))
         if go != "choose":
             return None
         only = self.choice().only
         rows = children_in(**self.given)
         clients = sorted(filter(None, rows), key=lambda client: client.search_text)
-        self.record_shown("client.list", clients)
+        self.record_shown("client.list", [each.pk for each in clients])
         listed = [(each, rows[each], only is None or each.pk in only) for each in clients]
         return self.render(
             "imports/results/children.html", {"listed": listed, "others": rows[None]}
@@ -67,7 +68,7 @@ class ResultsImport(ImportStep):
             text += f" {more % plan.counts[key]}" if plan.counts[key] else ""
         return plan, text
 
-    def preview(self) -> HttpResponse:
+    def preview(self) -> Page:
         plan = plan_import(**self.given, choice=self.choice())
         self.record_shown("client.list", plan.client_ids)
         children, more = children_shown(plan)

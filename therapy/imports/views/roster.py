@@ -19,6 +19,7 @@ from therapy.imports.roster.plan import RosterChanges, plan_import
 from therapy.imports.roster.sheet import ROSTER
 from therapy.imports.sheet import Sheet
 from therapy.imports.storing import Plan
+from therapy.imports.views.pages import Page
 from therapy.imports.views.steps import ImportStep, blank_file
 
 _ROWS_SHOWN = 500
@@ -40,8 +41,8 @@ class RosterImport(ImportStep):
     sheets = ROSTER
     can_choose = True
 
-    def choose(self) -> HttpResponse | None:
-        form, rows = self.request.POST, self.sheet.records
+    def choose(self) -> Page | None:
+        form, rows = self.form, self.sheet.records
         chosen = unpack(self.carried.get("chosen"))
         is_long = chosen is None and len(rows_by_child(self.sheet)) > _LONGEST_CASELOAD
         if form.get("go") == "choose" or "shown" in form or is_long:
@@ -56,7 +57,7 @@ class RosterImport(ImportStep):
         return None
 
     def store(self, previewed: str) -> tuple[Plan, str]:
-        user, chosen = self.request.user, unpack(self.carried.get("chosen"))
+        user, chosen = self.user, unpack(self.carried.get("chosen"))
         plan = services.import_roster(
             **self.given, therapist=user, chosen=chosen, previewed=previewed
         )
@@ -71,9 +72,9 @@ class RosterImport(ImportStep):
             text += " " + more % (counts | plan.goals.counts)
         return plan, text
 
-    def preview(self) -> HttpResponse:
+    def preview(self) -> Page:
         sheet, chosen = self.sheet, unpack(self.carried.get("chosen"))
-        plan = plan_import(**self.given, chosen=chosen)
+        plan = plan_import(**self.given, therapist=self.user, chosen=chosen)
         self.record_shown("client.view", plan.client_ids)
         left_out = 0 if chosen is None else sum(each.row not in chosen for each in sheet.records)
         return self.render(

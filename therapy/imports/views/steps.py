@@ -1,92 +1,56 @@
-"""The pages that all imports share: the file, its columns, the date order, progress and undo."""
+"""The pages that all imports share: the file, its columns, its questions and its problems."""
 
+import hashlib
 import re
-import time
 from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
-from uuid import UUID, uuid4
+from uuid import UUID
 
-from django.contrib import messages
-from django.db import connection
-from django.http import HttpResponse, JsonResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.http import HttpResponse, QueryDict
 from django.template.loader import render_to_string
+from django.utils.module_loading import import_string
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_http_methods, require_safe
 
 from therapy.accounts.access import SignedInRequest, require_planner
+from therapy.accounts.models import User
 from therapy.audit import services as audit
 from therapy.audit.digests import digest_of
-from therapy.clients.models import Client
-from therapy.imports import history, uploads
+from therapy.imports import uploads
 from therapy.imports.dates import DateOrder, OrderUnknown
 from therapy.imports.forms import ColumnsForm, SourceForm
-from therapy.imports.history import imports_of, recent_imports, summary
-from therapy.imports.models import Import, ImportProgress
+from therapy.imports.history import recent_imports
+from therapy.imports.models import Import
 from therapy.imports.problems import BadFile, PlanChanged, Problem
 from therapy.imports.questions import Answers, Question, Unanswered
 from therapy.imports.reading import NoHeader, Table
 from therapy.imports.reading.table import tidy
 from therapy.imports.sheet import Columns, Sheet, SheetKind
 from therapy.imports.storing import Plan
-from therapy.jobs.progress import shown_by
+from therapy.imports.views import pages
+from therapy.imports.views.pages import Done, Page
+from therapy.jobs.models import Job
 
-_SECONDS_APART = 0.7
+# Past either of these a file is large, and each step of its import is a job.
+_QUICK_BYTES, _QUICK_CELLS = 100_000, 20_000
 
 _ORDERS: dict[str, DateOrder] = {"mdy": "mdy", "dmy": "dmy"}
 _PROBLEMS_SHOWN = 1_000
 _SECRET = re.compile(r"password|\bssn\b|social.?security", re.IGNORECASE)
 
-_KEPT_SHOWN = 200
 _ASKED_AT_ONCE = 50
 # An answer, or what to do with the cell at a tab, row and column.
 _SAID = re.compile(r"ask_\w{16}|(fix|skip)_([0-9]{1,4})_([0-9]{1,7})_([0-9]{1,3})")
 
 
-@contextmanager
-def published_progress(request: SignedInRequest) -> Iterator[None]:
-    """Under the id that the form sent as `progress`. A quick request writes nothing."""
-    try:
-        name = UUID(request.POST.get("progress", ""))
-    except ValueError:
-        yield
-        return
-    row = ImportProgress.objects.filter(pk=name, user=request.user)
-    last, last_stage = time.monotonic(), ""
-
-    def publish(stage: str, done: int, total: int) -> None:
-        nonlocal last, last_stage
-        is_due = time.monotonic() - last >= _SECONDS_APART or last_stage not in ("", stage)
-        # Progress written inside a transaction would be invisible to the page that polls it.
-        if is_due and not connection.in_atomic_block:
-            facts = {"stage": stage, "done": done, "total": total}
-            if not row.update(**facts):
-                new = ImportProgress(pk=name, user=request.user, **facts)
-                ImportProgress.objects.bulk_create([new], ignore_conflicts=True)
-            last, last_stage = time.monotonic(), stage
-
-    with shown_by(publish):
-        yield
-    if last_stage:
-        row.delete()
-
-
-@require_safe
-def import_progress(request: SignedInRequest, progress_id: UUID) -> HttpResponse:
-    found = get_object_or_404(ImportProgress, pk=progress_id, user=request.user)
-    return JsonResponse({"stage": found.stage, "done": found.done, "total": found.total})
-
-
 @dataclass
 class ImportStep(ABC):
-    """One request of an import. Each kind of import is a subclass, and `view` is its page.
+    """One step of an import. Each kind of import is a subclass, and `view` is its page.
 
     `choose`, `preview` and `store` let BadFile, Unanswered and OrderUnknown through: they become
     the pages of problems and questions.
@@ -99,20 +63,23 @@ class ImportStep(ABC):
     sheets: ClassVar[SheetKind]
     can_choose: ClassVar[bool] = False
 
-    request: SignedInRequest
+    user: User
+    form: QueryDict
     upload: Table
     carried: dict[str, str]  # sent again with each form
+    shown: set[UUID] = field(default_factory=set)
+    notice: str = ""
 
     @classmethod
     def view(cls, request: SignedInRequest) -> HttpResponse:
         return _run(request, cls)
 
-    def choose(self) -> HttpResponse | None:
+    def choose(self) -> Page | None:
         """The page for choosing children, if she is on it. Her choice is carried as `chosen`."""
         return None
 
     @abstractmethod
-    def preview(self) -> HttpResponse: ...
+    def preview(self) -> Page: ...
 
     @abstractmethod
     def store(self, previewed: str) -> tuple[Plan, str]:
@@ -121,7 +88,7 @@ class ImportStep(ABC):
     @property
     def given(self) -> dict[str, Any]:
         """What every plan is made from."""
-        return {"sheet": self.sheet, "user": self.request.user, "order": self.order}
+        return {"sheet": self.sheet, "user": self.user, "order": self.order}
 
     @property
     def order(self) -> DateOrder | None:
@@ -133,7 +100,7 @@ class ImportStep(ABC):
         table = self.upload
         if re.fullmatch("[1-9][0-9]{0,6}", number := self.carried.get("header_row", "")):
             table = table.headed_by(int(number))
-        earlier = Import.objects.filter(user=self.request.user, undone_at=None).order_by("at")
+        earlier = Import.objects.filter(user=self.user, undone_at=None).order_by("at")
         given = {
             k: v for each in earlier.values_list("answers", flat=True) for k, v in each.items()
         }
@@ -166,9 +133,9 @@ class ImportStep(ABC):
     def sheet(self) -> Sheet:
         return self.sheets.make_sheet(self.table, self.columns)
 
-    def render(self, template: str, context: Mapping[str, Any]) -> HttpResponse:
+    def render(self, template: str, context: Mapping[str, Any]) -> Page:
         shared = _frame(type(self)) | {"step": self, "carried": self.carried}
-        return render(self.request, template, shared | dict(context))
+        return Page(template, shared | dict(context), self.shown)
 
     @property
     def columns_read(self) -> list[tuple[str, str]]:
@@ -177,24 +144,28 @@ class ImportStep(ABC):
             headers[labels.get(_field(name), name)].append(header)
         return [(Truncator(", ".join(each)).chars(80), label) for label, each in headers.items()]
 
-    def proceed(self) -> HttpResponse:
+    def proceed(self) -> Page | Done:
         if page := self.choose():
             return page
-        if "previewed" in self.request.POST and "go" not in self.request.POST:
+        if _is_import(self.form):
             try:
-                return self.finish(*self.store(str(self.request.POST["previewed"])))
-            except PlanChanged:
-                text = _(
-                    "Not imported yet: the records changed after your preview. Check it again."
+                return self.finish(*self.store(str(self.form["previewed"])))
+            except PlanChanged as error:
+                self.notice = (
+                    _("The records changed during the import, so it stopped. This is what is left.")
+                    if error.is_begun
+                    else _(
+                        "Not imported yet: the records changed after your preview. Check it again."
+                    )
                 )
-                messages.warning(self.request, text)
         return self.preview()
 
-    def record_shown(self, action: str, children: Collection[Client | UUID]) -> None:
+    def record_shown(self, action: str, children: Collection[UUID]) -> None:
         if children:
-            audit.record_list(self.request.user, action, children, page=self.url_name)
+            audit.record_list(self.user, action, children, page=self.url_name)
+            self.shown.update(children)
 
-    def show_problems(self, error: BadFile) -> HttpResponse:
+    def show_problems(self, error: BadFile) -> Page:
         """Each cell that is at fault can be corrected or skipped there."""
         tabs = [self.table, *self.table.others]
         cells: dict[str, _OddCell] = {}
@@ -211,7 +182,7 @@ class ImportStep(ABC):
             "imports/faulty.html", context | {"cells": cells.values(), "kept": carried}
         )
 
-    def ask(self, questions: list[Question]) -> HttpResponse:
+    def ask(self, questions: list[Question]) -> Page:
         shown = {each.name: each for each in questions[:_ASKED_AT_ONCE]}
         self.record_shown("client.view", [each.shows for each in shown.values() if each.shows])
         context = {
@@ -220,16 +191,13 @@ class ImportStep(ABC):
         }
         return self.render("imports/questions.html", context)
 
-    def finish(self, plan: Plan, text: str) -> HttpResponse:
+    def finish(self, plan: Plan, text: str) -> Done:
         """Forgets the upload, and says what was done with a button to undo it."""
-        uploads.mark_imported(self.carried["upload"], user=self.request.user)
-        if source := plan.source:
-            answers = self.table.answers.worth_keeping
-            answers |= {_order_key(self.table): self.order} if self.order else {}
-            Import.objects.filter(pk=source.pk).update(answers=answers)
-        message = render_to_string("imports/imported.html", {"text": text, "source": source})
-        messages.success(self.request, message)
-        return redirect("caseload")
+        uploads.mark_imported(self.carried["upload"], user=self.user)
+        if (source := plan.source) and self.order:
+            source.answers[_order_key(self.table)] = self.order
+            source.save(update_fields=["answers"])
+        return Done(render_to_string("imports/imported.html", {"text": text, "source": source}))
 
 
 class _OddCell(NamedTuple):
@@ -251,24 +219,70 @@ def _odd_cell(tabs: list[Table], problem: Problem) -> _OddCell | None:
 
 
 def _run(request: SignedInRequest, importer: type[ImportStep]) -> HttpResponse:
-    require_planner(request.user)
+    user, form = request.user, request.POST
+    require_planner(user)
     uploads.forget_old_uploads()
-    form, problems = SourceForm(label=importer.file_label), {}
-    with published_progress(request):
+    if request.method != "POST" and "job" in request.GET:
+        return pages.send_kept(request)
+    if "upload" in form:
+        # Paging through a school's list checks nothing, and must not wait behind a long job.
+        if "is_large" not in form or ("shown" in form and form.get("go") != "preview"):
+            return pages.send(request, _outcome(importer, user, form))
+        same_as = f"{form['upload']} {_is_import(form) or form.urlencode()}"
+    else:
+        given = (form, request.FILES) if request.method == "POST" else ()
+        source = SourceForm(*given, label=importer.file_label)
+        if not source.is_valid():
+            return pages.send(request, _first_page(importer, user, {"form": source}))
+        data = source.content()
         try:
-            if "upload" in request.POST:
-                return _next_page(_resume(request, importer))
-            if request.method == "POST":
-                form = SourceForm(request.POST, request.FILES, label=importer.file_label)
-            if form.is_valid():
-                return _next_page(_start(request, importer, form.content()))
-        except uploads.AlreadyImported:
-            messages.info(request, _("That file has been imported."))
-            return redirect("caseload")
+            file = data if len(data) > _QUICK_BYTES else _read(importer, data)
         except BadFile as error:
-            problems = _problems(error)
-    context = {"form": form, "recent": recent_imports(request.user)}
-    return render(request, importer.first_page, _frame(importer) | problems | context)
+            return pages.send(
+                request, _first_page(importer, user, _problems(error) | {"form": source})
+            )
+        form = QueryDict(mutable=True)
+        form["upload"] = uploads.keep(file, user=user, kind=importer.url_name)
+        if isinstance(file, Table) and _cells_in(file) <= _QUICK_CELLS:
+            return pages.send(request, _outcome(importer, user, form))
+        form["is_large"], same_as = "1", importer.url_name + hashlib.sha256(data).hexdigest()
+    title = importer.title if _is_import(form) else _("Check a file before importing")
+    path = f"{importer.__module__}.{importer.__name__}"
+    return pages.start(request, work, title, same_as, importer=path, form=form.urlencode())
+
+
+def work(job: Job, *, importer: str, form: str) -> None:
+    require_planner(job.user)
+    pages.keep(job, _outcome(import_string(importer), job.user, QueryDict(form)))
+
+
+def _outcome(importer: type[ImportStep], user: User, form: QueryDict) -> Page | Done:
+    names = ("upload", "is_large", "date_order", "header_row", "columns", "chosen")
+    carried = {n: str(form[n]) for n in form if n in names or _SAID.fullmatch(n)}
+    try:
+        table = uploads.fetch(carried["upload"], user=user, kind=importer.url_name)
+        if isinstance(table, bytes):
+            uploads.forget(carried["upload"], user=user)
+            table = _read(importer, table)
+            carried["upload"] = uploads.keep(table, user=user, kind=importer.url_name)
+        return _next_page(importer(user, form, table, carried))
+    except uploads.AlreadyImported:
+        return Done(_("That file has been imported."))
+    except BadFile as error:
+        return _first_page(importer, user, _problems(error))
+
+
+def _is_import(form: QueryDict) -> bool:
+    return "previewed" in form and "go" not in form
+
+
+def _cells_in(table: Table) -> int:
+    return sum(len(tab.rows) * len(tab.headers) for tab in (table, *table.others))
+
+
+def _first_page(importer: type[ImportStep], user: User, context: dict[str, Any]) -> Page:
+    usual = {"form": SourceForm(label=importer.file_label), "recent": recent_imports(user)}
+    return Page(importer.first_page, _frame(importer) | usual | context)
 
 
 def blank_file(request: SignedInRequest, name: str, headers: str) -> HttpResponse:
@@ -278,7 +292,7 @@ def blank_file(request: SignedInRequest, name: str, headers: str) -> HttpRespons
     return HttpResponse(f"\ufeff{headers}\r\n", "text/csv; charset=utf-8", headers=named)
 
 
-def _start(request: SignedInRequest, importer: type[ImportStep], data: bytes) -> ImportStep:
+def _read(importer: type[ImportStep], data: bytes) -> Table:
     try:
         table = importer.sheets.read(data)
     except NoHeader as error:
@@ -287,21 +301,13 @@ def _start(request: SignedInRequest, importer: type[ImportStep], data: bytes) ->
         for at in (at for at, header in enumerate(tab.headers) if _SECRET.search(header)):
             for row in tab.rows:
                 row.cells[at] = ""
-    ticket = uploads.keep(table, user=request.user, kind=importer.url_name)
-    return importer(request, table, {"upload": ticket})
+    return table
 
 
-def _resume(request: SignedInRequest, importer: type[ImportStep]) -> ImportStep:
-    names = ("upload", "date_order", "header_row", "columns", "chosen")
-    carried = {n: str(request.POST[n]) for n in request.POST if n in names or _SAID.fullmatch(n)}
-    table = uploads.fetch(carried["upload"], user=request.user, kind=importer.url_name)
-    return importer(request, table, carried)
-
-
-def _next_page(step: ImportStep) -> HttpResponse:
-    go = step.request.POST.get("go")
+def _next_page(step: ImportStep) -> Page | Done:
+    go = step.form.get("go")
     if go == "assign":
-        form = _columns_form(step, step.request.POST)
+        form = _columns_form(step, step.form)
         if not form.is_valid():
             return _ask_columns(step, form)
         # An answer about dates may have been for another column.
@@ -340,7 +346,7 @@ def _columns_form(step: ImportStep, data: Any = None) -> ColumnsForm:
     )
 
 
-def _ask_columns(step: ImportStep, form: ColumnsForm, **problems: Any) -> HttpResponse:
+def _ask_columns(step: ImportStep, form: ColumnsForm, **problems: Any) -> Page:
     carried = {name: value for name, value in step.carried.items() if name != "header_row"}
     return step.render("imports/columns.html", {"form": form, "carried": carried, **problems})
 
@@ -355,7 +361,7 @@ def _order_key(table: Table) -> str:
 
 
 def _frame(importer: type[ImportStep]) -> dict[str, Any]:
-    return {"title": importer.title, "url_name": importer.url_name, "progress_id": uuid4()}
+    return {"title": importer.title, "url_name": importer.url_name}
 
 
 def _problems(error: BadFile) -> dict[str, Any]:
@@ -363,33 +369,3 @@ def _problems(error: BadFile) -> dict[str, Any]:
         "problems": error.problems[:_PROBLEMS_SHOWN],
         "more_problems": len(error.problems[_PROBLEMS_SHOWN:]),
     }
-
-
-@require_http_methods(["GET", "HEAD", "POST"])
-def undo_import(request: SignedInRequest, import_id: UUID) -> HttpResponse:
-    source = get_object_or_404(imports_of(request.user), pk=import_id)
-    require_planner(request.user)
-    if request.method == "POST":
-        done = history.undo_import(user=request.user, source=source)
-        if done.steps and (done.kept or done.out_of_reach):
-            messages.warning(request, _("Part of the import was undone. What stays is below."))
-        elif done.steps:
-            messages.success(request, _("The import was undone."))
-            return redirect("caseload")
-        return redirect(source)
-    plan = history.plan_undo(source, request.user)
-    hers = set(Client.objects.visible_to(request.user).values_list("pk", flat=True))
-    shown = plan.kept[:_KEPT_SHOWN]
-    # An admin undoes for children who are in nobody's care, but does not see who they are.
-    kept = [(client, reason) for client, reason in shown if client.pk in hers]
-    if kept:
-        audit.record_list(request.user, "client.list", [c for c, _why in kept], page="import-undo")
-    context = {
-        "source": source,
-        "summary": summary(source),
-        "plan": plan,
-        "kept": kept,
-        "more_kept": len(plan.kept) - len(kept),
-        "back": f"{source.kind}-import",
-    }
-    return render(request, "imports/undo.html", context)

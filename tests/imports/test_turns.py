@@ -1,0 +1,184 @@
+"""An import and its undoing are stored a few children at a time, and may stop between them."""
+
+from contextlib import contextmanager
+from datetime import date, timedelta
+
+import pytest
+
+from tests import build
+from tests.imports.files import RESULTS_URL, hidden, upload
+from therapy.clients.models import Client
+from therapy.clients.services import edit_client
+from therapy.goals.models import Goal
+from therapy.goals.services import correct_goal
+from therapy.imports import storing
+from therapy.imports.goals import services as goals
+from therapy.imports.goals import sheet as goal_sheet
+from therapy.imports.history import undo_import
+from therapy.imports.models import Import, ImportedChild
+from therapy.imports.problems import BadFile, PlanChanged
+from therapy.imports.results import services as results
+from therapy.imports.results import sheet as result_sheet
+from therapy.imports.roster import services as roster
+from therapy.imports.roster import sheet as roster_sheet
+from therapy.imports.views import steps, undo
+from therapy.jobs.models import Job
+from therapy.jobs.progress import Stopped, shown_by
+from therapy.schedule.models import Mandate
+from therapy.sessions.models import Participant, Result
+from therapy.verify.run import verify
+
+WORDS = "Will tie both shoes in 4 of 5 trials."
+RESULTS = "client_id,date,goal,successes,trials\n" + "".join(
+    f"{child},{date(2025, 3, 3) + timedelta(day)},{goal},{day},5\n"
+    for day in range(4)
+    for child in "123"
+    for goal in ("Deals", "Sorts")
+)
+
+
+def bring_results(user, text=RESULTS):
+    return results.import_results(user=user, sheet=result_sheet.read_sheet(text.encode()))
+
+
+def bring_goals(user):
+    text = "Student ID,Goal\n" + "".join(f"{child},{WORDS}\n" for child in "123")
+    return goals.import_goals(user=user, sheet=goal_sheet.read_sheet(text.encode()))
+
+
+def bring_roster(user):
+    rows = "".join(f"{n},Kid{n} Day,2 x 30 min per week,{WORDS}\n" for n in "456")
+    sheet = roster_sheet.read_sheet(f"Student ID,Name,Frequency,Goal 1\n{rows}".encode())
+    return roster.import_roster(user=user, sheet=sheet, therapist=user)
+
+
+def counts():
+    return [model.objects.count() for model in (Client, Mandate, Goal, Participant, Result)]
+
+
+@contextmanager
+def before_second_child(act):
+    waiting = [act]
+
+    def watch(stage, done, total):
+        if stage in ("Saving", "Undoing") and done == 1 and waiting:
+            waiting.pop()()
+
+    with shown_by(watch):
+        yield
+
+
+def stop():
+    raise Stopped
+
+
+@pytest.fixture(autouse=True)
+def children(owner, monkeypatch):
+    monkeypatch.setattr(storing, "SHARED_TURN", 1)
+    return [build.child([owner], f"Kid{n}", "Lee", external_id=n) for n in "123"]
+
+
+@pytest.mark.parametrize(
+    ("bring", "longest", "each"),
+    [
+        (bring_results, 20, (0, 0, 2, 4, 8)),
+        (bring_goals, 3000, (0, 0, 1, 0, 0)),
+        (bring_roster, 3000, (1, 1, 1, 0, 0)),
+        (bring_roster, 20, (1, 1, 1, 0, 0)),
+    ],
+)
+def test_a_stopped_import_is_finished_and_a_stopped_undo_too(
+    owner, bring, each, longest, monkeypatch
+):
+    def assert_whole(children):
+        assert counts() == [was + children * more for was, more in zip(before, each, strict=True)]
+        assert verify().findings == []
+
+    monkeypatch.setattr(storing, "LONGEST_TURN", longest)
+    before = counts()
+    with pytest.raises(Stopped), before_second_child(stop):
+        bring(owner)
+    assert_whole(1)
+    assert Import.objects.get().unfinished
+    source = bring(owner).source
+    assert_whole(3)
+    assert (Import.objects.get().unfinished, source.counts["goals_created"]) == ("", 3 * each[2])
+    foreseen = undo_import(user=owner, source=source, dry_run=True)
+    assert foreseen.kept == []
+    assert f"{3 * each[2]} goals are removed." in foreseen.steps
+    with pytest.raises(Stopped), before_second_child(stop):
+        undo_import(user=owner, source=source)
+    assert_whole(2)
+    assert undo_import(user=owner, source=source).kept == []
+    assert_whole(0)
+    assert not ImportedChild.objects.exists()
+
+
+def test_a_change_that_leaves_the_rest_as_planned_does_not_stop_it(owner, children):
+    with before_second_child(lambda: edit_client(user=owner, client_id=children[2].pk, grade="K")):
+        assert bring_results(owner).counts["results"] == Result.objects.count() == 24
+    assert not Import.objects.get().unfinished
+
+
+def test_a_change_to_a_child_whose_turn_is_to_come_stops_it(owner, children, signed_in):
+    def add_goal():
+        build.goal(owner, children[2], "Deals")
+
+    with pytest.raises(PlanChanged), before_second_child(add_goal):
+        bring_results(owner)
+    assert Result.objects.count() == 16
+    assert "is unfinished" in signed_in(owner).get(RESULTS_URL).text
+    bring_results(owner)
+    assert (Result.objects.count(), Goal.objects.count()) == (24, 6)
+    assert "nfinished" not in signed_in(owner).get(RESULTS_URL).text
+
+
+def test_an_import_that_is_undone_while_it_runs_goes_no_further(owner):
+    with (
+        pytest.raises(PlanChanged),
+        before_second_child(lambda: undo_import(user=owner, source=Import.objects.get())),
+    ):
+        bring_results(owner)
+    assert (Result.objects.count(), Import.objects.get().unfinished) == (0, "")
+
+
+def test_work_done_while_it_is_being_undone_stays(owner, children):
+    source = bring_results(owner).source
+    goal = children[0].goals.get(title="Deals")
+    with before_second_child(lambda: correct_goal(user=owner, goal=goal, title="Deals fairly")):
+        assert len(undo_import(user=owner, source=source).kept) == 1
+    assert Goal.objects.get() == goal
+
+
+def test_a_session_too_long_for_one_turn_is_refused(owner):
+    with pytest.raises(BadFile, match="more than 2,000 results and cues in one session"):
+        bring_results(owner, RESULTS + "3,2025-04-01,Deals,1,5\n" * 2001)
+    assert not Result.objects.exists()
+
+
+def test_a_large_file_is_checked_imported_and_undone_by_jobs(
+    owner, outsider, children, signed_in, monkeypatch
+):
+    monkeypatch.setattr(steps, "_QUICK_BYTES", 10)
+    monkeypatch.setattr(undo, "_QUICK_WEIGHT", 10)
+    browser = signed_in(owner)
+    assert (
+        "someday"
+        in browser.get(
+            upload(browser, RESULTS + "1,someday,Deals,1,5", RESULTS_URL).url, follow=True
+        ).text
+    )
+    address = browser.get(upload(browser, RESULTS, RESULTS_URL).url).url
+    preview = browser.get(address)
+    assert ("Kid3 Lee" in preview.text, Result.objects.count()) == (True, 0)
+    assert "Kid3" not in signed_in(outsider).get(address, follow=True).text
+    for said in ("Results imported: 24 added", "That file has been imported"):
+        assert said in browser.post(address, hidden(preview), follow=True).text
+    assert Result.objects.count() == 24
+    undoing = Import.objects.get().get_absolute_url()
+    assert "See what would be undone" in browser.get(undoing).text
+    assert "12 sessions are removed" in browser.post(undoing, {"check": ""}, follow=True).text
+    assert "The import was undone" in browser.post(undoing, follow=True).text
+    assert (Result.objects.count(), Job.objects.filter(state="done").count()) == (0, 6)
+    children[2].care_team.clear()
+    assert "Kid3" not in browser.get(address, follow=True).text
