@@ -1,6 +1,7 @@
 """The process that runs jobs beside the server, and the thread that keeps one running."""
 
 import ctypes
+import gc
 import logging
 import multiprocessing
 import os
@@ -63,6 +64,7 @@ def _work(folder: Path, name: str) -> None:
         ctypes.windll.kernel32.SetPriorityClass(this, _WINDOWS_BELOW_NORMAL)
     else:
         os.nice(5)  # no lower: taps wait for it whenever it has the write lock
+    gc.set_threshold(10_000)  # as the commands do
     start_django(folder)
     keep_temporary_files_in(folder)
     _take_jobs(name)
