@@ -2,7 +2,6 @@ import uuid
 from typing import Any
 
 from django.db import models
-from django.db.models.expressions import RawSQL
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -10,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from therapy.accounts.models import User
 from therapy.clients.names import fold
 from therapy.db import plain
+from therapy.db.reuse import Present
 
 # The ids of the children whom a user may see: by the care team, or by a cover that has not ended.
 # It is SQL, so that a tap and a move can use the same rule. `as_viewer` gives its parameters.
@@ -33,7 +33,7 @@ class Language(models.TextChoices):
 def is_current(through: str = "") -> models.Q:
     """Not archived yet. A discharge that is still to come sets `archived_at` in the future."""
     name = f"{through}archived_at"
-    return models.Q(**{name: None}) | models.Q(**{f"{name}__gt": timezone.now()})
+    return models.Q(**{name: None}) | models.Q(**{f"{name}__gt": Present()})
 
 
 def as_viewer(user: Any) -> list[Any]:
@@ -42,8 +42,15 @@ def as_viewer(user: Any) -> list[Any]:
     return plain.parameters(user_id, user_id, timezone.now())
 
 
-def visible_ids(user: Any) -> RawSQL:
-    return RawSQL(VISIBLE, as_viewer(user))
+class VisibleIds(models.Expression):
+    """`VISIBLE`, for a filter. It reads the clock whenever the query runs."""
+
+    def __init__(self, user: Any) -> None:
+        super().__init__(models.UUIDField())
+        self.user = user
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
+        return f"({VISIBLE})", as_viewer(self.user)
 
 
 class ClientQuerySet(models.QuerySet["Client"]):
@@ -52,7 +59,7 @@ class ClientQuerySet(models.QuerySet["Client"]):
 
         `user` is a user or her id.
         """
-        return self.filter(pk__in=visible_ids(user))
+        return self.filter(pk__in=VisibleIds(user))
 
     def current(self) -> "ClientQuerySet":
         return self.filter(is_current())
@@ -157,7 +164,7 @@ class Client(models.Model):
 
 class CoverQuerySet(models.QuerySet["Cover"]):
     def current(self) -> "CoverQuerySet":
-        return self.filter(ends_at__gt=timezone.now())
+        return self.filter(ends_at__gt=Present())
 
 
 class Cover(models.Model):

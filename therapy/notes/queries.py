@@ -2,6 +2,7 @@
 
 from datetime import date
 from typing import Any
+from uuid import UUID
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
@@ -19,7 +20,7 @@ def notes_in(client: Client, start: date, end: date) -> list[Note]:
     return [visit.note for visit in visits if hasattr(visit, "note") and visit.note.text]
 
 
-def visits_to_close(user: User) -> ParticipantQuerySet:
+def visits_to_close(user: User | UUID) -> ParticipantQuerySet:
     """Running or unsigned: her own, and those that a colleague has left behind."""
     visible = unfinished_visits().visible_to(user)
     return visible.alias(right=right_of(user)).filter(right=Right.SIGN)
@@ -39,7 +40,7 @@ def notes_to_cosign(user: User) -> QuerySet[Note]:
     return notes_for_supervisor(user) if user.can_plan else Note.objects.none()
 
 
-def notes_for_supervisor(user: User) -> QuerySet[Note]:
+def notes_for_supervisor(user: User | UUID) -> QuerySet[Note]:
     """Her assistants' notes, and those whose signer has no supervisor on the child's team."""
     supervisor_on_team = User.objects.filter(
         pk=OuterRef("signature__user__supervisor"),

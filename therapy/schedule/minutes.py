@@ -42,9 +42,9 @@ class Ledger:
     excused: list[Absence]
 
 
-def in_force(ids: list[UUID], start: date, end: date) -> QuerySet[Mandate]:
+def in_force(start: date, end: date) -> QuerySet[Mandate]:
     """Each says whether the clinic `excuses` a child's own absence."""
-    begun = Mandate.objects.filter(client__in=ids, starts_on__lte=end)
+    begun = Mandate.objects.filter(starts_on__lte=end)
     return (
         begun.exclude(ends_on__lt=start)
         .exclude(stopped_on__lt=start)
@@ -160,7 +160,7 @@ def delivered_and_owed(client: Client, start: date, end: date) -> list[Balance]:
 
 
 def balances(clients: Sequence[Client], start: date, end: date) -> list[Balance]:
-    mandates = in_order(in_force([each.pk for each in clients], start, end), clients)
+    mandates = in_order(in_force(start, end).filter(client__in=clients), clients)
     return [_balance(each, start, end) for each in _ledgers(mandates, start, end)]
 
 

@@ -20,11 +20,11 @@ from django.db.models import (
     Value,
     When,
 )
-from django.db.models.expressions import Combinable
-from django.db.models.functions import Coalesce, Greatest, Least
+from django.db.models.functions import Coalesce, Greatest, JSONObject, Least
 
 from therapy.accounts.models import Clinic
 from therapy.clients.models import Client
+from therapy.db.reuse import built_once
 from therapy.schedule.calendar import SchoolCalendar, load_calendar
 from therapy.schedule.excused import Absence, absences_under, excused_between
 from therapy.schedule.minutes import balances, in_force, in_order
@@ -59,9 +59,12 @@ def standings(
     calendar: SchoolCalendar | None = None,
 ) -> list[Standing]:
     """One for each mandate in force, or ended since that day, in the children's order."""
-    found = _summed([each.pk for each in clients], ended_since or today, today)
+    found = _summed(ended_since or today, today).filter(client__in=[each.pk for each in clients])
     if not (mandates := in_order(found, clients)):
         return []
+    for each in mandates:
+        each.in_all = each.held["in_all"] + each.made_up["in_all"]
+        each.lately = each.held["lately"] + each.made_up["lately"]
     _split_years(mandates, today)
     calendar = calendar or load_calendar()
     excused = absences_under(mandates) if mandates[0].excuses else {}
@@ -71,14 +74,15 @@ def standings(
     ]
 
 
-def _summed(ids: list[UUID], since: date, today: date) -> QuerySet[Mandate]:
-    """With the minutes `in_all` up to its period's end, and those of that period, `lately`.
+@built_once
+def _summed(since: date, today: date) -> QuerySet[Mandate]:
+    """With the minutes `held` and `made_up`: `in_all` up to its period's end, and `lately` in it.
 
     A missed visit has no minutes. Saying so lets an index find the few of them.
     """
     monday, (first, last) = monday_of(today), month_of(today)
     ends = (Coalesce(end, Value(date.max)) for end in ("ends_on", "stopped_on"))
-    mandates = in_force(ids, since, today).alias(
+    mandates = in_force(since, today).alias(
         life_ends=Least(*ends),
         until=Least(F("life_ends"), _by_period(monday + 6 * DAY, last, date.max)),
         present=Greatest(F("starts_on"), _by_period(monday, first, date.min)),
@@ -93,16 +97,17 @@ def _summed(ids: list[UUID], since: date, today: date) -> QuerySet[Mandate]:
     )
 
     return mandates.annotate(
-        in_all=_minutes_from("starts_on"),
-        lately=_minutes_from("present"),
-        missed_id=Subquery(missed.values("pk")[:1]),
-        missed_on=Subquery(missed.values("date")[:1]),
+        **_minutes(),
+        missed=Subquery(missed.values(both=JSONObject(id="pk", on="date"))[:1]),
     )
 
 
-def _minutes_from(start: str) -> Combinable:
+def _minutes() -> dict[str, Subquery]:
     """A make-up counts for the day and the service of the visit that it makes up."""
-    visits, days = Participant.objects.counted().order_by(), (OuterRef(start), OuterRef("until"))
+    visits, days = (
+        Participant.objects.counted().order_by(),
+        (OuterRef("starts_on"), OuterRef("until")),
+    )
     wanted = {
         "client": OuterRef("client"),
         "session__service": OuterRef("service"),
@@ -114,8 +119,16 @@ def _minutes_from(start: str) -> Combinable:
         makes_up__minutes=None,
         **{f"makes_up__{name}": value for name, value in wanted.items()},
     )
-    total = Coalesce(Func("minutes", function="SUM"), 0, output_field=IntegerField())
-    return Subquery(held.values(total=total)) + Subquery(made_up.values(total=total))
+    return {"held": _sums(held, "date"), "made_up": _sums(made_up, "makes_up__date")}
+
+
+def _sums(visits: QuerySet[Participant], day: str) -> Subquery:
+    lately = Case(When(**{f"{day}__gte": OuterRef("present")}, then="minutes"))
+    in_all, recent = (
+        Coalesce(Func(minutes, function="SUM"), 0, output_field=IntegerField())
+        for minutes in (F("minutes"), lately)
+    )
+    return Subquery(visits.values(sums=JSONObject(in_all=in_all, lately=recent)))
 
 
 def _by_period(week: date, month: date, otherwise: date) -> Case:
@@ -156,5 +169,6 @@ def _standing(mandate: Any, today: date, off: list[date], excused: list[Absence]
     coming = 0 if has_ended else max(owed - delivered, 0)
     behind = max(owed_from(mandate.starts_on) - mandate.in_all - coming, 0)
     end = min(end, mandate.last_day or end)
-    missed = (mandate.missed_id, mandate.missed_on)
+    oldest = mandate.missed
+    missed = (UUID(oldest["id"]), date.fromisoformat(oldest["on"])) if oldest else (None, None)
     return Standing(mandate, has_ended, end, delivered, owed, behind, *missed)

@@ -8,6 +8,7 @@ admin's steps does not matter, and she has it back if she returns.
 from datetime import datetime
 from enum import IntEnum
 from typing import Any
+from uuid import UUID
 
 from django.core.exceptions import ValidationError
 from django.db.models import Case, Exists, OuterRef, Q, When
@@ -34,7 +35,7 @@ class Right(IntEnum):
     SIGN = 3
 
 
-def right_of(user: User) -> Case:
+def right_of(user: User | UUID) -> Case:
     """Her `Right` over each visit of a query."""
     return Case(
         When(session__therapist=user, then=Right.SIGN.value),

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import partial
 from typing import Any
+from uuid import UUID
 
-from django.db.models import Subquery
+from django.db.models import QuerySet, Subquery
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
@@ -17,6 +18,7 @@ from therapy.audit import services as audit
 from therapy.backup import reminder
 from therapy.catalog.models import Activity
 from therapy.clients.models import Client
+from therapy.db.reuse import built_once
 from therapy.notes.queries import (
     awaits_signature,
     count_unattended,
@@ -73,7 +75,7 @@ def today(request: SignedInRequest) -> HttpResponse:
         for each in reversed(plan.occurrences)
         if each.date < day and (each.waiting or each.key == marked)
     ]
-    waiting = _waiting(user)
+    waiting = list(_waiting(user.pk))
     visits = [each for each in waiting if not each.locked_at]
     running = _running(user, visits)
     busy = {visit.client_id for each in running for visit in each.visits}
@@ -121,14 +123,15 @@ def _capped(whole: str | None, name: str, rows: list[Any], most: int = _SHOWN) -
     return CappedList(name, shown, len(rows) - len(shown))
 
 
-def _waiting(user: User) -> list[Any]:
+@built_once
+def _waiting(user: UUID) -> QuerySet[Any]:
     """The visits that are hers to close, and the locked ones whose notes wait for a supervisor."""
     unsigned = visits_to_close(user).order_by().values("pk")
     either = unsigned.union(notes_for_supervisor(user).values("participant"))
     visits = Participant.objects.filter(pk__in=either).in_order()
     first_game = Activity.objects.exclude(game="").values("pk")[:1]
     related = visits.select_related("session__therapist", "client", "note__signature")
-    return list(related.annotate(first_game=Subquery(first_game)))
+    return related.annotate(first_game=Subquery(first_game))
 
 
 def _running(user: User, visits: list[Participant]) -> list[RunningSession]:

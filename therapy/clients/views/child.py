@@ -16,6 +16,7 @@ from therapy.accounts.models import User
 from therapy.audit import services as audit
 from therapy.clients.models import Client, Cover
 from therapy.clients.queries import client_or_404
+from therapy.db.reuse import built_once
 from therapy.endings.services import standing_discharge
 from therapy.goals.models import Goal
 from therapy.progress.queries import GoalProgress, progress_of, results_with_baselines
@@ -27,6 +28,13 @@ from therapy.sessions.rights import Right, right_of
 
 _LOOK_BACK = timedelta(days=182)
 _RECENT_VISITS = 6
+# What the page reads of each result. Every other column would be decoded a hundred times over.
+_OF_A_RESULT = (
+    *(field.name for field in Result._meta.fields),
+    *("participant__date", "participant__minutes"),
+    *("participant__session__started_at", "participant__session__ended_at"),
+    *("skill__name", "skill__position", "activity__name", "activity__position"),
+)
 
 
 @require_safe
@@ -59,7 +67,8 @@ def child(request: SignedInRequest, client_id: UUID) -> HttpResponse:
 @require_safe
 def visits(request: SignedInRequest, client_id: UUID) -> HttpResponse:
     client = client_or_404(request.user, client_id)
-    page = Paginator(_visits(request.user, client), 40).get_page(request.GET.get("page"))
+    listed = _visits(request.user.pk).filter(client=client)
+    page = Paginator(listed, 40).get_page(request.GET.get("page"))
     audit.record(request.user, "client.view", client.pk, page="visits")
     return render(request, "clients/visits.html", {"client": client, "visits": page})
 
@@ -81,14 +90,13 @@ def _results(client: Client, active: list[Goal], since: date, today: date) -> li
     """Those of the period, and the active goals' earlier ones, each read once."""
     lately = Participant.objects.filter(client=client, date__gte=since)
     found = results_with_baselines(today).filter(Q(goal__in=active) | Q(participant__in=lately))
-    wanted = found.select_related("skill", "activity")
-    return list(wanted.defer("activity__guide", "activity__screen"))
+    return list(found.select_related("skill", "activity").only(*_OF_A_RESULT))
 
 
 def _recent_visits(user: User, client: Client) -> ParticipantQuerySet:
     """Without an absence that its own author took back: the full list has those."""
     taken_back = Q(session__started_at=None, voided_by=F("session__therapist"))
-    return _visits(user, client).exclude(taken_back)[:_RECENT_VISITS]
+    return _visits(user.pk).filter(client=client).exclude(taken_back)[:_RECENT_VISITS]
 
 
 def _chart(progress: GoalProgress) -> ChartImage | None:
@@ -99,11 +107,12 @@ def _chart(progress: GoalProgress) -> ChartImage | None:
     return chart_image(replace(progress, start=start), width=400, height=220)
 
 
-def _visits(user: User, client: Client) -> ParticipantQuerySet:
+@built_once
+def _visits(user: UUID) -> ParticipantQuerySet:
     """Newest first, with the voided and the removed. A removed import can be imported afresh."""
     owed = Participant.objects.awaiting_make_up().filter(pk=OuterRef("pk"))
     made_up = Participant.objects.making_up(OuterRef("pk")).filter(minutes__isnull=False)
-    listed = Participant.objects.filter(client=client, replaced_by=None).exclude(
+    listed = Participant.objects.filter(replaced_by=None).exclude(
         voided_at__isnull=False, session__is_imported=True
     )
     related = listed.select_related("session__therapist", "makes_up__session", "voided_by")

@@ -24,6 +24,7 @@ from django.utils.translation import gettext as _
 from therapy.accounts.models import User
 from therapy.clients.models import Client, ReviewKind
 from therapy.clients.namesakes import namesakes_of
+from therapy.db.reuse import built_once
 from therapy.goals.queries import with_unsure_goal
 from therapy.reports.models import Report, ReportPeriod, ReportVersion
 from therapy.reports.week.outdated import outdated_reports, with_latest_news
@@ -56,8 +57,8 @@ def reports_due(user: User, today: date) -> list[Due]:
 
 def caseload_and_reports_due(user: User, today: date) -> tuple[list[Any], list[Due]]:
     """Each child has an `unsure_goal_id` too, which spares Today a query."""
-    periods = _periods(user, today)
-    hers = list(with_latest_news(with_unsure_goal(Client.objects.visible_to(user))))
+    periods = _periods(user.pk, today)
+    hers = list(_caseload(user.pk))
     namesakes_of(user, hers)
     clients = [each for each in hers if not each.is_archived]
     due = [
@@ -73,6 +74,11 @@ def caseload_and_reports_due(user: User, today: date) -> tuple[list[Any], list[D
     return clients, sorted(due, key=lambda each: each.on)
 
 
+@built_once
+def _caseload(user: UUID) -> QuerySet[Any]:
+    return with_latest_news(with_unsure_goal(Client.objects.visible_to(user)))
+
+
 def _outdated(clients: Sequence[Client], today: date) -> Iterator[Due]:
     by_id = {each.pk: each for each in clients}
     for report in outdated_reports(clients):
@@ -80,7 +86,8 @@ def _outdated(clients: Sequence[Client], today: date) -> Iterator[Due]:
         yield Due(today, occasion, url, by_id[report.client_id], outdated=report)
 
 
-def _periods(user: User, today: date) -> QuerySet[Any]:
+@built_once
+def _periods(user: UUID, today: date) -> QuerySet[Any]:
     """Those due lately or soon, each with how many reports it `lacks`."""
     first, last = today - _PERIODS_OVERDUE_FOR, today + _AHEAD
     start, end = (OuterRef(OuterRef(name)) for name in ("starts_on", "ends_on"))
@@ -112,6 +119,8 @@ def _unreported_days(ids: list[UUID]) -> QuerySet[Participant, tuple[UUID, date]
 
 
 def _by_treatment_days(user: User, clients: Sequence[Client]) -> Iterator[Due]:
+    if not clients:
+        return
     days = defaultdict(list)
     for client_id, day in _unreported_days([each.pk for each in clients]):
         days[client_id].append(day)

@@ -30,7 +30,7 @@ _MAY_CHANGE_THE_ANSWER = [
 ]
 
 # By child: the digest of her latest such event, and the reports that were outdated after it.
-_last_answers: dict[UUID, tuple[str, list[UUID]]] = {}
+_last_answers: dict[UUID, tuple[str, list[Report]]] = {}
 
 
 def check(reports: Iterable[Report]) -> None:
@@ -54,22 +54,19 @@ def outdated_reports(clients: Iterable[Any]) -> list[Report]:
 
     The news was read before the records are, so any change that they miss has a later event.
     """
-    reports = Report.objects.in_force().defer("wording").with_versions()
     latest = {each.pk: each.latest_news for each in clients if each.latest_news is not None}
-    known = {
+    answers = {
         client_id: answer[1]
         for client_id, event in latest.items()
         if (answer := _last_answers.get(client_id)) and answer[0] == event
     }
-    flagged = [pk for each in known.values() for pk in each]
-    unknown = latest.keys() - known.keys()
-    found = list(reports.filter(Q(pk__in=flagged) | Q(client__in=unknown)))
-    check(each for each in found if each.client_id in unknown)
-    outdated = [each for each in found if each.is_outdated or each.client_id in known]
-    for client_id in unknown:
-        hers = [each.pk for each in outdated if each.client_id == client_id]
-        _last_answers[client_id] = (latest[client_id], hers)
-    return outdated
+    if unknown := latest.keys() - answers.keys():
+        reports = Report.objects.in_force().filter(client__in=unknown)
+        check(found := list(reports.defer("wording").with_versions()))
+        for client_id in unknown:
+            hers = [each for each in found if each.client_id == client_id and each.is_outdated]
+            answers[client_id], _last_answers[client_id] = hers, (latest[client_id], hers)
+    return [report for client_id in latest for report in answers[client_id]]
 
 
 def adopt_earlier_reports() -> None:

@@ -12,7 +12,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from therapy.accounts.models import Clinic, User
-from therapy.clients.models import Client, visible_ids
+from therapy.clients.models import Client, VisibleIds
 
 
 class Service(models.TextChoices):
@@ -153,8 +153,8 @@ class Pause(models.Model):
 
 
 class ParticipantQuerySet(models.QuerySet["Participant"]):
-    def visible_to(self, user: User) -> "ParticipantQuerySet":
-        return self.filter(client__in=visible_ids(user))
+    def visible_to(self, user: User | uuid.UUID) -> "ParticipantQuerySet":
+        return self.filter(client__in=VisibleIds(user))
 
     def counted(self) -> "ParticipantQuerySet":
         """Practice, voided and replaced visits count nowhere."""

@@ -1,0 +1,36 @@
+"""Builds a long query once, and runs it afresh each time. No row is ever kept."""
+
+from collections.abc import Callable
+from functools import lru_cache, wraps
+from typing import Any, ParamSpec, TypeVar
+
+from django.db import models
+from django.utils import timezone
+
+from therapy.db import plain
+
+_Arguments = ParamSpec("_Arguments")
+_Query = TypeVar("_Query", bound="models.QuerySet[Any, Any]")
+_KEPT = 64
+
+
+def built_once(build: Callable[_Arguments, _Query]) -> Callable[_Arguments, _Query]:
+    """The query may depend only on its arguments, which are ids and dates, and on `Present`."""
+    kept: Any = lru_cache(_KEPT)(build)
+
+    @wraps(build)
+    def fresh(*arguments: _Arguments.args, **named: _Arguments.kwargs) -> _Query:
+        query: _Query = kept(*arguments, **named).all()
+        return query
+
+    return fresh
+
+
+class Present(models.Expression):
+    """`timezone.now()`, read whenever the query runs."""
+
+    def __init__(self) -> None:
+        super().__init__(models.DateTimeField())
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
+        return "%s", plain.parameters(timezone.now())
