@@ -5,6 +5,7 @@ from calendar import monthrange
 from collections.abc import Sequence
 from datetime import date, timedelta
 from fractions import Fraction
+from functools import lru_cache
 
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
@@ -21,10 +22,12 @@ def monday_of(day: date) -> date:
     return day - day.weekday() * DAY
 
 
+@lru_cache(1024)
 def month_of(day: date) -> tuple[date, date]:
     return day.replace(day=1), day.replace(day=monthrange(day.year, day.month)[1])
 
 
+@lru_cache(4096)
 def weekdays(start: date, end: date) -> int:
     """Mondays to Fridays, both ends included."""
     weeks, rest = divmod((end - start).days + 1, 7)

@@ -159,7 +159,7 @@ def _has_ended(mandate: Mandate, today: date) -> bool:
 def _standing(mandate: Any, today: date, off: list[date], excused: list[Absence]) -> Standing:
     def owed_from(first: date) -> int:
         due = owed_between(mandate, first, end, off)
-        return ceil(due - excused_between(mandate, first, end, off, excused))
+        return ceil(due - excused_between(mandate, first, end, off, excused) if excused else due)
 
     if has_ended := _has_ended(mandate, today):
         start, end, delivered = mandate.starts_on, mandate.last_day, mandate.in_all

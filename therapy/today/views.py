@@ -131,6 +131,7 @@ def _waiting(user: UUID) -> QuerySet[Any]:
     visits = Participant.objects.filter(pk__in=either).in_order()
     first_game = Activity.objects.exclude(game="").values("pk")[:1]
     related = visits.select_related("session__therapist", "client", "note__signature")
+    related = related.defer("note__sections", "note__signature__content")
     return related.annotate(first_game=Subquery(first_game))
 
 

@@ -6,7 +6,17 @@ from typing import Any
 from uuid import UUID
 
 from django.core.paginator import Paginator
-from django.db.models import Exists, F, OuterRef, Q, Subquery, UUIDField, prefetch_related_objects
+from django.db.models import (
+    Exists,
+    F,
+    OuterRef,
+    Prefetch,
+    Q,
+    QuerySet,
+    Subquery,
+    UUIDField,
+    prefetch_related_objects,
+)
 from django.http import Http404, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
@@ -14,11 +24,11 @@ from django.views.decorators.http import require_safe
 from therapy.accounts.access import SignedInRequest
 from therapy.accounts.models import User
 from therapy.audit import services as audit
-from therapy.clients.models import Client, Cover
+from therapy.clients.models import Client, Cover, VisibleIds
 from therapy.clients.queries import client_or_404
 from therapy.db.reuse import built_once
 from therapy.endings.services import standing_discharge
-from therapy.goals.models import Goal
+from therapy.goals.models import Goal, Phase
 from therapy.progress.queries import GoalProgress, progress_of, results_with_baselines
 from therapy.progress.summaries import skill_summaries
 from therapy.reports.charts import ChartImage, chart_image
@@ -42,9 +52,15 @@ def child(request: SignedInRequest, client_id: UUID) -> HttpResponse:
     if not (team := _care_team(request.user, client_id)):
         raise Http404
     client, today = team[0].client, request.clinic.today()
-    goals, since = list(client.goals.order_by("created_at")), today - _LOOK_BACK
+    goals, since = list(_goals().filter(client=client)), today - _LOOK_BACK
+    for goal in goals:
+        goal.client = client
     in_hand = [goal for goal in goals if (goal.closed_on or date.max) > today]
-    prefetch_related_objects(in_hand, "criteria", "phases")
+    # Few goals have a phase line, and a query for none is not sent.
+    phases = (
+        Phase.objects.all() if any(goal.has_phases for goal in in_hand) else Phase.objects.none()
+    )
+    prefetch_related_objects(in_hand, "criteria", Prefetch("phases", phases))
     results, by_id = _results(client, in_hand, since, today), {goal.pk: goal for goal in goals}
     for result in results:
         result.goal = by_id[result.goal_id] if result.goal_id else None
@@ -73,24 +89,38 @@ def visits(request: SignedInRequest, client_id: UUID) -> HttpResponse:
     return render(request, "clients/visits.html", {"client": client, "visits": page})
 
 
+@built_once
+def _goals() -> QuerySet[Any]:
+    phases = Phase.objects.filter(goal=OuterRef("pk"))
+    return Goal.objects.annotate(has_phases=Exists(phases)).order_by("created_at")
+
+
 def _care_team(user: User, client_id: UUID) -> list[Any]:
     """Each place on it, with the child and any running session. Empty if she is not on it."""
-    hers = Client.objects.visible_to(user).filter(pk=client_id)
-    running = Participant.objects.running().filter(client=client_id).in_order().reverse()
-    places = Client.care_team.through.objects.filter(client__in=hers)
-    running_id = Subquery(running.values("session")[:1], UUIDField())
+    places = list(_places(user.pk, covers=False).filter(client=client_id))
     # A colleague may be covering for someone who has since left the team.
-    for found in (places, Cover.objects.current().filter(client__in=hers)):
-        if team := list(found.select_related("client", "user").annotate(running_id=running_id)):
-            break
-    return team
+    return places or list(_places(user.pk, covers=True).filter(client=client_id))
+
+
+@built_once
+def _places(user: UUID, covers: bool) -> QuerySet[Any]:
+    places: QuerySet[Any] = (
+        Cover.objects.current() if covers else Client.care_team.through.objects.all()
+    )
+    running = Participant.objects.running().filter(client=OuterRef("client")).in_order().reverse()
+    hers = places.filter(client__in=VisibleIds(user)).select_related("client", "user")
+    return hers.annotate(running_id=Subquery(running.values("session")[:1], UUIDField()))
 
 
 def _results(client: Client, active: list[Goal], since: date, today: date) -> list[Result]:
     """Those of the period, and the active goals' earlier ones, each read once."""
     lately = Participant.objects.filter(client=client, date__gte=since)
-    found = results_with_baselines(today).filter(Q(goal__in=active) | Q(participant__in=lately))
-    return list(found.select_related("skill", "activity").only(*_OF_A_RESULT))
+    return list(_results_until(today).filter(Q(goal__in=active) | Q(participant__in=lately)))
+
+
+@built_once
+def _results_until(today: date) -> QuerySet[Result]:
+    return results_with_baselines(today).select_related("skill", "activity").only(*_OF_A_RESULT)
 
 
 def _recent_visits(user: User, client: Client) -> ParticipantQuerySet:
