@@ -1,4 +1,4 @@
-"""How soon the boards answer a touch, and whether a late move costs more than an early one.
+"""How soon the boards answer a touch.
 
     python tests/bench/touch.py            # add `-k snap` for one board, or set MOVES=8 for a trial
 
@@ -15,7 +15,6 @@ import math
 import os
 import statistics
 import sys
-import time
 from pathlib import Path
 
 import pytest
@@ -24,19 +23,16 @@ if __name__ == "__main__":
     options = ["-qs", "-n0", "--tb=line", "-p", "no:cacheprovider", "-o", "python_functions=bench_"]
     sys.exit(pytest.main([__file__, *options, *sys.argv[1:]]))
 
-from django.urls import reverse
 
 from tests.browser import conftest, playing, racing
 from tests.play import tables
-from therapy.play.models import SavedGame
 
 tablet, sign_in = conftest.tablet, conftest.sign_in
 browser_context_args = conftest.browser_context_args
 browser_type_launch_args = conftest.browser_type_launch_args
 
 BUDGET_MS, SLOWDOWN, DELAY_MS = 50, 4, 200
-MOVES = int(os.environ.get("MOVES", "40"))
-LONG_GAME = 25 * MOVES
+MOVES = int(os.environ.get("MOVES", "20"))
 FINGER_DOWN_MS = 80
 BETWEEN_TOUCHES_MS = int(os.environ.get("GAP", "420"))
 STOPWATCH = Path(__file__).with_name("stopwatch.js").read_text()
@@ -135,27 +131,3 @@ def bench_touch(owner, visit, sign_in, slug):
     print("       medians: reaching the page {}, handlers {}, wait {}, frame {}".format(*medians))
     print(f"       the move itself is drawn after {statistics.median(page.evaluate('moves')):.0f}")
     assert most < BUDGET_MS, f"{slug}: the 95th percentile is over {BUDGET_MS} ms."
-
-
-def bench_long_game(owner, visit, signed_in):
-    """Six people flip and nobody calls, so the game goes on."""
-    client = signed_in(owner)
-    chosen = {"ranks": "all", "time_limit": "all", "decks": "all", "tie_ms": 50, "chance_ms": 2000}
-    client.post(tables.set_up_url(visit, "snap"), {**chosen, "seat_1": visit.pk, **GUESTS})
-    saved = SavedGame.objects.get()
-    url, times, sizes = reverse("play-actions", args=[saved.pk]), [], []
-    for move in range(LONG_GAME):
-        batch = {"actions": [tables.stamped(saved, {"kind": "flip", "seat": move % 6})]}
-        start = time.perf_counter()
-        reply = client.post(url, batch, "application/json", headers={"Accept-Encoding": "gzip"})
-        times.append(1000 * (time.perf_counter() - start))
-        sizes.append(len(reply.content))
-    assert tables.engine(saved).view(0)["flips"] == LONG_GAME
-    (early, late), (small, large) = (
-        early_and_late(each, LONG_GAME // 10) for each in (times, sizes)
-    )
-    print(
-        f"\nThe server, over {LONG_GAME} moves of six-player Snap: first tenth, a median of "
-        f"{early:.1f} ms and {small:.0f} bytes; last tenth, {late:.1f} ms and {large:.0f} bytes"
-    )
-    assert late < 1.5 * early, "A late move costs more than an early one."

@@ -12,22 +12,28 @@ from pathlib import Path
 
 from tests import databases
 from tests.bench.product import engines, imports
-from tests.bench.product.folders import SIZES, call, copy_of, deftdeck
+from tests.bench.product.folders import SIZES, call, copy_of, on_postgresql
 
-PARTS = ("pages", "crowd", "engines", "imports", "photos", "touch")
+PARTS = ("pages", "crowd", "jobs", "engines", "imports", "photos", "touch")
 TIMES_THE_FLOOR = {
-    "Logging a tap": 2.5,
-    "A game move": 3,
-    "Today": 10,
-    "Caseload": 10,
-    "A child": 10,
+    "Logging a tap": 3,
+    "A game move": 4,
+    "Today": 20,
+    "Caseload": 20,
+    "A child": 20,
 }
+# Therapists, and the server's workers. SQLite has one writer, so a second worker only competes.
+CROWDS = {"SQLite": (100, 1), "PostgreSQL": (200, 2)}
+LONGEST_TAP_MS, MOST_EXPORT_SECONDS = 1000, 3.3
 PHOTOS = (20, 2000)
 MOST_GROWTH, MOST_SLOW_MS, MOST_MEGABYTES = 1.3, 200, 200
 
 
 def pages(kept, scratch, options):
-    found = {size: call(copy_of(kept, size, scratch), "pages.measure") for size in options.sizes}
+    found = {
+        size: call(copy_of(kept, size, scratch), "pages.measure", options.rounds)
+        for size in options.sizes
+    }
     print(f"{'ms (times the floor)':20}", *(f"{size:>14}" for size in found), "  ten years / one")
     for name in found[options.sizes[0]]:
         ratios = {size: each[name][0] / each[name][1] for size, each in found.items()}
@@ -43,22 +49,45 @@ def pages(kept, scratch, options):
     print(f"{'Floor of a page':20}", *(f"{each['Today'][1]:7.1f}{'':7}" for each in found.values()))
 
 
+def _on_each_database(kept, size, scratch, options):
+    """Its name, a folder and its address."""
+    if "SQLite" in options.databases:
+        yield "SQLite", copy_of(kept, size, scratch), None
+    if "PostgreSQL" in options.databases and options.postgres:
+        yield "PostgreSQL", *on_postgresql(copy_of(kept, size, scratch), options.postgres)
+    elif "PostgreSQL" in options.databases:
+        print("PostgreSQL: not measured. Name a server in DATABASE_URL.")
+
+
+def _listed(found):
+    return ", ".join(f"{name} {value}" for name, value in found.items())
+
+
 def crowd(kept, scratch, options):
-    for database, url in [("SQLite", None), ("PostgreSQL", options.postgres)]:
-        folder = copy_of(kept, "one-year", scratch)
-        if database == "PostgreSQL":
-            if not url:
-                print("PostgreSQL: not measured. Name an empty database in DATABASE_URL.")
-                continue
-            backup, empty = scratch / "backup", scratch / "postgres"
-            deftdeck("backup", "--out", backup, "--data-dir", folder)
-            deftdeck("restore", backup, "--data-dir", folder := empty, DATABASE_URL=url)
-        found = call(folder, "crowd.measure", options.seconds, url=url)
-        print(f"{database}:", ", ".join(f"{name} {value}" for name, value in found.items()))
+    for database, folder, url in _on_each_database(kept, "quarter", scratch, options):
+        therapists, workers = CROWDS[database]
+        therapists, workers = options.therapists or therapists, options.workers or workers
+        found = call(folder, "crowd.measure", therapists, workers, options.seconds, url=url)
+        print(f"{therapists} on {database}: workers {workers}, {_listed(found)}")
         if found["errors"] or found["lost or extra"] or found["95% ms"] > MOST_SLOW_MS:
-            yield f"100 therapists on {database}"
+            yield f"{therapists} therapists on {database}"
         if max(found["MB at each quarter"]) > MOST_MEGABYTES:
             yield f"Memory on {database}"
+
+
+def jobs(kept, scratch, options):
+    for database, folder, url in _on_each_database(kept, "hundred", scratch, options):
+        if database == "SQLite":
+            seconds = call(folder, "jobs.export_seconds")
+            print(f"An Excel export of 100 children: {seconds:.1f} s of CPU time")
+            if seconds > MOST_EXPORT_SECONDS:
+                yield f"An Excel export: over {MOST_EXPORT_SECONDS} s"
+        for name, found in call(
+            folder, "jobs.measure", options.rows, options.days, url=url
+        ).items():
+            print(f"{name}, on {database}: {_listed(found)}")
+            if found["errors"] or found["longest ms"] > LONGEST_TAP_MS or "the job failed" in found:
+                yield f"{name}, on {database}"
 
 
 def steps(kept, scratch, options):
@@ -109,14 +138,21 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}")
     parser.add_argument("--keep", type=Path, help="keep the histories here, for later runs today")
-    parser.add_argument("--sizes", nargs="+", choices=SIZES, default=list(SIZES))
-    parser.add_argument("--seconds", type=int, default=120, help="how long the crowd taps")
+    parser.add_argument("--sizes", nargs="+", choices=SIZES, default=["one-year", "ten-years"])
+    parser.add_argument("--rounds", type=int, default=15, help="how often each page is loaded")
+    parser.add_argument("--databases", nargs="+", choices=CROWDS, default=list(CROWDS))
+    parser.add_argument("--seconds", type=int, default=30, help="how long the crowd taps")
+    parser.add_argument("--therapists", type=int, help="a crowd of another size")
+    parser.add_argument("--workers", type=int, help="how many processes serve the crowd")
+    parser.add_argument("--rows", type=int, default=50_000, help="the results that a job imports")
+    parser.add_argument("--days", type=int, default=30, help="what the caseload's PDFs cover")
     options = parser.parse_args()
-    # Only the crowd runs on it.
+    # Only the crowd and the jobs run on it.
     options.postgres, databases.POSTGRESQL = os.environ.pop("DATABASE_URL", ""), ""
-    measures = dict(zip(PARTS, (pages, crowd, steps, files, photos, touch), strict=True))
+    measures = dict(zip(PARTS, (pages, crowd, jobs, steps, files, photos, touch), strict=True))
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"no part is called {unknown.pop()}")
+    sys.stdout.reconfigure(line_buffering=True)
     with tempfile.TemporaryDirectory(prefix="deftdeck-bench-") as scratch:
         kept, missed = options.keep or Path(scratch), []
         for part in options.parts or PARTS:

@@ -1,22 +1,25 @@
-"""A hundred therapists, each tapping once a second."""
+"""Many therapists, each tapping once a second."""
 
-import os
 import random
 import time
 from concurrent.futures import ThreadPoolExecutor
 from statistics import median
 
+from django.db import transaction
 from django.test import override_settings
 
 from tests import build
 from tests.bench.product.serving import Tablet, serving
 from therapy.sessions.models import Tap
 
-THERAPISTS, WORKERS = 100, 2
+quick_passwords = override_settings(
+    PASSWORD_HASHERS=["django.contrib.auth.hashers.MD5PasswordHasher"]
+)
 
 
-@override_settings(PASSWORD_HASHERS=["django.contrib.auth.hashers.MD5PasswordHasher"])
-def _at_work(number):
+@quick_passwords
+@transaction.atomic
+def at_work(number):
     user = build.user(f"crowd-{number}")
     child = build.child([user], f"Child {number}")
     return user, build.running_visit(user, child), build.goal(user, child)
@@ -35,10 +38,9 @@ def _keep_tapping(tablet, visit, goal, first, seconds):
     return times, saved, errors
 
 
-def measure(seconds):
-    people, chance = [_at_work(number) for number in range(THERAPISTS)], random.Random(1)
-    database = {name: os.environ[name] for name in os.environ.keys() & {"DATABASE_URL"}}
-    with serving(WORKERS, **database) as server, ThreadPoolExecutor(THERAPISTS) as pool:
+def measure(therapists, workers, seconds):
+    people, chance = [at_work(number) for number in range(therapists)], random.Random(1)
+    with serving(workers) as server, ThreadPoolExecutor(therapists) as pool:
         tablets = [(Tablet(server, user), visit, goal) for user, visit, goal in people]
         warming = [tablet.tap(visit, goal)[1] for tablet, visit, goal in tablets]
         start = time.perf_counter() + 1

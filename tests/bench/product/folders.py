@@ -3,10 +3,13 @@
 import os
 import shutil
 import subprocess
+import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from importlib import import_module
 from multiprocessing import get_context
+from pathlib import Path
 
+from tests import databases
 from tests.commands import COMMAND, environment
 
 DATABASE = "deftdeck.sqlite3"
@@ -15,6 +18,7 @@ SIZES = {
     "one-year": ("quarter", "lengthen", 1),
     "ten-years": ("quarter", "lengthen", 10),
     "district": ("one-year", "widen", 40),
+    "hundred": ("quarter", "widen", 2),
 }
 
 
@@ -54,8 +58,18 @@ def history(kept, size):
     return folder
 
 
+def on_postgresql(folder, server):
+    """A new folder and a new database on that server, with this folder's records."""
+    empty = Path(tempfile.mkdtemp(dir=folder.parent))
+    backup, url = empty.with_suffix(".backup"), databases.url_for(empty, server)
+    deftdeck("backup", "--out", backup, "--data-dir", folder)
+    deftdeck("restore", backup, "--data-dir", empty, DATABASE_URL=url)
+    return empty, url
+
+
 def copy_of(kept, size, scratch):
     shutil.rmtree(scratch / "data", ignore_errors=True)
-    copy = shutil.copytree(history(kept, size), scratch / "data")
+    call(folder := history(kept, size), "histories.upgrade")
+    copy = shutil.copytree(folder, scratch / "data", ignore=shutil.ignore_patterns("backups"))
     os.sync()  # or writing it out would slow the floor
     return copy

@@ -102,6 +102,10 @@ def _opened(path):
     return closing(db)
 
 
+def upgrade():
+    """Opening a kept folder has migrated it, which spares each of its copies that wait."""
+
+
 def lengthen(path, years):
     """Every child is seen as often in each earlier quarter, with yearly goals and mandates."""
     visits = _with_dependents("Session", without=["BaselineMark"])

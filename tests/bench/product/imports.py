@@ -9,7 +9,7 @@ from datetime import date, timedelta
 from tests.commands import COMMAND, environment
 
 ROWS = (10_000, 100_000)
-_RESULTS_A_CHILD, _GOALS = 120, 3
+RESULTS_A_CHILD, _GOALS = 120, 3
 
 
 def _roster(rows):
@@ -20,12 +20,12 @@ def _roster(rows):
         yield f"{number:06},Given{number % 900},Family{number},{born},School {number % 40},3"
 
 
-def _results(rows):
+def results(rows):
     """Each child has three goals, and a session a week."""
     chance = random.Random(1)
     yield "client_id,date,goal,successes,trials,minutes"
     for number in range(rows):
-        child, nth = divmod(number, _RESULTS_A_CHILD)
+        child, nth = divmod(number, RESULTS_A_CHILD)
         day = date(2024, 9, 2) + timedelta(weeks=nth // _GOALS)
         yield f"{child:06},{day},Goal {nth % _GOALS},{chance.randint(0, 10)},10,30"
 
@@ -46,7 +46,7 @@ def measure(scratch):
     for rows in ROWS:
         folder = ("--data-dir", scratch / f"imports-{rows}")
         run("verify", *folder)  # makes the database
-        for command, lines in zip(found, (_roster, _results), strict=True):
+        for command, lines in zip(found, (_roster, results), strict=True):
             file = scratch / "rows.csv"
             file.write_text("\n".join(lines(rows)))
             found[command].append(run(command, file, *folder))

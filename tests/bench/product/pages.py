@@ -16,7 +16,7 @@ from tests.play import tables
 from therapy.accounts.models import Clinic, User
 from therapy.play.models import SavedGame
 
-WARM_UP, ROUNDS, TAPS, MOVES = 3, 60, 500, 1000
+WARM_UP, TAPS, MOVES = 2, 300, 1000
 
 
 def addresses(user):
@@ -42,6 +42,11 @@ def addresses(user):
         "Schedule": reverse("schedule"),
         "Minutes": reverse("minutes"),
         "Reports": reverse("reports"),
+        "Plan the week": reverse("schedule-plan"),
+        "School calendar": reverse("closures"),
+        "To enter elsewhere": reverse("to-enter"),
+        "Workload": reverse("workload"),
+        "Annual review": reverse("annual-review", args=[child.pk]),
         "Game set-up": tables.set_up_url(_running(user, child), "sort"),
         "A quarter's report": reverse("report-pdf", args=[child.pk], query=quarter),
     }
@@ -84,7 +89,7 @@ def _moves(tablet, visit):
     }
 
 
-def measure():
+def measure(rounds):
     """By name, the median milliseconds and those of its floor."""
     user = User.objects.get(username="demo")
     pages, child = addresses(user), build.child([user], "Logged")
@@ -93,7 +98,7 @@ def measure():
     with serving() as server:
         tablet = Tablet(server, user)
         found = {
-            name: _medians(tablet, floor.READ_AND_WRITE, lambda url=url: tablet.ask(url)[0], ROUNDS)
+            name: _medians(tablet, floor.READ_AND_WRITE, lambda url=url: tablet.ask(url)[0], rounds)
             for name, url in pages.items()
         }
         found["Logging a tap"] = _medians(

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 import re
 import socket
 import subprocess
@@ -16,6 +17,7 @@ from typing import NamedTuple
 from django.conf import settings
 from django.db import connection
 from django.test import Client
+from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
 from tests.commands import environment
 
@@ -34,9 +36,10 @@ class Server(NamedTuple):
 
 
 @contextmanager
-def serving(workers=1, **variables):
+def serving(workers=1):
     """Serves the data folder that this process has open."""
     connection.close()
+    variables = {name: os.environ[name] for name in os.environ.keys() & {"DATABASE_URL"}}
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     options = ["--port", port, "--workers", workers, "--data-dir", settings.DATA_DIR]
@@ -55,6 +58,10 @@ def _listens(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
+def _unpacked(response, content):
+    return gzip.decompress(content) if response.headers["Content-Encoding"] == "gzip" else content
+
+
 class Tablet:
     def __init__(self, server, user):
         browser = Client()
@@ -67,16 +74,37 @@ class Tablet:
             "Accept-Encoding": "gzip",
         }
 
+    def send(self, path, body=None, headers=None):
+        """The response, and its content as it was sent."""
+        method = "GET" if body is None else "POST"
+        try:
+            self.connection.request(method, path, body, self.headers | (headers or {}))
+            response = self.connection.getresponse()
+            return response, response.read()
+        except OSError:
+            self.connection.close()  # the next request opens another
+            raise
+
+    def follow(self, path, body=None, headers=None):
+        """The address and the text of the page that any redirects lead to."""
+        response, content = self.send(path, body, headers)
+        if response.status == 302:
+            return self.follow(response.headers["Location"])
+        assert response.status == 200, (path, response.status)
+        return path, _unpacked(response, content).decode()
+
+    def submit(self, path, fields):
+        self.connection.close()  # the server may have dropped it while it was idle
+        body = encode_multipart(BOUNDARY, fields)
+        return self.follow(path, body, {"Content-Type": MULTIPART_CONTENT})
+
     def ask(self, path, body=None, kind="application/json", expect=200):
         """The milliseconds until the whole answer has come, and the answer."""
-        headers = self.headers | ({"Content-Type": kind} if body else {})
         began = time.perf_counter()
-        self.connection.request("POST" if body else "GET", path, body and body.encode(), headers)
-        response = self.connection.getresponse()
-        content = response.read()
+        response, content = self.send(path, body and body.encode(), body and {"Content-Type": kind})
         taken = 1000 * (time.perf_counter() - began)
         assert response.status == expect, (path, response.status, response.headers.get("Location"))
-        return taken, gzip.decompress(content) if response.headers["Content-Encoding"] else content
+        return taken, _unpacked(response, content)
 
     def tap(self, visit, goal):
         """The milliseconds until the tap is saved, and its id."""
