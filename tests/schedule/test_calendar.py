@@ -8,6 +8,7 @@ from tests import build
 from tests.schedule import plans
 from tests.schedule.plans import TODAY, march
 from therapy.accounts.models import Clinic
+from therapy.clients.services import edit_client
 from therapy.schedule import days_off
 from therapy.schedule.handover import hand_over
 from therapy.schedule.minutes import delivered_and_owed
@@ -160,3 +161,25 @@ def test_only_its_author_or_an_admin_changes_a_holiday(
         enter(assistant, "2026-04-03")
     url = reverse("closure-remove", args=[enter(owner, "2026-04-03").pk])
     assert [signed_in(each).post(url).status_code for each in (outsider, admin)] == [404, 302]
+
+
+def test_a_change_of_school_leaves_the_days_before_it_alone(owner, child, signed_in):
+    edit_client(user=owner, client_id=child.pk, school="Alder", earlier_schools={})
+    plans.mandate(owner, child)
+    plans.slot(owner, [child], march(3))
+    for first, last, school in ((2, 6, "Alder"), (9, 10, "Birch"), (23, 27, "Birch")):
+        enter(owner, str(march(first)), str(march(last)), school=school)
+
+    def weeks():
+        child.refresh_from_db()
+        closed = [
+            each.date.day for each in plans.planned(owner, march(1), march(31)) if each.is_closed
+        ]
+        return [owed(child, str(march(n)), str(march(n + 4))) for n in (2, 9, 23)], closed
+
+    assert weeks() == ([0, 30, 30], [3])
+    edit_client(user=owner, client_id=child.pk, school="Birch")
+    assert weeks() == ([0, 30, 0], [3, 24])
+    typed = {"given_name": "Zoë", "school": "Birch", "never_moved": "on"}
+    signed_in(owner).post(reverse("client-edit", args=[child.pk]), typed)
+    assert weeks() == ([30, 18, 0], [10, 24])

@@ -3,6 +3,7 @@ from typing import Any
 
 from django import forms
 from django.utils import timezone
+from django.utils.formats import date_format
 from django.utils.translation import gettext_lazy as _
 
 from therapy.accounts.fields import DatePicker, DayField
@@ -56,6 +57,23 @@ class ClientForm(forms.ModelForm):
         assert isinstance(hand, forms.ChoiceField)
         hand.choices = [("", _("Not recorded")), *DominantHand.choices]
         self.fields["language"].required = False
+        if earlier := self.instance.earlier_schools:
+            last_day = max(earlier)
+            label = _("%(school)s, until %(day)s, was a mistake and not an earlier school")
+            words = {"school": earlier[last_day], "day": date_format(date.fromisoformat(last_day))}
+            self.fields["never_moved"] = forms.BooleanField(
+                label=label % words,
+                required=False,
+                help_text=_("Until that day, minutes owed go by that school’s holidays."),
+            )
+            names = self.Meta.fields
+            self.order_fields([*names[: names.index("school") + 1], "never_moved"])
+
+    def clean(self) -> None:
+        super().clean()
+        if self.cleaned_data.pop("never_moved", False):
+            kept = sorted(self.instance.earlier_schools.items())[:-1]
+            self.cleaned_data["earlier_schools"] = dict(kept)
 
     def clean_language(self) -> str:
         return str(self.cleaned_data["language"] or self.instance.language)

@@ -1,4 +1,5 @@
 import uuid
+from datetime import date, timedelta
 from typing import Any
 
 from django.db import models
@@ -92,6 +93,10 @@ class Client(models.Model):
     )
     precautions = models.TextField(_("precautions"), max_length=2000, blank=True)
     school = models.CharField(_("school"), max_length=150, blank=True)
+    # By the child's last day there, so that a move leaves the minutes owed before it as they were.
+    earlier_schools = models.JSONField(
+        _("earlier schools"), default=dict, blank=True, editable=False
+    )
     grade = models.CharField(_("grade"), max_length=40, blank=True)
     teacher = models.CharField(_("teacher"), max_length=150, blank=True)
     case_manager = models.CharField(_("case manager"), max_length=150, blank=True)
@@ -141,6 +146,21 @@ class Client(models.Model):
     def set_search_text(self) -> None:
         names = (self.family_name, self.given_name, self.preferred_name, self.external_id)
         self.search_text = fold(" ".join([*names, *self.other_ids]))
+
+    @property
+    def schools(self) -> set[str]:
+        return {self.school, *self.earlier_schools.values()}
+
+    def school_on(self, day: date) -> str:
+        last_day = min((each for each in self.earlier_schools if str(day) <= each), default=None)
+        return str(self.earlier_schools.get(last_day, self.school))
+
+    def moved_to(self, school: str, today: date) -> dict[str, Any]:
+        """The other fields that change with the school."""
+        yesterday = str(today - timedelta(days=1))
+        if not self.school or fold(school) == fold(self.school):
+            return {}
+        return {"earlier_schools": {yesterday: self.school} | self.earlier_schools}
 
     @property
     def is_archived(self) -> bool:

@@ -45,6 +45,8 @@ def add_client(*, user: User | None, care_team: Iterable[User], **fields: Any) -
 @transaction.atomic
 def edit_client(*, user: User | None, client_id: Any, **fields: Any) -> Client:
     client = Client.objects.get(pk=client_id)
+    if "school" in fields:
+        fields = client.moved_to(fields["school"], Clinic.load().today()) | fields
     changed = sorted(name for name, value in fields.items() if getattr(client, name) != value)
     if changed:
         for name in changed:

@@ -53,10 +53,21 @@ class SchoolCalendar:
         ]
 
     def weekdays_off(self, mandate: Mandate) -> list[date]:
-        """In order."""
-        breaks = self.breaks(mandate.client.school)
+        """In order, each by the school that the child was at."""
+        client = mandate.client
+        if not client.earlier_schools:
+            return self._weekdays_off(client.school, mandate)
+        return sorted(
+            day
+            for school in client.schools
+            for day in self._weekdays_off(school, mandate)
+            if client.school_on(day) == school
+        )
+
+    def _weekdays_off(self, school: str, mandate: Mandate) -> list[date]:
+        breaks = self.breaks(school)
         kept = [b for b in breaks if not is_summer_school(b, mandate.starts_on, mandate.ends_on)]
-        key = (mandate.client.school, len(kept) == len(breaks))
+        key = (school, len(kept) == len(breaks))
         if key not in self._weekdays or not key[1]:
             days = {day for each in kept for day in weekdays_in(each.starts_on, each.ends_on)}
             self._weekdays[key] = sorted(days)

@@ -134,7 +134,7 @@ class Closure(models.Model):
         return self.starts_on <= day <= self.ends_on
 
     def applies_to(self, client: Client) -> bool:
-        return not self.school or fold(self.school) == fold(client.school)
+        return not self.school or fold(self.school) == fold(client.school_on(self.starts_on))
 
 
 class Per(models.TextChoices):

@@ -183,17 +183,14 @@ def load_schedule(
     in_period = Q(therapist=user, starts_on__lte=end, ends_on__gte=start)
     entries = list(Closure.objects.filter(in_period | ~Q(kind=DayKind.CLOSED)))
     calendar, hers = SchoolCalendar(entries), [each for each in entries if each.is_owed]
+    schools = {child.school_on(day) for child in children.values() for day in (start, end)}
     off = {
         school: [b for b in calendar.breaks(school) if b.starts_on <= end and b.ends_on >= start]
-        for school in sorted({child.school for child in children.values()})
+        for school in sorted(schools)
     }
     once = {(b.starts_on, b.ends_on, fold(b.school)): b for found in off.values() for b in found}
     closures = [*once.values(), *hers]
-    by_child = {
-        pk: [*off[child.school], *(each for each in hers if each.applies_to(child))]
-        for pk, child in children.items()
-    }
-    occurrences = _lay_out(user, start, end, by_child, children)
+    occurrences = _lay_out(user, start, end, calendar, hers, children)
     occurrences.sort(key=lambda each: (each.start, each.seats[0].client.search_text))
     unplanned = _seat_visits(user, _visits(user, start, end, children), occurrences)
     _mark_overlaps(occurrences)
@@ -222,7 +219,8 @@ def _lay_out(
     user: User,
     start: date,
     end: date,
-    closures: dict[UUID, list[Closure]],
+    calendar: SchoolCalendar,
+    hers: list[Closure],
     children: dict[UUID, Client],
 ) -> list[Occurrence]:
     changes: dict[UUID, dict[date, SlotChange]] = defaultdict(dict)
@@ -238,18 +236,20 @@ def _lay_out(
         for planned_on in {*slot.dates(start, end), *filter(slot.falls_on, changes[slot.pk])}:
             change = changes[slot.pk].get(planned_on)
             day, terms = (change.date, change) if change else (planned_on, slot)
-            seats = [PlannedChild(each, _closing(slot, day, closures[each.pk])) for each in clients]
             if start <= day <= end:
+                seats = [PlannedChild(c, _closing(slot, day, c, calendar, hers)) for c in clients]
                 details = (terms.time, terms.minutes, terms.place)
                 occurrences.append(Occurrence(slot, planned_on, change, day, *details, seats))
     return occurrences
 
 
-def _closing(slot: Slot, day: date, closures: list[Closure]) -> Closure | None:
-    for each in closures:
+def _closing(
+    slot: Slot, day: date, child: Client, calendar: SchoolCalendar, hers: list[Closure]
+) -> Closure | None:
+    for each in calendar.breaks(child.school_on(day)):
         if each.includes(day) and not is_summer_school(each, slot.starts_on, slot.ends_on):
             return each
-    return None
+    return next((each for each in hers if each.includes(day) and each.applies_to(child)), None)
 
 
 def _visits(user: User, start: date, end: date, children: dict[UUID, Client]) -> list[Participant]:
