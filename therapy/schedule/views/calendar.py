@@ -84,8 +84,10 @@ def _save_preview(request: SignedInRequest) -> HttpResponse:
         except ValidationError as refusal:
             form.add_error(None, refusal.messages)
         else:
-            done = _("Added to the calendar: %(new)d. There already: %(old)d.")
-            messages.success(request, done % {"new": new, "old": len(entries) - new})
+            done = ngettext("%d date added.", "%d dates added.", new) % new
+            if old := len(entries) - new:
+                done += " " + ngettext("%d was there already.", "%d were there already.", old) % old
+            messages.success(request, done)
             return redirect("closures")
     return _preview(request, form, rows)
 

@@ -8,7 +8,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import render
-from django.utils.dates import WEEKDAYS
+from django.utils.dates import WEEKDAYS_ABBR
 from django.utils.formats import date_format, time_format
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -161,7 +161,9 @@ def plan(request: SignedInRequest) -> HttpResponse:
         "start": start,
         "terms": terms,
         "grid": week,
-        "days": [(WEEKDAYS[day], schools) for day, schools in week.days.items()],
+        # In August, this week is still empty.
+        "first_day": max(since, min((slot.starts_on for slot in slots), default=since)),
+        "days": [(WEEKDAYS_ABBR[day], schools) for day, schools in week.days.items()],
         "left": sum(each.slots for each in planner.needs),
         "unmandated": [each for each in planner.children if each not in mandated],
     }

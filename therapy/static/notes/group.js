@@ -11,9 +11,11 @@ const signing = part(document, "group-signing");
 const box = root.querySelector("textarea");
 /** @type {import("./editor.js").NoteEditor[]} */
 let members = [];
+let everyone = members;
 let shared = "";
 let isSharing = false;
 let isSigning = false;
+let wasRefused = false;
 
 const beginsWith = (text, lines) => !lines || text === lines || text.startsWith(`${lines}\n`);
 
@@ -36,14 +38,28 @@ part(signing, "sign").onclick = async () => {
   isSigning = true;
   // All are read now: she signs what was on her screen when she tapped.
   for (const [editor, seen] of members.map((editor) => [editor, editor.onScreen])) {
-    if (!(await editor.sign({ seen }))) break;
+    // Stopping leaves the shared text open to change, in case the fault is there.
+    wasRefused = !(await editor.sign({ seen }));
+    if (wasRefused) break;
   }
   isSigning = false;
+  showOutcome();
 };
+
+/** After a refusal, says who is signed and who is not, until all are. */
+function showOutcome() {
+  const names = (editors) => editors.map((editor) => editor.visit.label).join(", ");
+  const signed = names(everyone.filter((editor) => editor.visit.locked));
+  const unsigned = names(everyone.filter((editor) => editor.isHersToWrite));
+  const words = [signed && word("group-signed", { names: signed }), word("group-unsigned", { names: unsigned })];
+  showText(part(document, "group-outcome"), wasRefused && unsigned ? words.join(" ").trim() : "");
+}
 
 /** Tells each editor whether it is one of a group, and what they share. Update them afterwards. */
 export function showGroup(editors) {
   if (isSharing) return;
+  everyone = editors;
+  showOutcome();
   const open = editors.filter((editor) => editor.isHersToWrite);
   members = open.length > 1 && state.now.session.service !== "consultation" ? open : [];
   const texts = members.map((editor) => editor.assessment);
