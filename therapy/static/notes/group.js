@@ -8,6 +8,7 @@ import { fitToText, hasTyped, signingState } from "./editor.js";
 
 const root = part(document, "group-note");
 const signing = part(document, "group-signing");
+const outcome = part(document, "group-outcome");
 const box = root.querySelector("textarea");
 /** @type {import("./editor.js").NoteEditor[]} */
 let members = [];
@@ -40,10 +41,13 @@ part(signing, "sign").onclick = async () => {
   for (const [editor, seen] of members.map((editor) => [editor, editor.onScreen])) {
     // Stopping leaves the shared text open to change, in case the fault is there.
     wasRefused = !(await editor.sign({ seen }));
-    if (wasRefused) break;
+    showOutcome();
+    if (!wasRefused) continue;
+    part(editor.element, "problem").after(outcome);
+    outcome.scrollIntoView({ block: "center" });
+    break;
   }
   isSigning = false;
-  showOutcome();
 };
 
 /** After a refusal, says who is signed and who is not, until all are. */
@@ -52,7 +56,7 @@ function showOutcome() {
   const signed = names(everyone.filter((editor) => editor.visit.locked));
   const unsigned = names(everyone.filter((editor) => editor.isHersToWrite));
   const words = [signed && word("group-signed", { names: signed }), word("group-unsigned", { names: unsigned })];
-  showText(part(document, "group-outcome"), wasRefused && unsigned ? words.join(" ").trim() : "");
+  showText(outcome, wasRefused && unsigned ? words.join(" ").trim() : "");
 }
 
 /** Tells each editor whether it is one of a group, and what they share. Update them afterwards. */
