@@ -121,7 +121,7 @@ def _cell(value: Value) -> str:
     if not isinstance(value, str):
         if isinstance(value, bool):
             return f' t="b"><v>{value:d}</v>'
-        if isinstance(value, int | float | Decimal) and abs(value) < _EXACT_BELOW:
+        if isinstance(value, int | float | Decimal) and -_EXACT_BELOW < value < _EXACT_BELOW:
             return f"><v>{value}</v>"
         if isinstance(value, date) and value >= _FIRST_SAFE_DAY:
             return f"{_DATE}><v>{value.toordinal() - _DAY_ZERO}</v>"

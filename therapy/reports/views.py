@@ -7,7 +7,7 @@ from uuid import UUID
 
 from csp.constants import SELF
 from csp.decorators import csp_update
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_safe
@@ -27,7 +27,7 @@ from therapy.reports.week.outdated import check
 from therapy.reports.wording import period_text
 
 
-def shows_pdf(view: Callable[..., HttpResponse]) -> Callable[..., Any]:
+def shows_pdf(view: Callable[..., HttpResponseBase]) -> Callable[..., Any]:
     """Allows embedded objects, because some browsers count their PDF viewer as one."""
     return csp_update({"object-src": [SELF]})(view)
 
