@@ -9,6 +9,7 @@ import pytest
 from django.apps import apps
 from django.core.management import CommandError, call_command
 from django.db import connection
+from django.db.migrations.autodetector import MigrationAutodetector
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
@@ -29,18 +30,6 @@ class Migration(migrations.Migration):
         migrations.RunSQL("UPDATE therapy_logo SET across = across + 41", migrations.RunSQL.noop),
     ]
 """
-SQUASH = """
-from importlib import import_module
-from django.db import migrations
-
-NAMES = {names}
-PARTS = [import_module(f"later_release.{{name}}").Migration for name in NAMES]
-
-class Migration(migrations.Migration):
-    replaces = [("therapy", name) for name in NAMES]
-    dependencies = PARTS[0].dependencies
-    operations = [operation for part in PARTS for operation in part.operations]
-"""
 
 
 @pytest.fixture
@@ -48,12 +37,9 @@ def upgrade(records, settings, tmp_path, monkeypatch):
     package = tmp_path / "later_release"
     [(_app, last)] = MigrationLoader(None).graph.leaf_nodes("therapy")
 
-    def install(*, squashed=False):
+    def install():
         shutil.copytree(Path(migrations.__file__).parent, package)
         (package / "9000_later.py").write_text(LATER.format(last=last))
-        if squashed:
-            names = sorted(path.stem for path in package.glob("[0-9]*.py"))
-            (package / "9001_squashed.py").write_text(SQUASH.format(names=names))
         monkeypatch.syspath_prepend(tmp_path)
         settings.MIGRATION_MODULES = {"therapy": "later_release"}
 
@@ -70,10 +56,9 @@ def across(database):
         return cursor.fetchone()[0]
 
 
-@pytest.mark.parametrize("squashed", [False, True])
-def test_a_later_release_loads_the_backup_as_it_was_and_migrates_it(upgrade, squashed):
+def test_a_later_release_loads_the_backup_as_it_was_and_migrates_it(upgrade):
     content = take()
-    upgrade(squashed=squashed)
+    upgrade()
     with empty_sqlite() as database:
         restoring.load(opened(content), database)
         assert across(database) == 42
@@ -121,3 +106,10 @@ def test_the_migrations_leave_every_constraint_and_index_in_the_database(db):
             stored = connection.introspection.get_constraints(cursor, model._meta.db_table)
         declared = {each.name for each in (*model._meta.constraints, *model._meta.indexes)}
         assert declared <= stored.keys(), model
+
+
+def test_a_new_database_gets_the_same_tables_as_an_upgraded_one():
+    at_once, by_steps = MigrationLoader(None), MigrationLoader(None, replace_migrations=False)
+    [(squash, migration)] = at_once.replacements.items()
+    new, upgraded = at_once.project_state(squash), by_steps.project_state(migration.replaces[-1])
+    assert MigrationAutodetector(upgraded, new).changes(at_once.graph) == {}

@@ -41,6 +41,8 @@ EDITS = {
     "play-access": ("scan_ms", "3000", "5000", "dots", "on"),
     "report-period-edit": ("name", "Spring", "Winter", "due_on", "2025-04-25"),
     "report-write": ("comment", "Keen.", "Tired.", "recommendation", "Go on."),
+    "district-columns": ("heading_date", "Day", "When", "heading_minutes", "Length"),
+    "district-words": ("on_course", "SP", "Progressing", "met", "Achieved"),
 }
 # Edit forms with a single field, tested below.
 ONE_FIELD = {"present-levels", "mandate-end", "slot-end", "goal-baseline", "goal-state"}
