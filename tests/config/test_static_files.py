@@ -14,14 +14,14 @@ def test_a_compressed_file_is_not_sent_twice(db, client):
     assert ask(HTTP_IF_NONE_MATCH=first["ETag"]).status_code == 304
 
 
-def test_scripts_and_styles_lose_their_comments_and_nothing_else(db, client):
+def test_scripts_and_styles_lose_their_comments_and_indents_and_nothing_else(db, client):
     folder = Path(therapy.__file__).parent / "static"
     removed = 0
     for path in [*folder.rglob("*.js"), *folder.rglob("*.css")]:
         response = client.get(f"/static/{path.relative_to(folder).as_posix()}")
         sent = response.content.decode().split("\n")
         for line, kept in zip(path.read_text("utf-8").split("\n"), sent, strict=True):
-            assert kept == line or (not kept and line.lstrip()[:1] in "/*"), (path, line)
+            assert kept == line.lstrip(" \t") or (not kept and line.lstrip()[:1] in "/*"), (path, line)
             is_open_string = kept.count("`") % 2 or kept.endswith("\\")
             assert not is_open_string, f"{path} has a string over several lines: {line}"
             removed += kept != line

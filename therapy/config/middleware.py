@@ -26,6 +26,7 @@ _OUR_CODE = re.compile(r"/static/(?!django_htmx/).*\.(js|css)")
 # Only comments with their lines to themselves, which no parser is needed to find. A string that
 # ran over several lines could hold a lookalike, so a test checks that there are none.
 _COMMENT = re.compile(rb"^[ \t]*(?://.*|/\*(?:(?!\*/)[\s\S])*\*/\r?)$", re.MULTILINE)
+_INDENT = re.compile(rb"\n[ \t]+")
 _log = logging.getLogger(__name__)
 
 
@@ -66,7 +67,7 @@ def known_methods(get_response: Handler) -> Handler:
 
 
 class StaticFiles(WhiteNoiseMiddleware):  # type: ignore[misc]
-    """Sends scripts and styles without their comments, which are a fifth of a page's bytes."""
+    """Sends scripts and styles without comments or indents, a fifth of a page's bytes."""
 
     @staticmethod
     def serve(static_file: Any, request: HttpRequest) -> Any:
@@ -85,7 +86,8 @@ class StaticFiles(WhiteNoiseMiddleware):  # type: ignore[misc]
         elif found.file:
             with found.file as source:
                 # Line numbers stay, so that an error in the browser points at the source.
-                response.content = _COMMENT.sub(lambda c: b"\n" * c[0].count(b"\n"), source.read())
+                code = _COMMENT.sub(lambda c: b"\n" * c[0].count(b"\n"), source.read())
+            response.content = _INDENT.sub(b"\n", code)
             response["Content-Length"] = len(response.content)
         return response
 
