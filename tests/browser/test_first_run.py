@@ -20,7 +20,7 @@ def test_setting_up_from_a_tablet_takes_the_code_from_the_terminal(tablet):
     tablet.get_by_label("User name").fill("first")
     tablet.get_by_label("Clinic or school").fill("Test School")
     submit("AAAA-AAAA")
-    expect(tablet.get_by_text("not the code shown")).to_be_visible()
+    expect(tablet.get_by_text("not the code that the computer shows")).to_be_visible()
     expect(tablet.get_by_label("Clinic or school")).to_have_value("Test School")
     assert not User.objects.exists()
 

@@ -39,7 +39,7 @@ from therapy.verify.run import verify
 # Erasing does not reach these. One that could hold anything about a child must link to the child.
 ABOUT_NO_CHILD = """
     User RecoveryCode WrongTries Clinic Logo BackupStatus SharedKey QueueKey
-    Skill Activity Activity_skills SavedGoal Phrase ReportPeriod Closure
+    Skill Activity Activity_skills SavedGoal Phrase ReportPeriod Closure DistrictFormat
     Import Upload Job FilePiece Receipt AuditEvent ListedChild TrailLength
 """
 NAME = "Qxgiven Qxfamily"

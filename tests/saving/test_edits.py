@@ -58,7 +58,7 @@ UNGUARDED = {
     "it does one named thing, once": """client-discharge school-year backup-place
         user-handover child-erase first-run play-setup note
         occurrence-missed schedule-plan session-imported clinic-settings""",
-    "its preview is checked again": "roster-import goals-import results-import",
+    "its preview is checked again": "roster-import goals-import results-import calendar-year",
 }
 
 
