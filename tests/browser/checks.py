@@ -82,15 +82,17 @@ def check_page(page, name):
     page.set_viewport_size(before)
 
 
-def cold_bytes(page):
-    """Reloads with no cache, and adds up what crossed the wire, headers included."""
+def cold_bytes(page, url=None, status=200):
+    """Loads `url` or reloads, with no cache, and adds up what crossed the wire, with headers."""
     arrived(page)
     sizes = []
     devtools = page.context.new_cdp_session(page)
     devtools.send("Network.enable")
     devtools.send("Network.setCacheDisabled", {"cacheDisabled": True})
     devtools.on("Network.loadingFinished", lambda event: sizes.append(event["encodedDataLength"]))
-    page.reload(wait_until="networkidle")
+    loaded = {"wait_until": "networkidle"}
+    answer = page.goto(url, **loaded) if url else page.reload(**loaded)
+    assert answer.status == status
     devtools.detach()
     assert sizes
     return sum(sizes)

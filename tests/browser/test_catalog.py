@@ -18,8 +18,8 @@ def test_from_the_catalog_to_an_activity_and_its_skill(sign_in, owner):
     follow(page, "Socialization", "skill")
 
 
-def test_adding_her_own_skill_and_activity(sign_in, owner):
-    page = sign_in(owner)
+def test_adding_her_own_skill_and_activity(her_tablet):
+    page = her_tablet
     page.goto("/activities/")
     follow(page, "Add a skill", "skill-add")
     page.get_by_label("Name").fill("Scissors")

@@ -25,7 +25,7 @@ SENTENCE = (
 LIMITS = {"max_assistance": 6, "max_cues": 2}
 
 
-def test_a_card_says_what_the_paper_sheet_did(sign_in, owner, child):
+def test_a_card_says_what_the_paper_sheet_did(her_tablet, owner, child):
     goal = build.goal(owner, child, "Buttons", sentence=SENTENCE, criterion=LIMITS)
     first = build.goal(owner, child, "Large buttons", parent=goal, criterion={"confirmed": False})
     build.goal(owner, child, "Small buttons", parent=goal)
@@ -34,7 +34,7 @@ def test_a_card_says_what_the_paper_sheet_did(sign_in, owner, child):
     build.tap(last, "cue", goal=goal, values={"cue": "gestural"})
     build.tap(last, "success", goal=first)
     visit = build.running_visit(owner, child)
-    page = open_session(sign_in(owner), visit)
+    page = open_session(her_tablet, visit)
 
     expect(card(page, "Buttons")).to_contain_text("Target 80% or more, help up to minimal")
     expect(card(page, "Buttons")).to_contain_text("Last 3/5, moderate")
@@ -69,7 +69,7 @@ def test_a_card_says_what_the_paper_sheet_did(sign_in, owner, child):
     check_page(page, "card-family")
 
 
-def test_a_groups_questions_cover_no_card_and_each_answer_is_one_childs(sign_in, owner):
+def test_a_groups_questions_cover_no_card_and_each_answer_is_one_childs(her_tablet, owner):
     children = [build.child([owner], name) for name in ("Amara", "Bao", "Cruz")]
     children[0].precautions = "Latex allergy."
     children[0].save()
@@ -82,7 +82,7 @@ def test_a_groups_questions_cover_no_card_and_each_answer_is_one_childs(sign_in,
                 last, "totals", goal=goal, assistance=3, values={"successes": 7, "trials": 10}
             )
     session = start_session(user=owner, clients=children, at=timezone.now())
-    page = open_session(sign_in(owner), session.participants.first())
+    page = open_session(her_tablet, session.participants.first())
     for name in ("Amara", "Bao"):
         log(page.get_by_role("region", name=name), "Buttons", "Success")
     question = page.get_by_role("group", name="How much help?")

@@ -9,8 +9,8 @@ from therapy.goals import bank
 from therapy.goals.models import Goal
 
 
-def test_a_built_sentence_follows_her_typing(sign_in, owner, child):
-    page = sign_in(owner)
+def test_a_built_sentence_follows_her_typing(her_tablet, child):
+    page = her_tablet
     page.goto(reverse("goal-build", args=[child.pk]))
     assert cold_bytes(page) <= PAGE_BUDGET
     check_page(page, "goal-build")
@@ -34,8 +34,8 @@ def test_a_built_sentence_follows_her_typing(sign_in, owner, child):
     assert (goal.higher_is_better, goal.criteria.get().threshold) == (False, 150)
 
 
-def test_one_tap_in_the_bank_fills_the_builder(sign_in, owner, child):
-    page = sign_in(owner)
+def test_one_tap_in_the_bank_fills_the_builder(her_tablet, child):
+    page = her_tablet
     page.goto(reverse("goal-bank", args=[child.pk]))
     assert cold_bytes(page) <= PAGE_BUDGET
     check_page(page, "goal-bank")
@@ -52,7 +52,7 @@ def test_one_tap_in_the_bank_fills_the_builder(sign_in, owner, child):
     check_page(page, "goal-empty")
 
 
-def test_a_goal_from_baseline_to_met(sign_in, owner, child, clinic):
+def test_a_goal_from_baseline_to_met(her_tablet, owner, child, clinic):
     start = clinic.today() - timedelta(60)
     entry = bank.built_in()["deals-ten"]
     goal = bank.add_goal_from(entry, user=owner, client=child, starts_on=start)
@@ -60,7 +60,7 @@ def test_a_goal_from_baseline_to_met(sign_in, owner, child, clinic):
     for week, successes in enumerate([3, 4, 6, 8, 9, 8]):
         day = start + timedelta(7 * week)
         build.past_visit(owner, child, day, goal=goal, assistance=3, successes=successes, trials=10)
-    page = sign_in(owner)
+    page = her_tablet
     page.goto(goal.get_absolute_url())
     page.get_by_label("Sessions before treatment").select_option(index=2)
     page.get_by_role("button", name="Mark as baseline").tap()

@@ -26,8 +26,8 @@ def ended(owner, child, goal):
 
 
 @pytest.fixture
-def page(sign_in, owner, ended):
-    return open_session(sign_in(owner), ended)
+def page(her_tablet, ended):
+    return open_session(her_tablet, ended)
 
 
 def test_a_draft_survives_a_reload_a_closed_tab_and_an_expired_sign_in(page, ended, owner):

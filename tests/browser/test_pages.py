@@ -37,12 +37,11 @@ def test_each_keeps_to_the_page_budget(tablet, sign_in, admin, owner, child, goa
         "clinic-care-teams": f"/clinic/users/{owner.pk}/",
         "not-found": "/nowhere/",
     }.items():
-        assert page.goto(url).status == (404 if name == "not-found" else 200)
-        assert cold_bytes(page) <= PAGE_BUDGET, name
+        assert cold_bytes(page, url, 404 if name == "not-found" else 200) <= PAGE_BUDGET, name
 
 
-def test_a_double_tap_on_save_adds_one_child(sign_in, owner):
-    page = sign_in(owner)
+def test_a_double_tap_on_save_adds_one_child(her_tablet):
+    page = her_tablet
     page.goto("/clients/add/")
     page.get_by_label("First name").fill("Once")
     stopped = page.evaluate("""() => {
@@ -55,9 +54,9 @@ def test_a_double_tap_on_save_adds_one_child(sign_in, owner):
     expect(page.get_by_role("heading", name="Once")).to_be_visible()
 
 
-def test_a_practice_group_starts_from_the_picker(sign_in, owner, child):
+def test_a_practice_group_starts_from_the_picker(her_tablet, owner, child):
     build.child([owner], "Bao")
-    page = sign_in(owner)
+    page = her_tablet
     page.goto("/sessions/new/")
     page.get_by_role("button", name="Start now").tap()
     expect(page.get_by_role("alert")).to_have_text("Choose one to six children.")

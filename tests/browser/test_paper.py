@@ -8,8 +8,8 @@ def opened(link):
     return pages_of(bytes(link.evaluate(fetch)))
 
 
-def test_from_the_activities_to_each_kind_of_printable(sign_in, owner):
-    page = sign_in(owner)
+def test_from_the_activities_to_each_kind_of_printable(her_tablet):
+    page = her_tablet
     page.goto("/activities/")
     with page.expect_navigation():
         page.get_by_role("link", name="Printables").tap()
@@ -22,8 +22,8 @@ def test_from_the_activities_to_each_kind_of_printable(sign_in, owner):
     assert opened(page.get_by_role("link", name="Speed"))[0].startswith("Speed")
 
 
-def test_an_activity_and_a_child_link_to_their_own_sheets(sign_in, owner, goal):
-    page = sign_in(owner)
+def test_an_activity_and_a_child_link_to_their_own_sheets(her_tablet, goal):
+    page = her_tablet
     page.goto("/activities/")
     with page.expect_navigation():
         page.get_by_role("link", name="Snap").first.tap()

@@ -19,9 +19,9 @@ PLAN = "Annual goal: {}\nObjective 1: {}\nObjective 2: {}".format(*WORDS)
 
 
 def test_a_pasted_goal_is_ready_in_four_taps_and_reported_in_its_own_figures(
-    sign_in, owner, child, clinic
+    her_tablet, child, clinic
 ):
-    page = sign_in(owner)
+    page = her_tablet
     page.goto(child.get_absolute_url())
     page.get_by_role("link", name="Write a goal").tap()  # 1
     expect(page.get_by_label("Paste the goal")).to_be_focused()
@@ -48,8 +48,8 @@ def test_a_pasted_goal_is_ready_in_four_taps_and_reported_in_its_own_figures(
         assert expected in text
 
 
-def test_she_answers_a_question_and_later_edits_the_words(sign_in, owner, child):
-    page = sign_in(owner)
+def test_she_answers_a_question_and_later_edits_the_words(her_tablet, child):
+    page = her_tablet
     page.goto(reverse("goal-add", args=[child.pk]))
     assert cold_bytes(page) <= PAGE_BUDGET
     box = page.get_by_label("Paste the goal")

@@ -13,9 +13,9 @@ from tests.browser.checks import PAGE_BUDGET, check_page, cold_bytes
 from tests.reports.reading import pages_of
 
 
-def test_one_tap_gives_the_pdf(owner, child, goal, visit, sign_in, signed_in):
+def test_one_tap_gives_the_pdf(owner, child, goal, visit, her_tablet, signed_in):
     build.tap(visit, "totals", goal=goal, values={"successes": 6, "trials": 11})
-    page = sign_in(owner)
+    page = her_tablet
     page.goto(reverse("report", args=[child.pk]))
     check_page(page, "report")
     assert cold_bytes(page) <= PAGE_BUDGET
@@ -29,8 +29,8 @@ def test_one_tap_gives_the_pdf(owner, child, goal, visit, sign_in, signed_in):
 
 
 @pytest.mark.parametrize("title", ["Session notes", "Service log"])
-def test_another_kind_takes_one_more_tap(owner, child, visit, sign_in, signed_in, title):
-    page = sign_in(owner)
+def test_another_kind_takes_one_more_tap(owner, child, visit, her_tablet, signed_in, title):
+    page = her_tablet
     page.goto(reverse("report", args=[child.pk]))
     page.get_by_role("radio", name=title).tap()
     expect(page.get_by_role("checkbox")).to_be_hidden()
@@ -41,8 +41,8 @@ def test_another_kind_takes_one_more_tap(owner, child, visit, sign_in, signed_in
     assert f"Zoë O'Neil · {title}" in pages_of(content)[0]
 
 
-def test_a_reversed_period_keeps_its_dates(owner, child, sign_in):
-    page = sign_in(owner)
+def test_a_reversed_period_keeps_its_dates(owner, child, her_tablet):
+    page = her_tablet
     page.goto(reverse("report", args=[child.pk]))
     page.get_by_label("From", exact=True).fill("2025-09-02")
     page.get_by_label("To", exact=True).fill("2025-09-01")
@@ -52,11 +52,11 @@ def test_a_reversed_period_keeps_its_dates(owner, child, sign_in):
     check_page(page, "report-reversed")
 
 
-def test_an_edition_sets_the_notes_and_the_first_day(owner, child, sign_in, clinic):
+def test_an_edition_sets_the_notes_and_the_first_day(owner, child, her_tablet, clinic):
     first = clinic.today() - timedelta(days=400)
     build.past_visit(owner, child, first)
     build.past_visit(owner, child, clinic.today() - timedelta(days=1))
-    page = sign_in(owner)
+    page = her_tablet
     page.goto(reverse("report", args=[child.pk]))
     start = page.get_by_label("From", exact=True)
     usual = start.input_value()

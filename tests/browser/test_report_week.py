@@ -104,9 +104,9 @@ def test_from_naming_a_period_to_printing_it(sign_in, clinic, owner, children):
     check(page, "home")
 
 
-def test_a_correction_survives_a_lost_network(sign_in, owner, children):
+def test_a_correction_survives_a_lost_network(her_tablet, owner, children):
     first = making.finalized(owner, children[0], edition="clinical", comment="Left hand.")
-    page = sign_in(owner)
+    page = her_tablet
     page.goto(first.get_absolute_url())
     tap(page, "Correct it")
     page.wait_for_url("**/write/*")

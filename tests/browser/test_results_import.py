@@ -23,8 +23,8 @@ def check(page, heading, name):
     assert cold_bytes(page) <= PAGE_BUDGET
 
 
-def test_from_a_faulty_file_to_a_session(sign_in, owner, child, goal, tmp_path):
-    page = sign_in(owner)
+def test_from_a_faulty_file_to_a_session(her_tablet, child, goal, tmp_path):
+    page = her_tablet
     page.goto("/clients/import/")
     page.get_by_role("link", name="Import past results").tap()
     check(page, "Import past results", "results-choose")

@@ -30,11 +30,11 @@ def check(page, heading, name):
     assert cold_bytes(page) <= PAGE_BUDGET
 
 
-def test_from_a_faulty_file_to_the_caseload(sign_in, owner, outsider, child, tmp_path):
+def test_from_a_faulty_file_to_the_caseload(her_tablet, owner, outsider, child, tmp_path):
     archived = build.child([owner], "Sam", "Lee", external_id="004515")
     set_archived(user=owner, client=archived, archived=True)
     build.child([outsider], "Bo", "Day", external_id="004516")
-    page = sign_in(owner)
+    page = her_tablet
     page.goto("/clients/import/")
     check(page, "Import a roster", "import-choose")
 

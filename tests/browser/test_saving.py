@@ -56,8 +56,8 @@ def test_back_does_not_put_her_old_words_over_a_newer_save(sign_in, owner, child
     assert stored == ("Latex\nPeanuts: has an auto-injector", "Ms. Ito", "4")
 
 
-def test_the_not_saved_notice_leaves_save_and_archive_free(sign_in, owner, child):
-    page = sign_in(owner)
+def test_the_not_saved_notice_leaves_save_and_archive_free(her_tablet, child):
+    page = her_tablet
     page.goto(f"/clients/{child.pk}/edit/")
     page.evaluate("""async () => {
         const { outbox } = await import("/static/sync/outbox.js");
@@ -74,8 +74,8 @@ def test_the_not_saved_notice_leaves_save_and_archive_free(sign_in, owner, child
         assert 0 <= notice["y"] < button["y"] - notice["height"]
 
 
-def test_a_form_saved_with_no_network_keeps_what_she_typed(sign_in, owner, child):
-    page = sign_in(owner)
+def test_a_form_saved_with_no_network_keeps_what_she_typed(her_tablet, child):
+    page = her_tablet
     page.goto(f"/clients/{child.pk}/edit/")
     page.get_by_label("Precautions").fill("Latex allergy")
     page.context.set_offline(True)
@@ -89,9 +89,9 @@ def test_a_form_saved_with_no_network_keeps_what_she_typed(sign_in, owner, child
     assert Client.objects.get().precautions == "Latex allergy"
 
 
-def test_a_sessions_place_changed_on_another_tablet_is_shown_beside_hers(sign_in, owner, child):
+def test_a_sessions_place_changed_on_another_tablet_is_shown_beside_hers(her_tablet, owner, child):
     visit = build.past_visit(owner, child, Clinic.load().today() - timedelta(1))
-    page = sign_in(owner)
+    page = her_tablet
     page.goto(f"{visit.session.get_absolute_url()}#wrap-up")
     place = page.locator("[data-part=details] [name=place]")
     place.fill("Library")

@@ -11,13 +11,13 @@ ROWS = [{"label": "Letter forms", "most": 4}, {"label": "Spacing", "most": 2}]
 STEPS = [{"label": label, "most": 1} for label in ("Wets hands", "Adds soap", "Rinses")]
 
 
-def test_all_three_are_logged_with_no_network_and_corrected(sign_in, owner, child, visit):
+def test_all_three_are_logged_with_no_network_and_corrected(her_tablet, owner, child, visit):
     limited = {"threshold": 5, "max_assistance": 6}
     build.goal(owner, child, "Writes", measure="rubric", total=6, rows=ROWS, criterion=limited)
     washes = {"measure": "steps", "total": 3, "rows": STEPS, "criterion": {"threshold": 3}}
     build.goal(owner, child, "Washes", **washes)
     build.goal(owner, child, "Legible", measure="percentage")
-    page = open_session(sign_in(owner), visit)
+    page = open_session(her_tablet, visit)
     sheet = page.get_by_role("dialog")
 
     def choose(row, name):

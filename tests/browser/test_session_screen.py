@@ -34,8 +34,8 @@ BOXES = """(selector) => [...document.querySelectorAll(selector)]
 
 
 @pytest.fixture
-def page(sign_in, owner, goal, visit):
-    return open_session(sign_in(owner), visit)
+def page(her_tablet, goal, visit):
+    return open_session(her_tablet, visit)
 
 
 def test_twenty_quick_taps_are_twenty_trials_and_one_tap_undoes(page, visit):
@@ -139,7 +139,7 @@ def test_real_card_counters_keep_their_settings(page):
     assert score.scores == {"0": 2}
 
 
-def test_every_measure_has_its_card(sign_in, owner, child, visit):
+def test_every_measure_has_its_card(her_tablet, owner, child, visit):
     levels = ["Will not try", "Tries with help", "Ties one knot", "Ties a bow", "Ties both shoes"]
     build.goal(owner, child, "Dropped cards", measure="count", higher_is_better=False)
     build.goal(owner, child, "Cards a minute", measure="rate")
@@ -160,7 +160,7 @@ def test_every_measure_has_its_card(sign_in, owner, child, visit):
         attainment_levels=levels,
         criterion={"threshold": 0},
     )
-    page = open_session(sign_in(owner), visit)
+    page = open_session(her_tablet, visit)
     log(page, "Dropped cards", "Zero")
     log(page, "Cards a minute", "Count one")
     log(page, "Shuffles", "Log the help given")
@@ -173,13 +173,13 @@ def test_every_measure_has_its_card(sign_in, owner, child, visit):
     assert (helped.help, rated.rating) == ({"4": [0, 1]}, -1)
 
 
-def test_three_goals_need_no_scrolling_and_nothing_moves(sign_in, owner, child, visit):
+def test_three_goals_need_no_scrolling_and_nothing_moves(her_tablet, owner, child, visit):
     child.precautions = "Latex allergy. Tires after twenty minutes: offer a movement break."
     child.save()
     titles = [GOAL, "Fans and holds five cards in one hand", "Waits for her turn"]
     for title in titles:
         build.goal(owner, child, title)
-    page = open_session(sign_in(owner), visit)
+    page = open_session(her_tablet, visit)
     page.locator("[data-part=activity]").tap()
     check_page(page, "session-activities")
     pick(page, "Build ten s’mores")
@@ -221,10 +221,10 @@ def test_logging_needs_none_of_the_scripts_that_load_later(page):
     end_session(page)
 
 
-def test_a_removed_child_is_added_again_with_no_results(sign_in, owner, child, goal):
+def test_a_removed_child_is_added_again_with_no_results(her_tablet, owner, child, goal):
     clients = [child, build.child([owner], "Bao")]
     visit = start_session(user=owner, clients=clients, at=timezone.now()).participants.first()
-    page = open_session(sign_in(owner), visit)
+    page = open_session(her_tablet, visit)
     log(page, GOAL, "Miss", "Miss")
     page.get_by_role("button", name="Delivered").first.tap()
     pick(page, "Wrong child or day: remove this visit")
@@ -236,20 +236,20 @@ def test_a_removed_child_is_added_again_with_no_results(sign_in, owner, child, g
     assert visit.results.get().trials == 1
 
 
-def test_five_ratings_wrap_evenly_in_a_group(sign_in, owner):
+def test_five_ratings_wrap_evenly_in_a_group(her_tablet, owner):
     children = [build.child([owner], name) for name in ("Amara", "Bao", "Cruz")]
     levels = ["Watches", "Tries", "Crosses", "Loops", "Ties"]
     rated = {"measure": "attainment", "attainment_levels": levels, "criterion": {"threshold": 0}}
     build.goal(owner, children[0], "Ties shoes", **rated)
     session = start_session(user=owner, clients=children, at=timezone.now())
-    page = open_session(sign_in(owner), session.participants.first())
+    page = open_session(her_tablet, session.participants.first())
     page.set_viewport_size(LANDSCAPE)
     check_page(page, "session-group-ratings")
     rows = [box["bottom"] for box in page.evaluate(BOXES, ".is-goal .log-button")]
     assert [rows.count(row) for row in sorted(set(rows))] == [3, 2]
 
 
-def test_a_group_of_three_shows_every_goal_at_once(sign_in, owner):
+def test_a_group_of_three_shows_every_goal_at_once(her_tablet, owner):
     children = [build.child([owner], name) for name in ("Amara", "Bao", "Cruz")]
     children[0].precautions = "Latex allergy."
     children[0].save()
@@ -257,7 +257,7 @@ def test_a_group_of_three_shows_every_goal_at_once(sign_in, owner):
         for title in (GOAL, "Holds a fan of five cards", "Waits for a turn"):
             build.goal(owner, each, title)
     session = start_session(user=owner, clients=children, at=timezone.now())
-    page = open_session(sign_in(owner), session.participants.first())
+    page = open_session(her_tablet, session.participants.first())
     for size in (PORTRAIT, LANDSCAPE):
         page.set_viewport_size(size)
         floor = page.locator(".screen-bottom").bounding_box()["y"]
@@ -277,10 +277,10 @@ def test_a_group_of_three_shows_every_goal_at_once(sign_in, owner):
     assert session.participants.get(client=children[2]).attendance == "refused"
 
 
-def test_correcting_a_count_leaves_each_trial_its_help(sign_in, owner, goal, visit):
+def test_correcting_a_count_leaves_each_trial_its_help(her_tablet, goal, visit):
     build.tap(visit, "totals", goal=goal, values={"successes": 14, "trials": 18})
     build.tap(visit, "totals", goal=goal, assistance=6, values={"successes": 1, "trials": 2})
-    page = open_session(sign_in(owner), visit)
+    page = open_session(her_tablet, visit)
     end_session(page)
 
     def correct(successes):
@@ -316,10 +316,10 @@ def test_a_result_is_corrected_in_the_wrap_up_and_an_end_is_undone(page, goal, v
     assert Participant.objects.running().get().minutes is None
 
 
-def test_a_forgotten_timer_asks_for_its_real_end(sign_in, owner, child, clinic):
+def test_a_forgotten_timer_asks_for_its_real_end(her_tablet, owner, child, clinic):
     started = (timezone.now() - timedelta(days=2)).replace(second=0, microsecond=0)
     visit = build.running_visit(owner, child, started)
-    page = open_session(sign_in(owner), visit)
+    page = open_session(her_tablet, visit)
 
     def answer(minutes):
         wall = (started + timedelta(minutes=minutes)).astimezone(clinic.zone)

@@ -38,11 +38,11 @@ def minutes(page):
     return page.locator(".times output")
 
 
-def test_date_and_times_are_saved_in_one_step_before_signing(sign_in, owner, child):
+def test_date_and_times_are_saved_in_one_step_before_signing(her_tablet, owner, child):
     session = services.enter_session(
         user=owner, clients=[child], started_at=TEN, ended_at=TEN + timedelta(minutes=30)
     )
-    page = open_session(sign_in(owner), session.participants.get())
+    page = open_session(her_tablet, session.participants.get())
     page.get_by_label("Assessment").fill("Steady.")
     page.get_by_label("Start", exact=True).fill("13:00")
     page.get_by_label("End", exact=True).fill("13:45")
@@ -61,11 +61,11 @@ def test_date_and_times_are_saved_in_one_step_before_signing(sign_in, owner, chi
     assert Participant.objects.get().date == date(2026, 3, 3)
 
 
-def test_a_forgotten_pause_is_removed_with_no_network(sign_in, owner, child, goal):
+def test_a_forgotten_pause_is_removed_with_no_network(her_tablet, owner, child, goal):
     visit = build.running_visit(owner, child, timezone.now() - timedelta(minutes=30))
     paused_at = visit.started_at + timedelta(minutes=10)
     set_paused(user=owner, session_id=visit.session_id, paused=True, at=paused_at)
-    page = open_session(sign_in(owner), visit)
+    page = open_session(her_tablet, visit)
     page.context.set_offline(True)
     tap(page, "End")
     expect(page.locator("[data-part=pauses]")).to_contain_text("min not counted")
@@ -87,11 +87,11 @@ def test_a_forgotten_pause_is_removed_with_no_network(sign_in, owner, child, goa
 
 
 @pytest.fixture
-def timing(sign_in, owner, child, visit):
+def timing(her_tablet, owner, child, visit):
     """A page on which a timer is running."""
     Clinic.objects.update(idle_minutes=240)
     build.goal(owner, child, GOAL, measure="duration")
-    page = open_session(sign_in(owner), visit)
+    page = open_session(her_tablet, visit)
     log(page, GOAL, "Start timer")
     wait_until_saved(page)
     wait_until(page, lambda: Session.objects.get().clocks)
@@ -144,13 +144,13 @@ def test_a_timer_stopped_before_the_jump_is_known_is_corrected_too(
     assert_half_an_hour_is_stored(timing, visit)
 
 
-def test_sign_waits_for_the_draft_on_a_slow_network(sign_in, owner, goal, visit):
-    page = open_session(sign_in(owner), visit)
+def test_sign_waits_for_the_draft_on_a_slow_network(her_tablet, goal, visit):
+    page = open_session(her_tablet, visit)
     log(page, GOAL, "Success")
     held = []
     page.route("**/state/", lambda route: held.append(route))
     tap(page, "End")
-    expect(page.locator("[data-part=sign-hint]")).to_contain_text("Drafting the note")
+    expect(page.locator(".wrap-up [data-part=sign-hint]")).to_contain_text("Drafting the note")
     expect(page.get_by_role("button", name="Sign as")).to_be_disabled()
     check_page(page, "wrap-up-drafting")
     wait_until(page, lambda: held)
@@ -160,8 +160,8 @@ def test_sign_waits_for_the_draft_on_a_slow_network(sign_in, owner, goal, visit)
     assert "1 of 1" in Signature.objects.get().content["sections"]["objective"]
 
 
-def test_a_finger_lifted_after_the_screen_changed_logs_nothing(sign_in, owner, goal, visit):
-    page = open_session(sign_in(owner), visit)
+def test_a_finger_lifted_after_the_screen_changed_logs_nothing(her_tablet, goal, visit):
+    page = open_session(her_tablet, visit)
     box = card(page, GOAL).get_by_role("button", name="Success").bounding_box()
     finger = {"x": box["x"] + 30, "y": box["y"] + 30}
     touch = page.context.new_cdp_session(page)
@@ -175,11 +175,11 @@ def test_a_finger_lifted_after_the_screen_changed_logs_nothing(sign_in, owner, g
     assert Tap.objects.get().kind == "miss"
 
 
-def test_a_corrected_end_keeps_a_start_that_was_corrected_elsewhere(sign_in, owner, child):
+def test_a_corrected_end_keeps_a_start_that_was_corrected_elsewhere(her_tablet, owner, child):
     session = services.enter_session(
         user=owner, clients=[child], started_at=TEN, ended_at=TEN + timedelta(minutes=30)
     )
-    page = open_session(sign_in(owner), session.participants.get())
+    page = open_session(her_tablet, session.participants.get())
     page.get_by_label("End", exact=True).fill("10:45")
     Participant.objects.update(started_at=TEN + timedelta(minutes=5))
     tap(page, "Save times")

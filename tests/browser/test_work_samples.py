@@ -27,8 +27,8 @@ def sideways_photo():
     return build.picture(size=(2400, 1800), exif=exif)
 
 
-def test_a_photo_from_the_card_to_the_goals_page(sign_in, owner, goal, visit):
-    page, on_their_way = open_session(sign_in(owner), visit), []
+def test_a_photo_from_the_card_to_the_goals_page(her_tablet, goal, visit):
+    page, on_their_way = open_session(her_tablet, visit), []
 
     def hold_photos(route):
         is_photo = '"image"' in route.request.post_data
