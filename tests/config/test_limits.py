@@ -79,7 +79,9 @@ def test_every_text_field_has_a_limit():
         if not any(isinstance(each, MaxLengthValidator) for each in field.validators)
     ]
     # A browser would cut these short in silence, so what reads them refuses one that is too long.
-    assert sorted(unlimited) == ["PasteForm.paste", "SourceForm.pasted"]
+    pasted = {"PasteForm.paste", "SourceForm.pasted", "SourceForm.text"}
+    ten_digits = {"ColleagueForm.npi", "NewColleagueForm.npi", "ProfileForm.npi"}
+    assert set(unlimited) == pasted | ten_digits
 
 
 def test_no_form_fails_on_a_nul_or_half_an_emoji(signed_in, owner, child, goal, visit):
