@@ -52,7 +52,7 @@ _NOT_TYPED_KEYS = frozenset(
     | {"id", "key", "slug", "type", "format", "section", "source", "edition", "judgement"}
 )
 # A child's fields that name an adult or a place, where only a full name can be another child's.
-TITLES = ("school", "teacher", "case_manager")
+TITLES = ("school", "earlier_schools", "teacher", "case_manager")
 _UUID = re.compile(r"[0-9a-f]{8}-[0-9a-f-]{27}")
 
 

@@ -8,6 +8,7 @@ import pytest
 from tests import build
 from tests.commands import deftdeck
 from tests.imports.files import hidden, submit, upload
+from therapy.endings.services import discharge
 from therapy.goals.models import Criterion, Goal
 from therapy.goals.services import correct_goal
 from therapy.imports import storing
@@ -15,6 +16,7 @@ from therapy.imports.goals.services import import_goals
 from therapy.imports.goals.sheet import read_sheet
 from therapy.imports.history import undo_import
 from therapy.imports.problems import BadFile
+from therapy.schedule.periods import DAY
 
 URL = "/goals/import/"
 ZIP = "Zoë will zip a coat in 3 out of 5 trials across 3 consecutive sessions."
@@ -213,3 +215,9 @@ def test_numbered_columns_go_to_their_own_goals(child):
         (BARE, 60, date(2026, 1, 15)),
         (VAGUE, 70, date(2026, 2, 15)),
     ]
+
+
+def test_no_goal_is_added_for_a_child_who_is_about_to_leave(owner, child, clinic):
+    discharge(user=owner, client_id=child.pk, last_day=clinic.today() + DAY, reason="moved")
+    with pytest.raises(BadFile, match="is discharged after"):
+        run(["ID", "Goal"], [4512, ZIP])

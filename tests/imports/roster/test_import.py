@@ -17,10 +17,12 @@ from therapy.clients.services import set_archived
 from therapy.imports import storing
 from therapy.imports.children import Children, Choice
 from therapy.imports.history import undo_import
+from therapy.imports.models import Import
 from therapy.imports.problems import BadFile
 from therapy.imports.questions import Unanswered
 from therapy.imports.roster.services import import_roster
 from therapy.imports.roster.sheet import read_sheet
+from therapy.schedule.handover import hand_over
 
 HEADER = "id,first,last,dob,grade\n"
 
@@ -210,3 +212,18 @@ def test_a_second_import_changes_nothing(clinic, earlier, rows):
         assert attempt(rows) == 0
         assert state() == before
         transaction.set_rollback(True)
+
+
+def test_a_new_school_holds_from_today_until_the_import_is_undone(owner, child):
+    Client.objects.update(school="Alder")
+    run("004512,,Birch", owner, header="id,name,school\n")
+    child.refresh_from_db()
+    assert (child.school_on(date(2025, 3, 3)), child.school) == ("Alder", "Birch")
+    undo_import(user=owner, source=Import.objects.get())
+    assert Client.objects.values_list("school", "earlier_schools").get() == ("Alder", {})
+
+
+def test_a_roster_does_not_make_a_cover_last(owner, outsider, child, clinic):
+    hand_over(user=owner, member=owner, successor=outsider, clients=[child], until=clinic.today())
+    assert counts(run("004512,,,,3", outsider)) == (0, 0, 0, 1)
+    assert not outsider.clients.exists()

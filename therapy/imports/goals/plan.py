@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 
 from therapy.accounts.models import Clinic, User
 from therapy.clients.names import fold
+from therapy.clients.services import refuse_goal_if_leaving
 from therapy.goals import agreement
 from therapy.goals.from_words import values_from_words
 from therapy.goals.models import Criterion, Goal
@@ -138,6 +139,8 @@ class _Planner:
         change.above = self.changes[entry.parent] if entry.parent else None
         if change.stored:
             free.remove(change.stored)
+        if change.action == "add":
+            refuse_goal_if_leaving(entry.client)
         if change.action != "none":
             if parent and not parent.is_active:
                 raise ValidationError(

@@ -56,7 +56,8 @@ class StoredClients:
             for pk, main, rest in others
             for each in (pk, main or pk, *all_ids(main, rest).items())
         }
-        return cls(list(everyone.visible_to(user).values_list(*_FIELDS)), ids)
+        # Not those whom she only covers: a match would put her on their care team for good.
+        return cls(list(everyone.filter(care_team=user).values_list(*_FIELDS)), ids)
 
     @cached_property
     def clients(self) -> list[Client]:

@@ -2,10 +2,11 @@
 
 from collections.abc import Container
 from copy import copy
+from datetime import date
 from functools import partial
 from typing import Any
 
-from therapy.accounts.models import User
+from therapy.accounts.models import Clinic, User
 from therapy.clients.models import Client
 from therapy.imports.dates import DateOrder
 from therapy.imports.goals import services as goals
@@ -37,12 +38,13 @@ def import_roster(
 
 
 def _prepare(therapist: User | None, turn: Turn, plan: RosterChanges, items: list[Any]) -> None:
+    today = Clinic.load().today()
     for item in items:
         match item:
             case RosterRow(row=row, other_ids=other_ids, values=values):
                 _add(turn, Client(id=plan.new_ids[row], other_ids=other_ids, **values), therapist)
             case Match(client=client):
-                _change(turn, item, therapist if client.pk in plan.joining else None)
+                _change(turn, item, therapist if client.pk in plan.joining else None, today)
             case GoalChange():
                 goals.prepare(turn, plan, [item])
             case _:
@@ -60,16 +62,18 @@ def _add(turn: Turn, client: Client, therapist: User | None) -> None:
     turn.counts["added"] += 1
 
 
-def _change(turn: Turn, found: Match, joins: User | None) -> None:
-    client = copy(found.client)
-    if found.changes:
-        vars(client).update(found.changes)
+def _change(turn: Turn, found: Match, joins: User | None, today: date) -> None:
+    client, changes = copy(found.client), found.changes
+    if "school" in changes:
+        changes = changes | client.moved_to(changes["school"], today)
+    if changes:
+        vars(client).update(changes)
         client.set_search_text()
-        turn.write(client, [*sorted(found.changes), "search_text"])
-        turn.record("client.edit", client.pk, fields=sorted(found.changes))
+        turn.write(client, [*sorted(changes), "search_text"])
+        turn.record("client.edit", client.pk, fields=sorted(changes))
         turn.counts["changed"] += 1
     if joins:
         turn.write(_Membership(client_id=client.pk, user_id=joins.pk))
         turn.record("care_team.join", client.pk, member=joins.pk)
         turn.counts["joined"] += 1
-    turn.notes[client.pk] |= of_changed(found.client, found.changes, joins)
+    turn.notes[client.pk] |= of_changed(found.client, changes, joins)
