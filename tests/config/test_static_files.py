@@ -1,4 +1,5 @@
 import gzip
+import re
 from pathlib import Path
 
 import therapy
@@ -21,8 +22,21 @@ def test_scripts_and_styles_lose_their_comments_and_indents_and_nothing_else(db,
         response = client.get(f"/static/{path.relative_to(folder).as_posix()}")
         sent = response.content.decode().split("\n")
         for line, kept in zip(path.read_text("utf-8").split("\n"), sent, strict=True):
-            assert kept == line.lstrip(" \t") or (not kept and line.lstrip()[:1] in "/*"), (path, line)
+            assert kept == line.lstrip(" \t") or (not kept and line.lstrip()[:1] in "/*"), (
+                path,
+                line,
+            )
             is_open_string = kept.count("`") % 2 or kept.endswith("\\")
             assert not is_open_string, f"{path} has a string over several lines: {line}"
             removed += kept != line
     assert removed
+
+
+def test_every_file_that_a_template_names_exists():
+    package = Path(therapy.__file__).parent
+    pages = "".join(
+        path.read_text("utf-8") for path in (package.parent / "templates").rglob("*.html")
+    )
+    named = set(re.findall(r"""{% static ['"]([^'"]+)['"]""", pages))
+    assert named
+    assert [name for name in named if not (package / "static" / name).exists()] == []

@@ -108,7 +108,7 @@ def test_a_preview_is_corrected_saved_twice_and_removed(owner, signed_in):
     sent = {f.html_name: f.value() for form in (rows.management_form, *rows) for f in form}
     for _twice in range(2):
         page = browser.post(url, sent | {"form-1-kind": "holiday"}, follow=True)
-    assert "Added to the calendar: 0. There already: 2." in page.text
+    assert "0 dates added. 2 were there already." in page.text
     assert [each.reason for each in Closure.objects.all()] == ["Election Day", "Thanksgiving"]
     browser.post(reverse("calendar-clear"), {"year": 2026})
     assert not Closure.objects.exists()

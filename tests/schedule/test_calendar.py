@@ -142,9 +142,25 @@ def test_a_snow_day_that_was_made_up_stays(owner, child):
     assert Closure.objects.exists()
 
 
-def test_a_closure_entered_ahead_waits_on_today(owner, child, signed_in, monkeypatch):
+def test_a_snow_day_entered_ahead_needs_no_second_tap(owner, child, signed_in, monkeypatch):
     plans.slot(owner, [child], march(19))
     closure = enter(owner, "2026-03-19", kind="closed")
+    signed_in(owner).get(reverse("today"))
+    assert marks() == []
+    plans.set_clock(monkeypatch, march(19))
+    browser = signed_in(owner)
+    for _ in range(2):
+        page = browser.get(reverse("today")).text
+        assert "Record all as missed" not in page
+        assert marks() == [(child.given_name, "school_closed")]
+    assert reverse("absence-undo", args=[Participant.objects.get().pk]) not in page
+    browser.post(reverse("closure-remove", args=[closure.pk]), {"page": "today"}, follow=True)
+    assert marks() == []
+
+
+def test_a_named_closure_entered_ahead_waits_on_today(owner, child, signed_in, monkeypatch):
+    plans.slot(owner, [child], march(19))
+    closure = enter(owner, "2026-03-19", kind="closed", reason="Staff day")
     assert marks() == []
     plans.set_clock(monkeypatch, march(20))
     browser = signed_in(owner)

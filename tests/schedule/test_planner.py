@@ -86,6 +86,13 @@ def test_each_tap_places_a_slot_and_undo_takes_it_back(signed_in, owner):
     assert seats() == []
 
 
+def test_the_schedule_opens_at_the_first_week_with_sessions(signed_in, owner, child):
+    plans.mandate(owner, child, starts_on=march(30))
+    screen = Screen(signed_in(owner))
+    screen.tap("free 1 09:00")
+    assert "/schedule/2026-03-31/" in screen.page.text
+
+
 def test_children_seen_every_other_week_share_a_time(signed_in, owner):
     for name in ("Ana", "Bao"):
         plans.mandate(owner, build.child([owner], name), 60, "month")

@@ -12,6 +12,7 @@ from therapy.catalog.models import Activity
 from therapy.notes.signing import sign_note
 from therapy.schedule.days_off import add_closure
 from therapy.sessions.models import Participant
+from therapy.sessions.visits import record_absence
 
 
 @pytest.fixture(autouse=True)
@@ -146,3 +147,13 @@ def test_a_child_who_is_no_longer_hers_is_nowhere_on_it(owner, assistant, outsid
         page = signed_in(user).get("/").text
         assert "Leaves" not in page
         assert str(child.pk) not in page
+
+
+def test_a_missed_session_comes_before_minutes_that_are_still_to_come(owner, signed_in):
+    ana, bao = (build.child([owner], name) for name in ("Ana", "Bao"))
+    plans.mandate(owner, ana, 60, starts_on=march(16))
+    plans.mandate(owner, bao, 30, starts_on=march(16))
+    record_absence(user=owner, client=bao, on=march(17), attendance="student_absent")
+    page = signed_in(owner).get("/")
+    assert [row.mandate.client for row in page.context["owed"].shown] == [bao, ana]
+    assert "A child’s own absence is owed." in page.text

@@ -1,6 +1,7 @@
 """Changes the school calendar. A closure also marks the sessions that it cost as missed."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from datetime import date
 from typing import Any
 
@@ -15,7 +16,7 @@ from therapy.audit import services as audit
 from therapy.clients.names import fold
 from therapy.schedule.calendar import LONGEST_BREAK, SAME_YEAR
 from therapy.schedule.models import Closure, DayKind
-from therapy.schedule.occurrences import load_schedule
+from therapy.schedule.occurrences import Schedule, load_schedule
 from therapy.schedule.periods import validate_dates
 from therapy.sessions.models import Attendance, Participant
 from therapy.sessions.visits import record_absence, void_absence
@@ -102,6 +103,19 @@ def record_missed(*, user: User, closure: Closure) -> None:
             service=occurrence.slot.service,
             appointment=occurrence.appointment,
         )
+
+
+def record_snow_days(*, user: User, plan: Schedule) -> bool:
+    """Marks the sessions of a snow day that she entered ahead. Returns whether there were any.
+
+    A longer or named closure may be a holiday entered as the wrong kind, so Today asks first.
+    """
+    nameless = (each for each in plan.closures if not each.reason)
+    arrived = [each for each in nameless if each.starts_on == each.ends_on and plan.unmarked(each)]
+    for closure in arrived:
+        with suppress(ValidationError):  # Today must open, and then asks her
+            record_missed(user=user, closure=closure)
+    return bool(arrived)
 
 
 @transaction.atomic

@@ -28,6 +28,7 @@ from therapy.notes.queries import (
 from therapy.offline import release
 from therapy.reports.week.due import caseload_and_reports_due
 from therapy.schedule.calendar import SchoolCalendar
+from therapy.schedule.days_off import record_snow_days
 from therapy.schedule.occurrences import load_schedule
 from therapy.schedule.services import OTHER_REASONS
 from therapy.schedule.standings import Standing, standings
@@ -68,6 +69,8 @@ def today(request: SignedInRequest) -> HttpResponse:
     user, day = request.user, request.clinic.today()
     clients, due = caseload_and_reports_due(user, day)
     plan = load_schedule(user, day - _UNRECORDED_FOR, day, clients)
+    if record_snow_days(user=user, plan=plan):
+        plan = load_schedule(user, day - _UNRECORDED_FOR, day, clients)
     # The one that she has just marked stays in sight, so that she can undo it.
     marked = request.GET.get("marked")
     earlier = [
@@ -156,4 +159,7 @@ def _running(user: User, visits: list[Participant]) -> list[RunningSession]:
 def _owed(clients: list[Client], day: date, calendar: SchoolCalendar) -> list[Standing]:
     rows = standings(clients, day, ended_since=day - _ENDED_MANDATES_FOR, calendar=calendar)
     owing = [row for row in rows if row.behind or row.remaining]
-    return sorted(owing, key=lambda row: (-row.behind, row.period_ends_on, -row.remaining))
+    # A missed session needs her to act. One that is later this week does not.
+    return sorted(
+        owing, key=lambda row: (-row.behind, not row.missed_id, row.period_ends_on, -row.remaining)
+    )
