@@ -31,7 +31,6 @@ def test_it_holds_every_table_but_these(records, signed_in, owner):
         "therapy_backupstatus",
         "therapy_filepiece",
         "therapy_job",
-        "therapy_importprogress",
         "therapy_sharedkey",
         "therapy_submission",
         "therapy_upload",
