@@ -16,7 +16,7 @@ from django.test import Client as Browser
 from tests import build, commands, databases
 from tests.schedule import plans
 from therapy.accounts.models import Clinic, Role
-from therapy.catalog.models import Skill
+from therapy.catalog.models import Activity, Skill
 from therapy.catalog.services import load_seeds
 from therapy.config.middleware import StaticFiles
 
@@ -192,10 +192,24 @@ def shared():
     return folder
 
 
+_CATALOG_ROWS = {}
+
+
+def _restock_the_catalog():
+    """From the seeds once, then from a copy, which is ten times as quick."""
+    for model, rows in _CATALOG_ROWS.items():
+        model.objects.bulk_create(model(**row) for row in rows)
+    if not _CATALOG_ROWS:
+        load_seeds()
+        links = Activity.skills.through
+        _CATALOG_ROWS.update({model: list(model.objects.values()) for model in (Skill, Activity)})
+        _CATALOG_ROWS[links] = list(links.objects.order_by("pk").values("activity_id", "skill_id"))
+
+
 @pytest.fixture
 def clinic(db):
     if not Skill.objects.exists():  # a browser test has emptied the database
-        load_seeds()
+        _restock_the_catalog()
     return Clinic.objects.create(name="Test Clinic", time_zone="America/New_York")
 
 

@@ -165,11 +165,13 @@ def test_every_route_has_a_stated_rule():
 )
 def test_every_route_keeps_its_rule(who, request, records):
     browser = browser_of(who, request, records)
+    # The other four are refused before the server looks at who is asking.
+    methods = METHODS if who in ("owner", "visitor") else METHODS[:3]
     found = [
         f"{method} {route.name} {fault}"
         for route in routes()
         if rule_of(route)
-        for method in METHODS
+        for method in methods
         for fault in faults(who, browser, route, method, records)
     ]
     assert not found, "\n".join(found)
