@@ -9,7 +9,7 @@ import pytest
 from tests import build
 from tests.exports import moving
 from therapy.clients.models import Client
-from therapy.exports import workbook, xlsx
+from therapy.exports import workbook
 from therapy.exports.tables import Column, ExportTable
 from therapy.goals.models import Goal
 from therapy.notes.models import Note
@@ -66,12 +66,6 @@ def test_markup_and_what_a_number_would_spoil_stay_text():
     cells = written(*texts, 10**15, date(1900, 1, 1), Decimal("0.50"), True, "\a")["t"]["A"][1:]
     expected = [*texts, "1000000000000000", "1900-01-01", 0.5, True, "_x0007_"]
     assert [cell.value for cell in cells] == expected
-
-
-def test_a_sheet_that_grows_too_large_goes_on_in_another(monkeypatch):
-    monkeypatch.setattr(xlsx, "MOST_BYTES", 1)
-    book = written(*range(250))
-    assert [row[0] for name in ("t", "t 2") for row in list(book[name].values)[1:]] == [*range(250)]
 
 
 class FullDisk(io.BytesIO):

@@ -1,30 +1,36 @@
 """Writes tables as the sheets of an .xlsx workbook, working round what a sheet cannot hold."""
 
+import io
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from datetime import time
+from contextlib import contextmanager
+from datetime import date, time
+from decimal import Decimal
 from itertools import chain, count, islice
+from tempfile import TemporaryDirectory
 from typing import IO, Any
 
+from xlsxwriter import Workbook
+from xlsxwriter.exceptions import FileCreateError
+from xlsxwriter.worksheet import Worksheet
+
 from therapy.exports.tables import Column, ExportTable, cell_of
-from therapy.exports.xlsx import Book, Value, book_in, escaped
 
 MOST_ROWS = 1_048_576
 # A cell holds 32,767 units of UTF-16. The rest is room for the words that say where it goes on.
 _MOST_UNITS = 32_600
-# An escaped character takes seven units at most.
-_ALWAYS_FITS = _MOST_UNITS // 7
 _OVERFLOW = "long_text"
 _OVERFLOW_COLUMNS = [Column(name, "", "") for name in ("sheet", "row", "column", "part", "text")]
 _WIDTHS = {"id": 38, "moment": 28, "text": 22, "JSON": 30, "pseudonym": 20}
+# A spreadsheet would spoil a longer number or an earlier day, so those are text.
+_EXACT_BELOW = 10**15
+_FIRST_SAFE_DAY = date(1900, 3, 1)
 
 
 def write_workbook(file: IO[bytes], *, about: Sequence[str], tables: Iterable[ExportTable]) -> None:
-    with book_in(file, {}) as book:
-        book.add_sheet("about", [130], ([line] for line in about))
-        sheets = _Sheets(book)
+    with _book_in(file, {date: "yyyy-mm-dd"}) as book:
+        book.add_page("about", about)
         for table in tables:
-            sheets.add(table)
-        sheets.add_long_text()
+            book.add(table)
 
 
 def write_sheet(
@@ -38,55 +44,85 @@ def write_sheet(
 ) -> None:
     """A workbook of one table, for people. `formats` says how a date and a time are shown."""
     table = ExportTable(name, "", [Column(heading, "", "") for heading in headings], rows)
-    with book_in(file, formats) as book:
-        sheets = _Sheets(book, has_times=time in formats)
-        sheets.add(table, widths)
-        sheets.add_long_text()
+    with _book_in(file, formats) as book:
+        book.add(table, widths)
 
 
-class _Sheets:
-    def __init__(self, book: Book, *, has_times: bool = False) -> None:
-        self._book = book
-        self._as_is = {type(None), str, int, bool, *([time] if has_times else [])}
+@contextmanager
+def _book_in(file: IO[bytes], formats: Mapping[Any, str]) -> Iterator["_Book"]:
+    # Zipped in memory: a zip that meets a full disk prints a traceback when it is collected.
+    zipped = io.BytesIO()
+    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        workbook = Workbook(zipped, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
+        book = _Book(workbook, formats)
+        yield book
+        book.add_long_text()
+        try:
+            workbook.close()
+        except FileCreateError as error:
+            raise error.args[0] from None
+    file.write(zipped.getbuffer())
+
+
+class _Book:
+    def __init__(self, workbook: Workbook, formats: Mapping[Any, str]) -> None:
+        self._workbook = workbook
+        self._bold = workbook.add_format({"bold": True})
+        self._formats = {
+            kind: workbook.add_format({"num_format": shown}) for kind, shown in formats.items()
+        }
         self._long_text: list[Sequence[object]] = []
+
+    def add_page(self, name: str, lines: Sequence[str]) -> None:
+        sheet = self._workbook.add_worksheet(name)
+        sheet.set_column(0, 0, 130)
+        for row, line in enumerate(lines):
+            sheet.write_string(row, 0, line)
 
     def add(self, table: ExportTable, widths: Sequence[int] = ()) -> None:
         """Rows past a sheet's limit go in another, named like "taps 2"."""
         headings = [column.name for column in table.columns]
         widths = widths or [_WIDTHS.get(column.type, 12) for column in table.columns]
-        widths = [max(len(name) + 3, each) for name, each in zip(headings, widths, strict=True)]
         rows = iter(table.rows)
         for number in count(1):
             if not (first := list(islice(rows, 1))) and number > 1:
                 return
             name = f"{table.name} {number}" if number > 1 else table.name
-            its_rows = islice(chain(first, rows), MOST_ROWS - 1)
-            self._book.add_sheet(name, widths, self._cells(name, headings, its_rows), headings)
+            sheet = self._workbook.add_worksheet(name)
+            sheet.freeze_panes(1, 0)
+            for column, (heading, width) in enumerate(zip(headings, widths, strict=True)):
+                sheet.set_column(column, column, max(len(heading) + 3, width))
+                sheet.write_string(0, column, heading, self._bold)
+            for row, values in enumerate(islice(chain(first, rows), MOST_ROWS - 1), 1):
+                for column, value in enumerate(values):
+                    if value is not None and value != "":
+                        self._write(sheet, row, column, value, headings[column])
 
     def add_long_text(self) -> None:
         if self._long_text:
             self.add(ExportTable(_OVERFLOW, "", _OVERFLOW_COLUMNS, self._long_text))
 
-    def _cells(
-        self, sheet: str, headings: Sequence[str], rows: Iterable[Sequence[Any]]
-    ) -> Iterator[list[Value]]:
-        for number, row in enumerate(rows, 2):
-            cells = [each if type(each) in self._as_is else cell_of(each) for each in row]
-            for at, cell in enumerate(cells):
-                if type(cell) is str and len(cell) > _ALWAYS_FITS and not _fits(cell):
-                    first, *rest = _parts(cell)
-                    cells[at] = f"{first} [continued in the sheet {_OVERFLOW}]"
-                    place = (sheet, number, headings[at])
-                    self._long_text += [(*place, *part) for part in enumerate(rest, 2)]
-            yield cells
-
-
-def _fits(text: str) -> bool:
-    return len(escaped(text).encode("utf-16-le")) <= 2 * _MOST_UNITS
+    def _write(self, sheet: Worksheet, row: int, column: int, value: Any, heading: str) -> None:
+        """Never `sheet.write`, which takes text for a formula or a link."""
+        if type(value) not in (str, int, *self._formats):
+            value = cell_of(value)
+        if isinstance(value, bool):
+            sheet.write_boolean(row, column, value)
+        elif isinstance(value, int | float | Decimal) and abs(value) < _EXACT_BELOW:
+            sheet.write_number(row, column, value)
+        elif isinstance(value, time) or (isinstance(value, date) and value >= _FIRST_SAFE_DAY):
+            sheet.write_datetime(row, column, value, self._formats[type(value)])
+        elif value is not None:
+            text, *rest = _parts(str(value))
+            if rest:
+                text += f" [continued in the sheet {_OVERFLOW}]"
+                place = (sheet.get_name(), row + 1, heading)
+                self._long_text += [(*place, *part) for part in enumerate(rest, 2)]
+            sheet.write_string(row, column, text)
 
 
 def _parts(text: str) -> list[str]:
-    if _fits(text):
+    if len(text) <= _MOST_UNITS // 2 or len(text.encode("utf-16-le")) <= 2 * _MOST_UNITS:
         return [text]
     half = len(text) // 2
     return _parts(text[:half]) + _parts(text[half:])
