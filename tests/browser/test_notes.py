@@ -174,8 +174,13 @@ def test_a_groups_notes_share_text_and_one_signing_but_no_name(her_tablet, owner
     check_page(page, "wrap-up-group")
     assert not Participant.objects.filter(locked_at__isnull=False)
     page.get_by_label("About Zoë").fill("Shared with a peer.")
+    page.get_by_label("About Bao").fill("Cut with Cleo.")
     page.get_by_role("button", name="Sign 3 notes").tap()
+    expect(page.get_by_text("Signed: Zoë. Not signed yet: Bao, Cleo.")).to_be_in_viewport()
+    page.get_by_label("About Bao").fill("Cut on the line.")
+    page.get_by_role("button", name="Sign 2 notes").tap()
     expect(page.get_by_role("button", name="Copy as text")).to_have_count(3)
+    expect(page.get_by_text("Not signed yet:").filter(visible=True)).to_have_count(0)
     notes = Note.objects.order_by("participant__seat")
     assert [note.signature.content["sections"]["assessment"] for note in notes] == [
         "Made bookmarks.\nShared with a peer.",

@@ -157,3 +157,13 @@ def test_a_missed_session_comes_before_minutes_that_are_still_to_come(owner, sig
     page = signed_in(owner).get("/")
     assert [row.mandate.client for row in page.context["owed"].shown] == [bao, ana]
     assert "A child’s own absence is owed." in page.text
+
+
+def test_a_holiday_lists_only_the_schools_that_are_open(owner, signed_in):
+    oak, elm = (build.child([owner], name, school=name) for name in ("Oak", "Elm"))
+    plans.slot(owner, [oak], TODAY)
+    plans.slot(owner, [elm], TODAY, at=time(11))
+    add_closure(user=owner, starts_on=TODAY, kind="holiday", school="Oak")
+    page = signed_in(owner).get("/")
+    assert [each.waiting for each in page.context["planned"]] == [[elm]]
+    assert "Oak closed" in page.text

@@ -29,7 +29,7 @@ from therapy.offline import release
 from therapy.reports.week.due import caseload_and_reports_due
 from therapy.schedule.calendar import SchoolCalendar
 from therapy.schedule.days_off import record_snow_days
-from therapy.schedule.occurrences import load_schedule
+from therapy.schedule.occurrences import Occurrence, load_schedule
 from therapy.schedule.services import OTHER_REASONS
 from therapy.schedule.standings import Standing, standings
 from therapy.sessions.clock import is_forgotten
@@ -95,7 +95,7 @@ def today(request: SignedInRequest) -> HttpResponse:
             (each, count) for each in plan.closures if (count := len(plan.unmarked(each)))
         ],
         "may_close": any(each.waiting for each in plan.on(day)),
-        "planned": plan.on(day),
+        "planned": [each for each in plan.on(day) if not _is_holiday(each)],
         "unplanned": [
             visit
             for visit in plan.unplanned
@@ -118,6 +118,10 @@ def today(request: SignedInRequest) -> HttpResponse:
     signed = (note.participant.client for note in to_cosign)
     audit.record_list(user, "today.view", [*clients, *archived_since, *signed])
     return release.stamped(render(request, "today/today.html", context))
+
+
+def _is_holiday(session: Occurrence) -> bool:
+    return session.is_closed and not any(s.closure and s.closure.is_owed for s in session.seats)
 
 
 def _capped(whole: str | None, name: str, rows: list[Any], most: int = _SHOWN) -> CappedList:

@@ -65,6 +65,8 @@ def handover(request: SignedInRequest, user_id: UUID) -> HttpResponse:
                 "%(count)s children handed over to %(successor)s.",
                 count,
             )
+            if form.cleaned_data["until"]:
+                done = _("%(successor)s is now covering. The details are below.")
             messages.success(request, done % {"count": count, **form.cleaned_data})
             return redirect("user", member.pk)
     shown = member.clients.values_list("pk", flat=True)
