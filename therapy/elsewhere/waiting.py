@@ -76,7 +76,7 @@ def visits_to_enter(user: User) -> QuerySet[Any]:
     is_final = (_IS_SIGNED & Q(note__awaits_cosign=False)) | Q(current__gt=_NOT_MISSED)
     is_new = Q(_STANDS, is_final, was_entered=False)
     has_changed = Q(entered_as__lt=F("current")) | Q(entered_as__gt=F("current"))
-    visits = tickable_visits(user).annotate(
+    visits: QuerySet[Any] = tickable_visits(user).annotate(
         author=Coalesce("note__signature__user", "session__therapist")
     )
     return visits.filter(is_new | has_changed, _is_hers(user))
