@@ -7,7 +7,7 @@ from django.utils import timezone
 from tests.schedule.plans import TODAY, set_clock
 from therapy.clients.views import child
 from therapy.reports.week import due
-from therapy.schedule import standings
+from therapy.schedule import occurrences, standings
 from therapy.today import views as today
 
 
@@ -17,6 +17,8 @@ def test_a_kept_query_is_the_same_as_a_new_one_a_day_later(owner, monkeypatch):
         (due._caseload, owner.pk),
         (due._periods, owner.pk, TODAY),
         (standings._summed, TODAY, TODAY),
+        (occurrences._slots, owner.pk, TODAY, TODAY),
+        (occurrences._recorded, owner.pk, TODAY, TODAY),
         (child._visits, owner.pk),
         (child._places, owner.pk, True),
         (child._results_until, TODAY),

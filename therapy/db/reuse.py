@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import lru_cache, wraps
+from threading import get_ident
 from typing import Any, ParamSpec, TypeVar
 
 from django.db import models
@@ -16,11 +17,15 @@ _KEPT = 64
 
 def built_once(build: Callable[_Arguments, _Query]) -> Callable[_Arguments, _Query]:
     """The query may depend only on its arguments, which are ids and dates, and on `Present`."""
-    kept: Any = lru_cache(_KEPT)(build)
+
+    # Each thread has its own, because compiling a query changes its subqueries for a moment.
+    @lru_cache(_KEPT)
+    def kept(_thread: int, *arguments: Any, **named: Any) -> Any:
+        return build(*arguments, **named)
 
     @wraps(build)
     def fresh(*arguments: _Arguments.args, **named: _Arguments.kwargs) -> _Query:
-        query: _Query = kept(*arguments, **named).all()
+        query: _Query = kept(get_ident(), *arguments, **named).all()
         return query
 
     return fresh

@@ -36,11 +36,9 @@ def suggestion_for(client: Client, activity: Activity) -> Suggestion:
     played = counted_results(until=date.max).filter(
         participant__client=client, activity=activity, counter=FIRST_TRY
     )
-    # Results of earlier releases do not say how their game ended.
-    stopped = SavedGame.objects.filter(pk=OuterRef("game_id"), snapshot__ended_early=True)
     latest = played.exclude(game_id=None).select_related(None).reverse()
-    latest = latest.annotate(was_stopped=Exists(stopped))
-    method, results = _by_one_method(list(latest[:_MOST_GAMES])[::-1], chosen)
+    rows = latest.values_list("pk", "participant_id", "settings", "successes", "trials", named=True)
+    method, results = _by_one_method(list(rows[:_MOST_GAMES])[::-1], chosen)
     how = {"how": method_phrase(method)}
     if not results:
         return Suggestion(_("No games %(how)s yet, so there is nothing to suggest from.") % how)
@@ -61,8 +59,11 @@ def suggestion_for(client: Client, activity: Activity) -> Suggestion:
 
 def _finished_games_agree(results: list[Any], advice: Advice, rungs: int) -> bool:
     """An unfinished game can show that a level is too hard, but never that it is too easy."""
-    finished = [each for each in results if not (each.was_stopped or is_unfinished(each))]
-    totals = _level_totals(finished)
+    # Results of earlier releases do not say how their game ended.
+    stopped = SavedGame.objects.filter(pk=OuterRef("game_id"), snapshot__ended_early=True)
+    others = Result.objects.filter(~Exists(stopped), pk__in=[each.pk for each in results])
+    finished = {each.pk for each in others.only("measures") if not is_unfinished(each)}
+    totals = _level_totals([each for each in results if each.pk in finished])
     return (
         bool(totals)
         and (own := advise(totals, rungs)).why == advice.why
@@ -70,7 +71,7 @@ def _finished_games_agree(results: list[Any], advice: Advice, rungs: int) -> boo
     )
 
 
-def _by_one_method(results: Sequence[Result], chosen: str) -> tuple[str, list[Result]]:
+def _by_one_method(results: Sequence[Any], chosen: str) -> tuple[str, list[Any]]:
     """For a child who may drag or tap, whichever they did last."""
     methods = [each.settings.get("access", Method.TOUCH) for each in results]
     if chosen in (Method.TOUCH, Method.DRAG):
@@ -81,7 +82,7 @@ def _by_one_method(results: Sequence[Result], chosen: str) -> tuple[str, list[Re
     return chosen, [each for each, method in zip(results, methods, strict=True) if method == chosen]
 
 
-def _level_totals(results: list[Result]) -> list[LevelTotals]:
+def _level_totals(results: list[Any]) -> list[LevelTotals]:
     totals = []
     for _visit, games in groupby(results, lambda each: each.participant_id):
         by_level: dict[int, tuple[int, int]] = {}

@@ -16,6 +16,7 @@ from django.utils import timezone
 from therapy.accounts.models import User
 from therapy.clients.models import Client
 from therapy.clients.names import fold
+from therapy.db.reuse import built_once
 from therapy.schedule.calendar import SchoolCalendar, is_summer_school
 from therapy.schedule.models import Closure, DayKind, Repeat, Slot, SlotChange
 from therapy.sessions.models import Appointment, Participant, Service, Session
@@ -102,7 +103,7 @@ class Occurrence:
     def end(self) -> datetime:
         return self.start + timedelta(minutes=self.minutes)
 
-    @property
+    @cached_property
     def is_over(self) -> bool:
         """By the clinic's clock, which is the active time zone of a request."""
         return self.end <= timezone.make_naive(timezone.now())
@@ -204,7 +205,8 @@ def find_occurrence(user: User, slot_id: UUID, planned_on: date) -> Occurrence |
     return next((o for o in found if (o.slot.pk, o.planned_on) == (slot_id, planned_on)), None)
 
 
-def _slots(user: User, start: date, end: date) -> QuerySet[Any]:
+@built_once
+def _slots(user: UUID, start: date, end: date) -> QuerySet[Any]:
     """A row for each `child` of a slot, and each `change` to it that touches the period."""
     touching = Q(changes__planned_on__range=(start, end)) | Q(changes__date__range=(start, end))
     not_over = Q(ends_on__gte=start) | (Q(ends_on=None) & ~Q(repeat=Repeat.ONCE))
@@ -225,7 +227,7 @@ def _lay_out(
 ) -> list[Occurrence]:
     changes: dict[UUID, dict[date, SlotChange]] = defaultdict(dict)
     members: dict[Slot, list[Client]] = defaultdict(list)
-    for slot in _slots(user, start, end):
+    for slot in _slots(user.pk, start, end):
         if stored := getattr(slot, "change", None):
             changes[slot.pk][stored.planned_on] = stored
         if (child := children.get(slot.child)) and child not in members[slot]:
@@ -254,7 +256,7 @@ def _closing(
 
 def _visits(user: User, start: date, end: date, children: dict[UUID, Client]) -> list[Participant]:
     """Hers in the period, and anyone's for her children's appointments in it."""
-    visits = list(_recorded(user, start, end))
+    visits = list(_recorded(user.pk, start, end))
     if others := {visit.client_id for visit in visits} - children.keys():
         children = children | Client.objects.visible_to(user).in_bulk(others)
     for visit in (visits := [visit for visit in visits if visit.client_id in children]):
@@ -262,7 +264,8 @@ def _visits(user: User, start: date, end: date, children: dict[UUID, Client]) ->
     return visits
 
 
-def _recorded(user: User, start: date, end: date) -> QuerySet[Participant]:
+@built_once
+def _recorded(user: UUID, start: date, end: date) -> QuerySet[Participant]:
     counted = Participant.objects.counted()
     hers = Participant.objects.filter(session__therapist=user, session__date__range=(start, end))
     planned = counted.visible_to(user).filter(planned_on__range=(start, end))

@@ -46,6 +46,10 @@ def pages(kept, scratch, options):
             yield f"{name}: over {TIMES_THE_FLOOR[name]} times the floor"
         if growth > MOST_GROWTH:
             yield f"{name}: over {MOST_GROWTH} times its cost at one year"
+    for size, each in found.items():
+        early, late = (each[f"Moves {moves}"] for moves in ("1 to 100", "901 to 1,000"))
+        if late[0] / late[1] > MOST_GROWTH * early[0] / early[1]:
+            yield f"A late move costs more than an early one, with {size}"
     print(f"{'Floor of a page':20}", *(f"{each['Today'][1]:7.1f}{'':7}" for each in found.values()))
 
 

@@ -54,7 +54,8 @@ def to_enter(request: SignedInRequest) -> HttpResponse:
     # What came back after it was entered is wrong over there now, so it comes first.
     order = ("-was_entered", *_ORDERS[by], "pk")
     ids = waiting.visits_to_enter(user).order_by(*order).values_list("pk", flat=True)
-    page = Paginator(ids, _PER_PAGE).get_page(request.GET.get("page"))
+    # As a list, or counting them would search all her visits a second time.
+    page = Paginator(list(ids), _PER_PAGE).get_page(request.GET.get("page"))
     shown: Any = waiting.tickable_visits(user).filter(pk__in=list(page)).order_by(*order)
     visits = facts_of(shown)
     all_reports = waiting.reports_to_enter(user).select_related("client").defer("wording")
