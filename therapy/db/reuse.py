@@ -3,29 +3,29 @@
 from collections.abc import Callable
 from functools import lru_cache, wraps
 from threading import get_ident
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, TypeVar, TypeVarTuple
 
 from django.db import models
 from django.utils import timezone
 
 from therapy.db import plain
 
-_Arguments = ParamSpec("_Arguments")
+_Arguments = TypeVarTuple("_Arguments")
 _Query = TypeVar("_Query", bound="models.QuerySet[Any, Any]")
 _KEPT = 64
 
 
-def built_once(build: Callable[_Arguments, _Query]) -> Callable[_Arguments, _Query]:
+def built_once(build: Callable[[*_Arguments], _Query]) -> Callable[[*_Arguments], _Query]:
     """The query may depend only on its arguments, which are ids and dates, and on `Present`."""
 
     # Each thread has its own, because compiling a query changes its subqueries for a moment.
     @lru_cache(_KEPT)
-    def kept(_thread: int, *arguments: Any, **named: Any) -> Any:
-        return build(*arguments, **named)
+    def kept(_thread: int, *arguments: Any) -> Any:
+        return build(*arguments)
 
     @wraps(build)
-    def fresh(*arguments: _Arguments.args, **named: _Arguments.kwargs) -> _Query:
-        query: _Query = kept(get_ident(), *arguments, **named).all()
+    def fresh(*arguments: *_Arguments) -> _Query:
+        query: _Query = kept(get_ident(), *arguments).all()
         return query
 
     return fresh

@@ -97,19 +97,20 @@ def _goals() -> QuerySet[Any]:
 
 def _care_team(user: User, client_id: UUID) -> list[Any]:
     """Each place on it, with the child and any running session. Empty if she is not on it."""
-    places = list(_places(user.pk, covers=False).filter(client=client_id))
+    places = list(_places(user.pk, False).filter(client=client_id))
     # A colleague may be covering for someone who has since left the team.
-    return places or list(_places(user.pk, covers=True).filter(client=client_id))
+    return places or list(_places(user.pk, True).filter(client=client_id))
 
 
 @built_once
 def _places(user: UUID, covers: bool) -> QuerySet[Any]:
-    places: QuerySet[Any] = (
-        Cover.objects.current() if covers else Client.care_team.through.objects.all()
-    )
+    team: QuerySet[Any] = Client.care_team.through.objects.all()
+    places = Cover.objects.current() if covers else team
     running = Participant.objects.running().filter(client=OuterRef("client")).in_order().reverse()
     hers = places.filter(client__in=VisibleIds(user)).select_related("client", "user")
-    return hers.annotate(running_id=Subquery(running.values("session")[:1], UUIDField()))
+    running_id = Subquery(running.values("session")[:1], UUIDField())
+    found: QuerySet[Any] = hers.annotate(running_id=running_id)
+    return found
 
 
 def _results(client: Client, active: list[Goal], since: date, today: date) -> list[Result]:
