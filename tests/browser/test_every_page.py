@@ -9,6 +9,7 @@ from tests.config.routes import records_of, routes
 from tests.play.tables import set_up_url
 from therapy.accounts.models import Role, User
 from therapy.clients.services import set_archived
+from therapy.jobs.models import Job
 
 NOT_PAGES = {"health", "in-use", "offline-day", "session-state", "play-lock"}
 # These lead elsewhere from here. Each is opened in the course of its own flow.
@@ -40,6 +41,10 @@ def test_every_page_suits_axe_zoom_and_the_keyboard(sign_in, owner, child, goal,
     records = records_of(owner, child, goal, visit)
     records["child-erase.child_id"] = gone = build.child([owner], "Bao")
     set_archived(user=owner, client=gone, archived=True)
+    # The usual job leads on to its result. This one has a file, and so a page of its own.
+    records["job.job_id"] = Job.objects.create(
+        user=owner, role=owner.role, state="done", title="Export", file_name="a.csv", back_url="/"
+    )
     page = sign_in(owner)
     page.add_init_script(AXE)
 
@@ -57,8 +62,9 @@ def test_every_page_suits_axe_zoom_and_the_keyboard(sign_in, owner, child, goal,
         # Only someone with no PIN is asked to choose one.
         pin_hash = "" if route.name == "choose-pin" else owner.pin_hash
         User.objects.filter(pk=owner.pk).update(pin_hash=pin_hash)
-        assert page.goto(url).status == 200, route.name
-        assert url in page.url, route.name
+        if (status := page.goto(url).status) != 200 or url not in page.url:
+            found.append(f"{route.name} answers {status} at {page.url}")
+            continue
         if route.name == "session":
             page.wait_for_selector(".log-card")
         found += [f"{route.name} {fault}" for fault in faults_of(page)]

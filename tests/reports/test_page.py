@@ -85,7 +85,8 @@ def test_a_preset_leads_to_its_dates(owner, child, clinic, url, signed_in):
     build.past_visit(owner, child, START)
     response = signed_in(owner).get(url, {"preset": "everything", "notes": "on", "end": "bad"})
     query = f"kind=progress&edition=family&start={START}&end={clinic.today()}&notes=on"
-    assert response.url == f"{url}?{query}"
+    path, given = response.url.split("?")
+    assert (path, sorted(given.split("&"))) == (url, sorted(query.split("&")))
 
 
 @pytest.mark.parametrize(
