@@ -50,8 +50,8 @@ class HasStrangers(BadFile):
 class PlanChanged(Exception):
     """The records changed after the preview, so the import would do something else."""
 
-    def __init__(self, begun: object = None) -> None:
-        self.is_begun = bool(begun)
+    def __init__(self, is_begun: bool) -> None:
+        self.is_begun = is_begun
 
 
 def quoted(cell: str) -> str:

@@ -197,7 +197,7 @@ def store(
     left, tries = plan.parts, 0
     done: set[UUID] = set()
     if plan.writes and previewed not in (None, plan.fingerprint):
-        raise PlanChanged
+        raise PlanChanged(storing.is_begun)
     while left:
         stored = 0
         for parts in in_turns(left, _("Saving")):
@@ -212,18 +212,18 @@ def store(
         done.discard(left[stored].client_id)
         expected, tries = _fingerprint(left[stored:]), 1 if stored else tries + 1
         if tries == _TRIES:
-            raise PlanChanged(agreed.source)
+            raise PlanChanged(storing.is_begun)
         try:
             plan = storing.plan(make_plan)
         except (BadFile, OrderUnknown, Unanswered) as error:
             if agreed.source:
-                raise PlanChanged(agreed.source) from error
+                raise PlanChanged(storing.is_begun) from error
             raise
         left = [part for part in plan.parts if part.client_id not in done]
         if not agreed.source and previewed is None:
             agreed = plan
         elif _fingerprint(left) != expected:
-            raise PlanChanged(agreed.source)
+            raise PlanChanged(storing.is_begun)
     storing.finish()
     return agreed
 
@@ -238,6 +238,10 @@ class _Storing:
         self._kept = Import.objects.filter(at__gte=timezone.now() - KEPT_FOR)
         self.source, self._answers = self._kept.filter(**same).first() or new, sheet.answers
 
+    @property
+    def is_begun(self) -> bool:
+        return not self.source._state.adding
+
     def plan(self, make_plan: Callable[[], _Plan]) -> _Plan:
         self._seen = AuditEvent.objects.aggregate(last=Max("sequence"))["last"] or 0
         self._changed: set[UUID | None] = set()
@@ -249,12 +253,12 @@ class _Storing:
         with giving_way(), transaction.atomic():
             if self._is_outdated(plan, parts):
                 return False
-            if source._state.adding:
+            if not self.is_begun:
                 Import.objects.exclude(pk__in=self._kept).delete()
             else:
                 source.refresh_from_db(fields=["counts", "unfinished", "undone_at"])
                 if source.undone_at:
-                    raise PlanChanged(source)
+                    raise PlanChanged(is_begun=True)
             source.counts = Counter(source.counts) + turn.counts
             source.answers |= self._answers.worth_keeping
             source.unfinished = "" if is_last else source.unfinished
@@ -264,7 +268,7 @@ class _Storing:
 
     def finish(self) -> None:
         """For an unfinished import of which nothing is left to store."""
-        if not self.source._state.adding:
+        if self.is_begun:
             Import.objects.filter(pk=self.source.pk).update(unfinished="")
 
     def _is_outdated(self, plan: Plan, parts: list[Part]) -> bool:

@@ -39,7 +39,7 @@ def plan_goals(plan: UndoPlan, staying: dict[UUID, int]) -> set[UUID]:
         event.goal
         for client_id in children
         for event in plan.since[client_id]
-        if event.action.startswith("goal.") and event.action not in ("goal.view", "goal.add")
+        if event.action.startswith("goal.") and event.action != "goal.add"
     }
     photographed = WorkSample.objects.filter(participant__client__in=children)
     edited.update(map(str, photographed.values_list("goal", flat=True)))

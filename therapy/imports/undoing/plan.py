@@ -11,6 +11,9 @@ from therapy.audit.models import AuditEvent
 from therapy.clients.models import Client
 from therapy.imports.models import Import, ImportedChild
 
+# Left unread, since there are many of them and undoing is planned under the write lock.
+_NO_WORK = ("import.undo", "visit.taps", "client.view", "goal.view", "session.view")
+
 
 @dataclass(frozen=True, eq=False)
 class Step:
@@ -45,9 +48,13 @@ class UndoPlan:
     def since(self) -> defaultdict[Any, set[Event]]:
         """By child, what the audit trail has after the child's turn in the import."""
         entries: dict[Any, int] = {each.client_id: each.entry for each in self.children}
-        events = AuditEvent.objects.filter(client_id__in=entries).order_by()
-        rows = events.exclude(action__in=("import.undo", "visit.taps")).values_list(
-            "client_id", "sequence", "action", "user", "detail"
+        events = AuditEvent.objects.filter(
+            client_id__in=entries, sequence__gt=min(entries.values())
+        )
+        rows = (
+            events.exclude(action__in=_NO_WORK)
+            .order_by()
+            .values_list("client_id", "sequence", "action", "user", "detail")
         )
         since = defaultdict(set)
         for client_id, entry, action, user_id, detail in rows:

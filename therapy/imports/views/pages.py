@@ -35,8 +35,9 @@ def send(request: SignedInRequest, outcome: Page | Done) -> HttpResponse:
     if isinstance(outcome, Done):
         messages.success(request, mark_safe(outcome.html))
         return redirect("caseload")
-    unfinished = imports_of(request.user).filter(user=request.user).exclude(unfinished="")
-    return render(request, outcome.template, {**outcome.context, "unfinished": unfinished.first()})
+    latest = imports_of(request.user).filter(user=request.user).first()
+    unfinished = latest if latest and latest.unfinished else None
+    return render(request, outcome.template, {**outcome.context, "unfinished": unfinished})
 
 
 def start(

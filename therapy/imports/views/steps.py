@@ -152,7 +152,7 @@ class ImportStep(ABC):
                 return self.finish(*self.store(str(self.form["previewed"])))
             except PlanChanged as error:
                 self.notice = (
-                    _("The records changed during the import, so it stopped. This is what is left.")
+                    _("The import stopped part of the way. This is what is left of it.")
                     if error.is_begun
                     else _(
                         "Not imported yet: the records changed after your preview. Check it again."

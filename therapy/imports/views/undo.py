@@ -1,4 +1,4 @@
-"""The page that undoes an import. For a large one, the check and the undoing are jobs."""
+"""The page that undoes an import."""
 
 from uuid import UUID
 
@@ -19,7 +19,8 @@ from therapy.imports.views.pages import Done, Page
 from therapy.jobs.models import Job
 
 _KEPT_SHOWN = 200
-_QUICK_WEIGHT = 30_000
+# About 6,000 results. Past it, the check and the undoing are jobs.
+_QUICK_WEIGHT = 20_000
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
