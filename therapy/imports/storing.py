@@ -4,10 +4,12 @@ Every tap waits while a transaction writes. So the whole file is planned first, 
 then stored in turns: short transactions, each of a few whole children.
 """
 
+import gc
 import hashlib
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import cached_property
@@ -228,6 +230,16 @@ def store(
     return agreed
 
 
+@contextmanager
+def _no_collecting() -> Iterator[None]:
+    """One pass of the garbage collector over a large plan takes longer than several turns."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
 class _Storing:
     def __init__(self, new: Import, sheet: Sheet) -> None:
         digest = hashlib.sha256()
@@ -250,7 +262,7 @@ class _Storing:
     def take(self, turn: Turn, plan: Plan, parts: list[Part], *, is_last: bool) -> bool:
         """False, with nothing stored, if the records have moved on."""
         source = self.source
-        with giving_way(), transaction.atomic():
+        with _no_collecting(), giving_way(), transaction.atomic():
             if self._is_outdated(plan, parts):
                 return False
             if not self.is_begun:

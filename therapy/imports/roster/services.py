@@ -34,7 +34,8 @@ def import_roster(
     """Stores the sheet, and puts `therapist` on each child's care team."""
     source = Import(kind=ImportKind.ROSTER, user=user, therapist=therapist)
     plan = partial(plan_import, sheet, user=user, therapist=therapist, order=order, chosen=chosen)
-    return store(source, sheet, plan, partial(_prepare, therapist), previewed)
+    stored: RosterChanges = store(source, sheet, plan, partial(_prepare, therapist), previewed)
+    return stored
 
 
 def _prepare(therapist: User | None, turn: Turn, plan: RosterChanges, items: list[Any]) -> None:

@@ -241,11 +241,11 @@ def _run(request: SignedInRequest, importer: type[ImportStep]) -> HttpResponse:
             return pages.send(
                 request, _first_page(importer, user, _problems(error) | {"form": source})
             )
-        form = QueryDict(mutable=True)
-        form["upload"] = uploads.keep(file, user=user, kind=importer.url_name)
+        ticket = uploads.keep(file, user=user, kind=importer.url_name)
         if isinstance(file, Table) and _cells_in(file) <= _QUICK_CELLS:
-            return pages.send(request, _outcome(importer, user, form))
-        form["is_large"], same_as = "1", importer.url_name + hashlib.sha256(data).hexdigest()
+            return pages.send(request, _outcome(importer, user, QueryDict(f"upload={ticket}")))
+        form = QueryDict(f"upload={ticket}&is_large=1")
+        same_as = importer.url_name + hashlib.sha256(data).hexdigest()
     title = importer.title if _is_import(form) else _("Check a file before importing")
     path = f"{importer.__module__}.{importer.__name__}"
     return pages.start(request, work, title, same_as, importer=path, form=form.urlencode())
