@@ -19,6 +19,10 @@ from tests.browser.checks import LANDSCAPE, PORTRAIT, find_chromium
 from tests.commands import COMMAND, deftdeck, environment
 
 FOLDER = Path(__file__).resolve().parents[2] / "docs" / "pictures"
+GOAL = (
+    "{name} will fasten five shirt buttons with no more than 2 verbal cues "
+    "in 4 of 5 trials across 3 consecutive sessions. Baseline: 1 of 5 trials."
+)
 
 
 def save_side_by_side(pictures, name, height):
@@ -58,6 +62,22 @@ def planning(page):
     page.locator(".rows a.main").first.tap()
     page.wait_for_selector(".goal-cards")
     yield shot(page)
+
+
+def pasting(page):
+    page.get_by_role("link", name="Write a goal").first.tap()
+    page.set_viewport_size(LANDSCAPE)
+    name = page.locator("h1").inner_text().split()[-1]
+    page.fill("[name=paste]", GOAL.format(name=name))
+    page.get_by_role("button", name="Add this goal").wait_for()
+    yield shot(page)
+
+
+def placing(page):
+    page.goto("/schedule/plan/")
+    page.wait_for_selector("button.free")
+    yield shot(page)
+    page.set_viewport_size(PORTRAIT)
 
 
 def wrapping_up(page):
@@ -108,6 +128,8 @@ def main(scratch):
             page = browser.new_page(viewport=PORTRAIT, has_touch=True, base_url=address)
             sign_in(page)
             save_side_by_side(list(planning(page)), "today.jpg", 800)
+            save_side_by_side(list(pasting(page)), "goal.png", 820)
+            save_side_by_side(list(placing(page)), "planner.png", 820)
             save_side_by_side(list(wrapping_up(page)), "note.jpg", 800)
             save_side_by_side(list(logging_and_playing(page)), "tablet.jpg", 700)
         finally:
