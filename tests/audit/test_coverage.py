@@ -5,6 +5,7 @@ import html
 import re
 from copy import deepcopy
 from datetime import timedelta
+from functools import partial
 from io import BytesIO
 from pathlib import Path
 from zipfile import ZipFile
@@ -15,6 +16,7 @@ import therapy
 from tests import build
 from tests.audit.records import undone
 from tests.config.routes import records_of, routes
+from tests.jobs.fetching import downloaded
 from tests.reports.week import making as week
 from tests.schedule import plans
 from therapy.audit.actions import WORDS, words_for
@@ -83,9 +85,9 @@ def test_no_response_shows_a_child_without_an_entry(signed_in, owner, admin, mon
     )
     assert shown == [child]
     gaps += [f"child mode get play-board: {silent}"] if silent else []
-    shown, silent = unrecorded(signed_in(admin), children, "get", "/clinic/audit/trail.csv")
-    assert shown == list(children)
-    gaps += [f"admin get audit-export: {silent}"] if silent else []
+    admins = signed_in(admin)
+    admins.export = partial(downloaded, admins)
+    assert unrecorded(admins, children, "export", "/clinic/audit/export/") == (list(children), [])
     assert showing >= {"today", "caseload", "session-state", "report-pdf", "minutes"}
     assert not gaps, "\n".join(gaps)
 

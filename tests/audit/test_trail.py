@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from tests import build
 from tests.audit.records import rows
+from tests.jobs.fetching import made
 from therapy.audit import queries
 from therapy.audit import services as audit
 from therapy.audit.digests import digest_of
@@ -53,20 +54,19 @@ def test_a_bad_filter_is_explained_and_shows_nothing(admins, child):
         ({"child": "nobody"}, "names no child"),
         ({"user": "nobody"}, "valid"),
     ):
-        for url in (TRAIL, f"{TRAIL}trail.csv"):
-            page = admins.get(url, query)
+        for page in (admins.get(TRAIL, query), admins.post(f"{TRAIL}export/", query_params=query)):
             assert page.status_code == 400 and words in page.text and "Zoë" not in page.text
     assert admins.get(TRAIL, {"before": "9" * 40}).status_code == 200
 
 
 def test_pages_neither_skip_nor_repeat_entries_of_one_moment(admins, owner, child):
-    made = audit.record_each(owner, "report.print", [(child.pk, {})] * 120)
+    events = audit.record_each(owner, "report.print", [(child.pk, {})] * 120)
     seen, query = [], {"kind": "print"}
     while query.get("before", True):
         page = admins.get(TRAIL, query).context
         seen += [line.event.sequence for line in page["lines"]]
         query["before"] = page["older"]
-    assert seen == [each.sequence for each in reversed(made)]
+    assert seen == [each.sequence for each in reversed(events)]
 
 
 def test_the_export_is_whole_safe_recorded_and_checkable_by_itself(admins, owner, monkeypatch):
@@ -74,10 +74,7 @@ def test_the_export_is_whole_safe_recorded_and_checkable_by_itself(admins, owner
     children = [build.child([owner], name) for name in ("=HYPERLINK(1)", "Zoë")]
     audit.record_each(owner, "client.view", [(children[1].pk, {})] * 3)
     audit.record_list(owner, "today.view", children)
-    response = admins.get(f"{TRAIL}trail.csv")
-    audit.record(owner, "user.sign_out")
-    assert response.streaming
-    lines = list(csv.DictReader(response.getvalue().decode("utf-8-sig").splitlines()))
+    lines = list(csv.DictReader(made(admins, f"{TRAIL}export/").decode("utf-8-sig").splitlines()))
     assert [int(line["sequence"]) for line in lines] == list(range(1, 8))
     assert [line["child"] for line in lines[:2]] == ["'=HYPERLINK(1)", "Zoë"]
     assert set(lines[5]["listed_client_ids"].split()) == {str(each.pk) for each in children}
@@ -86,6 +83,8 @@ def test_the_export_is_whole_safe_recorded_and_checkable_by_itself(admins, owner
         ids = [line["at"], line["user_id"] or None, line["action"], line["client_id"] or None]
         rest = [line["listing"], json.loads(line["detail"]), line["previous_digest"]]
         assert digest_of([int(line["sequence"]), *ids, *rest]) == line["digest"]
+    only_hers = made(admins, f"{TRAIL}export/?child={children[1].pk}&kind=view").decode()
+    assert (only_hers.count("Zoë"), only_hers.count("\n"), only_hers[0]) == (3, 4, "\ufeff")
 
 
 def test_who_saw_a_child_counts_lists_backups_and_refusals(admins, owner, outsider, admin):

@@ -9,6 +9,8 @@ from tests import build
 from tests.audit.records import DAY, signed
 from tests.commands import deftdeck
 from therapy.cli import main
+from therapy.verify import sqlite_file
+from therapy.verify.run import verify
 from therapy.verify.sqlite_file import check_file
 
 pytestmark = pytest.mark.sqlite_only
@@ -40,6 +42,17 @@ def test_it_exits_0_and_then_1_and_changes_nothing(database):
     )
     assert "of 2025-03-04: The signed note was changed" in damaged.stdout
     assert "Zoë" not in damaged.stdout and database.read_bytes() == before
+
+
+def test_the_slow_reads_are_of_a_copy_so_that_no_tap_waits(database, monkeypatch):
+    def file_of(opened):
+        return opened.execute("PRAGMA database_list").fetchone()[2]
+
+    read = set()
+    verify(progress=lambda run: read.add(file_of(connection.connection)))
+    monkeypatch.setattr(sqlite_file, "check_connection", lambda opened: read.add(file_of(opened)))
+    check_file(database)
+    assert read == {""} != {file_of(connection.connection)}
 
 
 def test_a_corrupt_file_is_damage_and_is_left_as_it_is(database, capsys):

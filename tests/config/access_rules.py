@@ -85,10 +85,10 @@ _TABLE = {
         report-finalize-one""",
     (AUTHOR_OR_ADMIN, "GET POST"): "activity-edit skill-edit",
     (AUTHOR_OR_ADMIN, "POST"): "activity-retire activity-restore skill-retire skill-restore",
-    (ADMINS, "GET"): "audit audit-export",
+    (ADMINS, "GET"): "audit",
     (ADMINS, "GET POST"): """clinic clinic-settings user-add audit-check audit-children
         backup-download backup-place backup-sheet""",
-    (ADMINS, "POST"): "absence-rule",
+    (ADMINS, "POST"): "absence-rule audit-export",
     (ADMINS_UNSEEN, "GET"): "audit-child",
     (ADMINS_UNSEEN, "GET POST"): "user user-caseload user-handover child-erase",
     (ADMINS_UNSEEN, "POST"): """user-disable user-enable user-unlock user-reset-password

@@ -19,7 +19,7 @@ from tests.schedule import plans
 from therapy.audit.models import AuditEvent
 from therapy.clients.models import Client
 from therapy.clients.services import edit_client, set_archived
-from therapy.erasure.reach import reachable_models, rows_about
+from therapy.erasure.reach import links_to, rows_about
 from therapy.erasure.services import erase_child
 from therapy.goals.services import add_phase
 from therapy.notes.models import Note
@@ -99,6 +99,15 @@ def fill_record(owner, assistant, peer):
     week.period(owner)
     owner.phrases.create(text=f"{NAME} was cheerful.")
     return client, goal
+
+
+def reachable_models():
+    found, waiting = set(), [Client, Session, SavedGame, Slot]
+    while waiting:
+        if (model := waiting.pop()) not in found:
+            found.add(model)
+            waiting += [link.model for link in links_to(model, optional=False)]
+    return found
 
 
 def test_no_model_is_forgotten():

@@ -21,6 +21,7 @@ from therapy.erasure.services import erase_child
 from therapy.jobs import files, running, services
 from therapy.jobs.models import FilePiece, Job
 from therapy.jobs.progress import report
+from therapy.sessions.models import WorkSample
 from therapy.sessions.samples import remove_sample
 
 ERRORS = {
@@ -146,6 +147,26 @@ def test_deleting_a_photo_clears_that_childs_files(owner, outsider, visit, goal)
     remove_sample(user=owner, participant_id=visit.pk, sample_id=sample.pk)
     assert "photo" in now(hers).message
     assert FilePiece.objects.get().job == theirs
+
+
+def remove_photo_meanwhile(job, *, is_before_saving):
+    sample = WorkSample.objects.get()
+    steps = [
+        lambda: make_file(job),
+        lambda: remove_sample(
+            user=job.user, participant_id=sample.participant_id, sample_id=sample.pk
+        ),
+    ]
+    for step in reversed(steps) if is_before_saving else steps:
+        step()
+
+
+@pytest.mark.parametrize("is_before_saving", [True, False])
+def test_a_file_being_made_keeps_no_deleted_photo(owner, visit, goal, is_before_saving):
+    build.sample(visit, goal=goal)
+    job = start(owner, remove_photo_meanwhile, is_before_saving=is_before_saving)
+    assert "photo" in job.message and not job.file_url and not FilePiece.objects.exists()
+    assert start(owner).file_url
 
 
 def die(job):

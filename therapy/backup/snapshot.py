@@ -10,9 +10,7 @@ from django.db import connection, connections
 from django.db.backends.base.base import BaseDatabaseWrapper
 
 from therapy.backup.errors import Trouble, trouble_behind
-
-# SQLite's temporary database. Its file has no name, so a killed process leaves nothing behind.
-_NAMELESS = "file:"
+from therapy.db.pages import NAMELESS, copy_pages
 
 
 @contextmanager
@@ -47,15 +45,12 @@ def sqlite_file(path: Path | str) -> Iterator[BaseDatabaseWrapper]:
 
 
 def _copy_or_original(stack: ExitStack) -> BaseDatabaseWrapper:
-    """A reader holds up SQLite's writers, so the slow work reads a quick copy of its pages."""
     original = connection.settings_dict["NAME"]
     try:
-        copy = stack.enter_context(sqlite_file(_NAMELESS))
-        copy.cursor().execute("PRAGMA journal_mode=OFF")
+        copy = stack.enter_context(sqlite_file(NAMELESS))
+        copy.ensure_connection()
         with closing(sqlite3.connect(original, timeout=20)) as source:
-            source.execute("BEGIN")
-            source.execute("SELECT 1 FROM sqlite_master").fetchall()  # waits, up to the timeout
-            source.backup(copy.connection)
+            copy_pages(source, copy.connection)
     except sqlite3.Error as error:
         if trouble_behind(error) not in (Trouble.FULL, Trouble.UNWRITABLE):
             raise

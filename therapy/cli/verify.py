@@ -7,6 +7,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from therapy.audit.digests import Head
+from therapy.backup.files import keep_temporary_files_in
 from therapy.cli.errors import BadInput, Damage
 from therapy.cli.startup import open_as_it_is, open_database
 from therapy.config import data_folder
@@ -58,7 +59,10 @@ def _check_file(data_dir: str | None) -> list["Finding"]:
     path = folder / data_folder.DATABASE
     # A folder with backups in it has had a database.
     expected = path.is_file() or any(folder.glob("backups/*"))
-    return check_file(path) if expected and not os.environ.get("DATABASE_URL") else []
+    if not expected or os.environ.get("DATABASE_URL"):
+        return []
+    keep_temporary_files_in(folder)
+    return check_file(path)
 
 
 def _check_records(args: argparse.Namespace) -> "Verification":

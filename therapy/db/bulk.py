@@ -66,6 +66,13 @@ def update(row: models.Model, *names: str) -> None:
     statement.run()
 
 
+def overwrite_deleted() -> None:
+    """Call it before deleting what must not stay in the free pages of SQLite's file."""
+    if (database := connections["default"]).vendor == "sqlite":
+        with database.cursor() as cursor:
+            cursor.execute("PRAGMA secure_delete = ON")
+
+
 def delete(model: type[models.Model], keys: Collection[Any]) -> None:
     """Django's `delete` would load every row, and stop at protected links. This follows none."""
     database, key = connections["default"], model._meta.pk

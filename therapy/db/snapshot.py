@@ -6,8 +6,7 @@ from contextlib import contextmanager
 
 from django.db import DEFAULT_DB_ALIAS, connections, transaction
 
-# SQLite's name for a private file that nobody else can open, and that goes when it is closed.
-_NAMELESS = "file:"
+from therapy.db.pages import NAMELESS, copy_pages
 
 
 @contextmanager
@@ -22,14 +21,13 @@ def snapshot() -> Iterator[None]:
                 cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
             yield
     else:
-        # Without WAL a reader holds up every writer, so the long read is made of a quick copy.
-        settings = copy.deepcopy(live.settings_dict) | {"NAME": _NAMELESS, "OPTIONS": {}}
+        settings = copy.deepcopy(live.settings_dict) | {"NAME": NAMELESS, "OPTIONS": {}}
         frozen = type(live)(settings, DEFAULT_DB_ALIAS)
         try:
             live.ensure_connection()
             frozen.ensure_connection()
             with live.wrap_database_errors:
-                live.connection.backup(frozen.connection)
+                copy_pages(live.connection, frozen.connection)
             connections[DEFAULT_DB_ALIAS] = frozen
             yield
         finally:

@@ -81,16 +81,6 @@ def rows_about(client: Client) -> Rows:
     return rows
 
 
-def reachable_models() -> set[Model]:
-    found: set[Model] = set()
-    waiting: list[Model] = [Client, *(shared[0] for shared in _SHARED)]
-    while waiting:
-        if (model := waiting.pop()) not in found:
-            found.add(model)
-            waiting += [link.model for link in links_to(model, optional=False)]
-    return found
-
-
 def links_to(target: Model, *, optional: bool) -> Iterator["models.Field[Any, Any]"]:
     """An optional link is only cleared. A bare id such as `client_id` counts as a link too."""
     for model in apps.get_models(include_auto_created=True):

@@ -33,12 +33,6 @@ def _drop_messages() -> None:
             unchanged.update(session_data=store.encode(content))
 
 
-def _overwrite_what_is_deleted() -> None:
-    if connection.vendor == "sqlite":
-        with connection.cursor() as cursor:
-            cursor.execute("PRAGMA secure_delete = ON")
-
-
 def _clear_free_pages() -> bool:
     """Rewrites SQLite's file, whose unused parts hold earlier wordings. False if it could not."""
     if connection.vendor != "sqlite":
@@ -58,7 +52,7 @@ def _clear_free_pages() -> bool:
 def erase_child(*, user: User, client_id: UUID, typed_name: str) -> bool:
     """False if the child is erased but SQLite's file could not be rewritten afterwards."""
     require_admin(user)
-    _overwrite_what_is_deleted()
+    bulk.overwrite_deleted()
     with transaction.atomic():
         # A second tap on the button finds nobody.
         if client := Client.objects.filter(pk=client_id).first():
@@ -70,7 +64,7 @@ def erase_child(*, user: User, client_id: UUID, typed_name: str) -> bool:
 
 def erase_again(client_ids: set[UUID]) -> int:
     """For a restore: those of the children whom the backup has brought back. Says how many."""
-    _overwrite_what_is_deleted()
+    bulk.overwrite_deleted()
     with transaction.atomic():
         returned = client_ids.intersection(Client.objects.values_list("pk", flat=True))
         for client_id in sorted(returned):

@@ -4,12 +4,15 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import IO
 from uuid import UUID
 
-from django.db import connection, transaction
+from django.core.exceptions import ValidationError
+from django.db import transaction
 from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
 
 from therapy.audit import services as audit
+from therapy.audit.models import AuditEvent
 from therapy.clients.models import Client
+from therapy.db import bulk
 from therapy.db.locks import giving_way
 from therapy.jobs.models import FilePiece, Job, JobQuerySet, JobState
 from therapy.jobs.progress import Stopped, report
@@ -31,16 +34,27 @@ def keep(
     """
     size = file.seek(0, 2)
     file.seek(0)
+    job.file_name, job.file_size = name, size
+    job.children = sorted(map(str, set(children)))
+    _declare(job)
     while content := file.read(PIECE_BYTES):
         report(_("Saving the file"), file.tell(), size)
         with giving_way(), transaction.atomic():
             if not Job.objects.filter(pk=job.pk, state=JobState.RUNNING).exists():
                 raise Stopped
             FilePiece.objects.create(job=job, content=content)
-    job.file_name, job.file_size = name, size
-    job.children = sorted(map(str, set(children)))
     if when_sent:
         job.result["when_sent"] = f"{when_sent.__module__}.{when_sent.__name__}"
+
+
+@transaction.atomic
+def _declare(job: Job) -> None:
+    """From here on, deleting a photo finds this file. One deleted before may be in it already."""
+    removed = AuditEvent.objects.filter(action="sample.remove", at__gt=job.seen_at)
+    if set(job.children) & set(map(str, removed.values_list("client_id", flat=True))):
+        raise ValidationError(_("A photo was deleted while this was being made. Start it again."))
+    this = Job.objects.filter(pk=job.pk, state=JobState.RUNNING)
+    this.update(file_name=job.file_name, children=job.children)
 
 
 def record_download(job: Job) -> None:
@@ -62,9 +76,7 @@ def read(job: Job) -> Iterator[bytes]:
 
 
 def remove(jobs: JobQuerySet) -> None:
-    if connection.vendor == "sqlite":  # or the pieces would stay in the file's free pages
-        with connection.cursor() as cursor:
-            cursor.execute("PRAGMA secure_delete = ON")
+    bulk.overwrite_deleted()
     for key in list(FilePiece.objects.filter(job__in=jobs).values_list("pk", flat=True)):
         with giving_way():
             FilePiece.objects.filter(pk=key).delete()

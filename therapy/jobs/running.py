@@ -31,8 +31,10 @@ def run_in_worker(context: TaskContext, job_id: str) -> None:
 def run(job_id: str, worker: str = "") -> None:
     waiting = Job.objects.filter(pk=job_id, state=JobState.WAITING)
     job = waiting.select_related("user").first()
-    begun = {"state": JobState.RUNNING, "worker": worker, "seen_at": timezone.now()}
-    if not (job and waiting.update(**begun, arguments={})):
+    if not job:
+        return
+    job.seen_at = timezone.now()  # this copy keeps the moment at which the work began
+    if not waiting.update(state=JobState.RUNNING, worker=worker, seen_at=job.seen_at, arguments={}):
         return
     this = Job.objects.filter(pk=job_id, state=JobState.RUNNING)
     with _watched(this):

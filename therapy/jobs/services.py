@@ -100,7 +100,8 @@ def forget_all() -> None:
 
 def forget_files_of(client_id: UUID) -> None:
     """For deleting a photo, which must not live on in a file."""
-    made = Job.objects.filter(state=JobState.DONE).values_list("pk", "children")
+    live = Job.objects.filter(state__in=(JobState.RUNNING, JobState.DONE))
+    made = live.exclude(file_name="").values_list("pk", "children")
     holding = [pk for pk, children in made if str(client_id) in children]
     _clear(Job.objects.filter(pk__in=holding), _("A photo has since been deleted"))
 

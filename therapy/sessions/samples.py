@@ -8,7 +8,7 @@ from typing import NamedTuple
 from uuid import UUID
 
 from django.core.exceptions import ValidationError
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils.translation import gettext as _
 from PIL import Image
@@ -17,6 +17,7 @@ from therapy.accounts.models import User
 from therapy.accounts.pictures import pixels_of
 from therapy.audit import services as audit
 from therapy.audit.digests import digest_of, digest_of_fields
+from therapy.db import bulk
 from therapy.goals.models import Goal
 from therapy.jobs import services as jobs
 from therapy.sessions import rights
@@ -132,9 +133,7 @@ def remove_sample(*, user: User, participant_id: UUID, sample_id: UUID) -> None:
 def delete_samples(user: User, samples: QuerySet[WorkSample]) -> None:
     """Call it in a transaction, having checked that she may."""
     for sample in samples.select_related("participant"):
-        if connection.vendor == "sqlite":  # or the picture would stay in the file's free pages
-            with connection.cursor() as cursor:
-                cursor.execute("PRAGMA secure_delete = ON")
+        bulk.overwrite_deleted()
         _record(user, "sample.remove", sample)
         jobs.forget_files_of(sample.participant.client_id)
         sample.delete()

@@ -18,7 +18,7 @@ from therapy.reports.models import Report, ReportVersion
 from therapy.reports.week.finalizing import seal_of
 from therapy.sessions.models import Participant, Result, WorkSample
 from therapy.sessions.taps import sealed_rows
-from therapy.verify.database import is_unreadable, snapshot
+from therapy.verify.database import is_unreadable, one_moment
 from therapy.verify.findings import UNREADABLE, Finding, RecordPart
 from therapy.verify.samples import check_samples
 from therapy.verify.visits import (
@@ -85,7 +85,7 @@ def check_child(client_id: UUID) -> tuple[dict[str, int], list[Finding]]:
 
 
 def _read(client_id: UUID) -> _Record:
-    with snapshot():
+    with one_moment():
         sealed = sealed_for(client_id)
         found = list(Participant.objects.filter(client=client_id).select_related("session"))
         taps = sealed_rows([visit.pk for visit in found])

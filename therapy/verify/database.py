@@ -47,7 +47,7 @@ def check_links() -> Iterator[Finding]:
 
 
 @contextmanager
-def snapshot() -> Iterator[None]:
+def one_moment() -> Iterator[None]:
     """Reads inside it see one moment. Keep it short: on SQLite a writer may be waiting."""
     if connection.in_atomic_block:
         with transaction.atomic():

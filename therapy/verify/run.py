@@ -1,6 +1,7 @@
-"""The whole check, in short steps, so that it holds little memory and no lock for long."""
+"""The whole check, in short steps, so that it holds little memory and can show its progress."""
 
 from collections.abc import Callable, Iterable
+from contextlib import ExitStack, suppress
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -8,6 +9,7 @@ from django.db import DatabaseError
 from django.utils.translation import gettext as _
 
 from therapy.audit.digests import Head
+from therapy.db.snapshot import snapshot
 from therapy.verify import children, database, trail
 from therapy.verify.findings import UNREADABLE, Finding, RecordPart
 
@@ -18,7 +20,7 @@ _STAGES = ("storage", "tables", "end", "entries", "lists", "children", "done")
 
 @dataclass
 class Verification:
-    """How far a check has got. It can be stored as JSON, and taken up by another process."""
+    """How far a check has got. A job stores it as JSON, for the page of findings."""
 
     noted: list[str] = field(default_factory=list)
     stage: str = _STAGES[0]
@@ -114,8 +116,11 @@ def verify(
 ) -> Verification:
     """Checks the open database and changes nothing. `verify().findings` is empty if it is sound."""
     run = Verification(list(map(str, heads)), "tables" if storage_is_checked else "storage")
-    while not run.is_done:
-        run.step()
-        if progress:
-            progress(run)
+    with ExitStack() as reading:
+        with suppress(DatabaseError):  # a file that cannot be copied is checked where it is
+            reading.enter_context(snapshot())
+        while not run.is_done:
+            run.step()
+            if progress:
+                progress(run)
     return run

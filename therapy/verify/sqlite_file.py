@@ -4,6 +4,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+from therapy.db.pages import NAMELESS, copy_pages
 from therapy.verify.findings import Finding, RecordPart
 
 _MOST_LINES = 5
@@ -24,8 +25,15 @@ def check_file(path: Path) -> list[Finding]:
         return [_finding("The file is missing or empty.")]
     # Not read-only: after a crash SQLite must first take back the unfinished write.
     address = f"{path.resolve().as_uri()}?mode=rw"
-    with closing(sqlite3.connect(address, uri=True, timeout=20)) as database:
-        return check_connection(database)
+    with (
+        closing(sqlite3.connect(address, uri=True, timeout=20)) as database,
+        closing(sqlite3.connect(NAMELESS, uri=True)) as copy,
+    ):
+        try:
+            copy_pages(database, copy)
+        except (sqlite3.DatabaseError, UnicodeDecodeError):  # a full disk, or the damage itself
+            return check_connection(database)
+        return check_connection(copy)
 
 
 def check_connection(database: sqlite3.Connection) -> list[Finding]:

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from therapy.audit.digests import Head, digest_of, digest_of_list
 from therapy.audit.models import CHAINED, AuditEvent, ListedChild, TrailLength
-from therapy.verify.database import is_unreadable, snapshot
+from therapy.verify.database import is_unreadable, one_moment
 from therapy.verify.findings import UNREADABLE, Finding, RecordPart
 
 _ENTRIES_A_STEP = 5000
@@ -17,7 +17,7 @@ _LISTS_A_STEP = 200
 
 def check_end() -> tuple[Head | None, list[Finding]]:
     """The last entry as of now, and whether it is the last that there has been."""
-    with snapshot():
+    with one_moment():
         last = AuditEvent.objects.values_list("sequence", "digest").last()
         counts = list(TrailLength.objects.values_list("events", flat=True))
     head, length = Head(*last) if last else None, last[0] if last else 0

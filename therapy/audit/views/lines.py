@@ -1,12 +1,13 @@
 """Audit entries as a person reads them, on a page or in a CSV file: with names in place of ids."""
 
+import codecs
 import csv
-import io
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, tzinfo
+from typing import IO
 from uuid import UUID
 
 from django.utils.translation import gettext as _
@@ -18,6 +19,7 @@ from therapy.audit.queries import Search, in_batches
 from therapy.clients.models import Client
 from therapy.clients.namesakes import Namesakes
 from therapy.imports.formulas import guard
+from therapy.jobs.progress import counted
 
 # The keys of a detail that hold a user's id.
 _COLLEAGUES = ("member", "added", "successor")
@@ -107,14 +109,12 @@ class TrailNames:
         return " · ".join(filter(None, parts))
 
 
-def trail_file(search: Search, zone: tzinfo) -> Iterator[str]:
+def write_trail(file: IO[bytes], search: Search, zone: tzinfo) -> None:
     # The byte order mark tells a spreadsheet that the text is UTF-8.
-    yield "\ufeff" + ",".join(_COLUMNS) + "\r\n"
-    names = TrailNames()
-    for events in in_batches(search):
-        text = io.StringIO()
-        csv.writer(text).writerows(_row(line, zone) for line in names.lines(events))
-        yield text.getvalue()
+    writer, names = csv.writer(codecs.getwriter("utf-8-sig")(file)), TrailNames()
+    writer.writerow(_COLUMNS)
+    for events in counted(in_batches(search), _("Reading the audit trail"), every=1):
+        writer.writerows(_row(line, zone) for line in names.lines(events))
 
 
 def _row(line: TrailLine, zone: tzinfo) -> list[object]:

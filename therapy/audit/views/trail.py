@@ -1,28 +1,30 @@
 """The admin's pages for reading the trail and checking it. They never show what a record says."""
 
+import tempfile
 from contextlib import suppress
 from dataclasses import asdict, replace
 from uuid import UUID
 
-from django.http import HttpResponse, StreamingHttpResponse
-from django.http.response import HttpResponseBase
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_http_methods, require_safe
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from therapy.accounts.access import SignedInRequest, require_admin
 from therapy.audit import services as audit
+from therapy.audit.digests import Head
 from therapy.audit.forms import CheckForm, TrailFilter
 from therapy.audit.models import AuditEvent
 from therapy.audit.queries import page_of
-from therapy.audit.views.lines import TrailNames, trail_file
+from therapy.audit.views.lines import TrailNames, write_trail
 from therapy.clients.models import Client
-from therapy.db.snapshot import snapshot
+from therapy.jobs import files
 from therapy.jobs import services as jobs
 from therapy.jobs.models import Job
 from therapy.jobs.progress import report
-from therapy.verify.run import Verification
+from therapy.verify.run import Verification, verify
 
 _PAGE_SIZE = 50
 _MOST_SHOWN = 50
@@ -53,21 +55,32 @@ def trail(request: SignedInRequest) -> HttpResponse:
     return render(request, "audit/trail.html", context)
 
 
-@require_safe
-def export(request: SignedInRequest) -> HttpResponseBase:
+@require_POST
+def export(request: SignedInRequest) -> HttpResponse:
     require_admin(request.user)
     form = TrailFilter(request.GET)
     if not form.is_valid():
         return render(request, "audit/trail.html", {"form": form}, status=400)
-    search = form.search(request.clinic.zone)
-    filters = {name: value for name, value in asdict(search).items() if value}
-    event = audit.record(request.user, "audit.export", search.client_id, filters=filters)
-    name = f"audit-trail-{request.clinic.today()}.csv"
-    return StreamingHttpResponse(
-        trail_file(replace(search, last_entry=event.sequence), request.clinic.zone),
-        content_type="text/csv; charset=utf-8",
-        headers={"Content-Disposition": f'attachment; filename="{name}"'},
+    chosen = {name: request.GET[name] for name in form.fields if name in request.GET}
+    job = jobs.start(
+        user=request.user,
+        work=make_export,
+        arguments={"chosen": chosen},
+        title=_("Export of the audit trail"),
+        back_url=reverse("audit", query=chosen),
     )
+    return redirect(job)
+
+
+def make_export(job: Job, *, chosen: dict[str, str]) -> None:
+    form, zone = TrailFilter(chosen), timezone.get_current_timezone()
+    form.full_clean()
+    search = form.search(zone)
+    filters = {name: value for name, value in asdict(search).items() if value}
+    event = audit.record(job.user, "audit.export", search.client_id, filters=filters)
+    with tempfile.TemporaryFile() as file:
+        write_trail(file, replace(search, last_entry=event.sequence), zone)
+        files.keep(job, file, name=f"audit-trail-{timezone.localdate()}.csv", children=())
 
 
 def _before(request: SignedInRequest) -> int | None:
@@ -95,17 +108,16 @@ def check(request: SignedInRequest) -> HttpResponse:
 
 
 def run_check(job: Job, *, noted: list[str]) -> None:
-    run, children = Verification(noted), Client.objects.count()
-    # Checking SQLite's file is one long read.
-    with snapshot():
-        while not run.is_done:
-            if run.stage == "children":
-                report(_("Checking each child’s record"), run.checked["children"], children)
-            elif run.last_entry:
-                report(_("Checking the audit trail"), run.checked["entries"], run.last_entry)
-            else:
-                report(_("Checking the database"))
-            run.step()
+    children = Client.objects.count()
+
+    def show(run: Verification) -> None:
+        if run.stage == "children":
+            report(_("Checking each child’s record"), run.checked["children"], children)
+        else:
+            report(_("Checking the audit trail"), run.checked["entries"], run.last_entry)
+
+    report(_("Checking the database"))
+    run = verify(heads=map(Head.parse, noted), progress=show)
     # The trail of a broken file or table is not added to.
     if not run.stopped_early:
         audit.record(job.user, "audit.verify", found=run.found, last_entry=run.last_entry)
