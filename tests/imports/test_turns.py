@@ -2,8 +2,12 @@
 
 from contextlib import contextmanager
 from datetime import date, timedelta
+from importlib import import_module
+from types import SimpleNamespace
 
 import pytest
+from django.apps import apps
+from django.db import connection
 
 from tests import build
 from tests.imports.files import RESULTS_URL, hidden, upload
@@ -182,3 +186,18 @@ def test_a_large_file_is_checked_imported_and_undone_by_jobs(
     assert (Result.objects.count(), Job.objects.filter(state="done").count()) == (0, 6)
     children[2].care_team.clear()
     assert "Kid3" not in browser.get(address, follow=True).text
+
+
+@pytest.mark.parametrize(("bring", "rows"), [(bring_roster, 3), (bring_results, 6)])
+def test_an_import_of_an_earlier_release_is_undone(owner, bring, rows, monkeypatch):
+    migration = import_module("therapy.migrations.0038_imports_in_turns")
+    monkeypatch.setattr(migration, "_VISITS_A_TURN", 3)
+    monkeypatch.setattr(storing, "SHARED_TURN", 10_000)
+    before = counts()
+    bring(owner)
+    Import.objects.update(therapist=None)
+    ImportedChild.objects.update(entry=0, weight=0)
+    migration.describe_earlier_imports(apps, SimpleNamespace(connection=connection))
+    assert ImportedChild.objects.filter(entry__gt=0, weight__gt=0).count() == rows
+    assert undo_import(user=owner, source=Import.objects.get()).kept == []
+    assert (counts(), verify().findings) == (before, [])
