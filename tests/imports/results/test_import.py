@@ -4,11 +4,13 @@ import pytest
 
 from tests import build
 from therapy.audit.models import AuditEvent
+from therapy.endings.services import discharge
 from therapy.goals.models import Goal
 from therapy.goals.services import correct_goal
 from therapy.imports.problems import BadFile
 from therapy.notes.models import Note
 from therapy.progress.queries import client_progress
+from therapy.schedule.periods import DAY
 from therapy.sessions.imported import remove_imported
 from therapy.sessions.models import Participant, Result, Tap
 from therapy.sessions.totals import Totals
@@ -52,6 +54,14 @@ def test_identical_rows_are_two_results_and_a_longer_file_adds_the_rest(child, b
     for result in Result.objects.all():
         assert Totals.of(result.taps.all()) == Totals.stored_in(result)
         assert result.participant.tap_count == result.taps.count()
+
+
+def test_no_goal_is_opened_for_a_child_who_is_leaving(owner, child, clinic, bring):
+    bring(ROWS[0])
+    discharge(user=owner, client_id=child.pk, last_day=clinic.today() + DAY, reason="moved")
+    with pytest.raises(BadFile, match="is discharged after"):
+        bring(ROWS[1])
+    assert counts(bring(ROWS[2])) == (1, 1, 0, 0)
 
 
 def test_a_renamed_goal_is_still_found(owner, bring):

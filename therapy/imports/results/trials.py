@@ -9,11 +9,13 @@ from functools import cache
 from typing import Any
 from uuid import UUID, uuid4
 
+from django.core.exceptions import ValidationError
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from therapy.audit.digests import digest_of
+from therapy.clients.services import refuse_goal_if_leaving
 from therapy.db.bulk import batches
 from therapy.goals.models import Criterion, Goal
 from therapy.goals.queries import result_days
@@ -217,9 +219,13 @@ class _Planner:
         goal = self._stored.goal_for(entry, entry.parent, entry.title) or self._draft(entry)
         rows = self._rows_of(entry, goal)
         try:
+            if rows.plan.is_new:
+                refuse_goal_if_leaving(entry.client)
             rows.days[entry.day].append((entry, figures.values_of(entry, goal)))
         except ValueError as error:
             reader.fault(name, str(error))
+        except ValidationError as refusal:
+            reader.fault("goal", refusal.messages[0])
         for other in entry.scores.keys() - {name, "percent"}:
             if not goal.measured_as.is_rate:
                 text = _("The column %s was ignored, as the goal is not measured by it.")

@@ -7,11 +7,13 @@ from decimal import Decimal
 from typing import Any, TypeVar
 from uuid import UUID, uuid4
 
+from django.core.exceptions import ValidationError
 from django.db.models import Model
 from django.utils.translation import gettext as _
 
 from therapy.accounts.models import User
 from therapy.catalog.models import Activity, ActivityKind, Skill
+from therapy.clients.services import refuse_goal_if_leaving
 from therapy.db.bulk import batches
 from therapy.goals.models import Criterion, Goal, Phase
 from therapy.goals.screen_measures import offers_of
@@ -121,8 +123,12 @@ def plan_goals(reader: CopyReader, catalog: Catalog) -> dict[_Key, GoalPlan]:
                 plans[key] = GoalPlan(copied.client, known[key], is_new=False, days=copied.days)
             else:
                 plans[key] = _draft(copied, ids.take(*key), catalog)
+                if plans[key].goal.is_active:
+                    refuse_goal_if_leaving(copied.client)
         except ValueError as error:
             reader.fault("goal_details", str(error), copied.row)
+        except ValidationError as refusal:
+            reader.fault("goal", refusal.messages[0], copied.row)
     for key, plan in plans.items():
         copied = reader.goals[key]
         if plan.is_new and not (copied.details and _placed(plan, copied, reader, plans)):
