@@ -7,6 +7,7 @@ from django import forms
 from django.core.exceptions import ValidationError
 from django.forms.renderers import TemplatesSetting
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 # For every date but a birth date. A mistyped year is refused before any arithmetic sees it.
 EARLIEST, LATEST = date(2000, 1, 1), date(2099, 12, 31)
@@ -30,6 +31,16 @@ class DatePicker(forms.DateInput):
 class DayField(forms.DateField):
     widget = DatePicker
     default_validators = [validate_year]
+
+
+class PeriodForm(forms.Form):
+    start = DayField(label=gettext_lazy("From"))
+    end = DayField(label=gettext_lazy("To"))
+
+    def clean(self) -> None:
+        start, end = self.cleaned_data.get("start"), self.cleaned_data.get("end")
+        if start and end and end < start:
+            self.add_error("end", _("The period ends before it starts. Choose a later date."))
 
 
 class FormRenderer(TemplatesSetting):

@@ -12,6 +12,7 @@ from therapy.cli.arguments import whole_number
 from therapy.cli.errors import BadInput
 from therapy.cli.startup import open_database, start_django
 from therapy.config import data_folder
+from therapy.tablets.addresses import USUAL_PORT
 
 if TYPE_CHECKING:
     from therapy.config.running import Running
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 HELP = "Run the server."
 
 # A tablet keeps pages and trust for each port, so the demo must not use the real one's.
-PORT, DEMO_PORT = 8000, 8002
+PORT, DEMO_PORT = USUAL_PORT, USUAL_PORT + 2
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

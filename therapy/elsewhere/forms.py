@@ -4,12 +4,11 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from therapy.accounts.fields import DayField
+from therapy.accounts.fields import DayField, PeriodForm
 from therapy.accounts.models import User
 from therapy.clients.models import Client, ClientQuerySet
 from therapy.elsewhere.columns import COLUMNS, columns_of
 from therapy.elsewhere.models import DateStyle, DistrictFormat, TimeStyle
-from therapy.reports.forms import PeriodForm
 from therapy.reports.subject import Judgement
 
 

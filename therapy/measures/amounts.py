@@ -43,13 +43,19 @@ class Amount(Measure):
         return self.everyday(goal, value, target)
 
 
-class Accuracy(Amount):
-    key, label = "accuracy", gettext_lazy("Accuracy")
+class OutOfAHundred(Amount):
     highest, first_target = 100, 80
     is_percentage = True
+    slope_words = gettext_lazy("slope %(slope)s percentage points a session")
+
+    def field(self, name: str) -> forms.Field:
+        return decimal_field(_("%(name)s, in percent") % {"name": name}, self.highest)
+
+
+class Accuracy(OutOfAHundred):
+    key, label = "accuracy", gettext_lazy("Accuracy")
     figures = buttons = ("trials",)
     boxes = [("trials", gettext_lazy("Trials (+ or −)")), ("/", gettext_lazy("Successes / trials"))]
-    slope_words = gettext_lazy("slope %(slope)s percentage points a session")
 
     def value(self, pooled: Pooled, minutes: int | None) -> Fraction | None:
         return Fraction(100 * pooled.successes, pooled.trials) if pooled.trials else None
@@ -86,9 +92,6 @@ class Accuracy(Amount):
 
     def axis(self, values: Sequence[Fraction], *, everyday: bool) -> Axis:
         return _("Percent of tries") if everyday else _("Percent of trials"), range(0, 101, 20)
-
-    def field(self, name: str) -> forms.Field:
-        return decimal_field(_("%(name)s, in percent") % {"name": name}, self.highest)
 
 
 class Count(Amount):

@@ -12,7 +12,15 @@ from django.utils.text import get_text_list
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
-from therapy.measures.amounts import Accuracy, Amount, Count, decimal_field, from_zero, round_steps
+from therapy.measures.amounts import (
+    Accuracy,
+    Amount,
+    Count,
+    OutOfAHundred,
+    decimal_field,
+    from_zero,
+    round_steps,
+)
 from therapy.measures.base import Axis, GoalWords, Limits, Mark
 from therapy.measures.pooling import Pooled
 from therapy.measures.samples import (
@@ -49,12 +57,9 @@ class Sampled(Amount):
         return _("%(each)s (median %(usual)s)") % {"each": each, "usual": self.text(usual)}
 
 
-class Percentage(Sampled):
+class Percentage(Sampled, OutOfAHundred):
     key, label = "percentage", gettext_lazy("Percentage, with no trial count")
-    highest, first_target = 100, 80
-    is_percentage = True
     boxes = [("%", gettext_lazy("Percentage"))]
-    slope_words = gettext_lazy("slope %(slope)s percentage points a session")
 
     def answers_to(self, key: str | None, *, with_trials: bool) -> bool:
         """A percentage may be tallied or typed, unless the words count the trials."""
@@ -84,9 +89,6 @@ class Percentage(Sampled):
 
     def axis(self, values: Sequence[Fraction], *, everyday: bool) -> Axis:
         return _("Percent"), range(0, 101, 20)
-
-    def field(self, name: str) -> forms.Field:
-        return decimal_field(_("%(name)s, in percent") % {"name": name}, self.highest)
 
 
 class OutOfATotal(Sampled):

@@ -8,23 +8,12 @@ from django.db.models import Max, Min
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from therapy.accounts.fields import EARLIEST, DayField
+from therapy.accounts.fields import EARLIEST, PeriodForm
 from therapy.clients.models import Client
 from therapy.reports.subject import Edition
 from therapy.reports.wording import period_text
+from therapy.schedule.periods import DAY, month_of, start_of_school_year
 from therapy.sessions.queries import visits_in
-
-_SCHOOL_YEAR_STARTS = 8  # August
-
-
-class PeriodForm(forms.Form):
-    start = DayField(label=_("From"))
-    end = DayField(label=_("To"))
-
-    def clean(self) -> None:
-        start, end = self.cleaned_data.get("start"), self.cleaned_data.get("end")
-        if start and end and end < start:
-            self.add_error("end", _("The period ends before it starts. Choose a later date."))
 
 
 class ReportForm(PeriodForm):
@@ -63,17 +52,13 @@ def presets(client: Client, today: date) -> dict[str, Period]:
 
 
 def usual_periods(today: date) -> dict[str, Period]:
-    month = today.replace(day=1)
-    last_month_end = month - timedelta(days=1)
-    school_year = today.year - (today.month < _SCHOOL_YEAR_STARTS)
+    month, _last = month_of(today)
     return {
         "today": Period(gettext("Today"), today, today),
         "month": Period(gettext("This month"), month, today),
-        "last-month": Period(gettext("Last month"), last_month_end.replace(day=1), last_month_end),
+        "last-month": Period(gettext("Last month"), *month_of(month - DAY)),
         "three-months": Period(gettext("Last 3 months"), _three_months_before(today), today),
-        "school-year": Period(
-            gettext("This school year"), date(school_year, _SCHOOL_YEAR_STARTS, 1), today
-        ),
+        "school-year": Period(gettext("This school year"), start_of_school_year(today), today),
     }
 
 

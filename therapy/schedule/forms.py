@@ -150,16 +150,6 @@ class EndMandateForm(ServiceForm):
     )
 
 
-class MinutesPeriodForm(forms.Form):
-    start = DayField(label=_("From"))
-    end = DayField(label=_("To"))
-
-    def clean(self) -> None:
-        start, end = self.cleaned_data.get("start"), self.cleaned_data.get("end")
-        if start and end and end < start:
-            self.add_error("end", _("The period ends before it starts. Choose a later date."))
-
-
 class DayConverter:
     """An ISO date in an address. One that no plan can have is not found."""
 

@@ -96,13 +96,17 @@ def validate_dates(starts_on: date, ends_on: date | None) -> None:
         raise ValidationError({"ends_on": _("This is before the first day. Choose a later date.")})
 
 
+def start_of_school_year(today: date) -> date:
+    return date(today.year - (today.month < _SCHOOL_YEAR_STARTS), _SCHOOL_YEAR_STARTS, 1)
+
+
 def period_presets(today: date) -> list[tuple[str, date, date]]:
+    """Whole weeks and months, since minutes are owed by those."""
     monday, month = monday_of(today), month_of(today)
-    school_year = date(today.year - (today.month < _SCHOOL_YEAR_STARTS), _SCHOOL_YEAR_STARTS, 1)
     return [
         (_("This week"), monday, monday + 6 * DAY),
         (_("Last week"), monday - 7 * DAY, monday - DAY),
         (_("This month"), *month),
         (_("Last month"), *month_of(month[0] - DAY)),
-        (_("School year so far"), school_year, monday + 6 * DAY),
+        (_("School year so far"), start_of_school_year(today), monday + 6 * DAY),
     ]

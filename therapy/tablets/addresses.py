@@ -12,6 +12,7 @@ import ifaddr
 Address = IPv4Address | IPv6Address
 
 EVERY_ADDRESS = ("0.0.0.0", "::")
+USUAL_PORT = 8000
 
 _LABEL = re.compile(r"[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?")
 # Containers, virtual machines and tunnels: a tablet is seldom on one of these.

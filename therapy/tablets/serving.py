@@ -12,7 +12,6 @@ from django.urls import reverse
 from therapy.tablets import addresses, authority, certificates, pem
 
 VARIABLE = "DEFTDECK_INTERNAL_SERVING"
-USUAL_PORT = 8000
 
 
 @dataclass(frozen=True)

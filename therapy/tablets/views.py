@@ -10,6 +10,7 @@ from django.views.decorators.http import require_safe
 
 from therapy.config import running
 from therapy.tablets import addresses, page, pem, serving
+from therapy.tablets.addresses import USUAL_PORT
 from therapy.tablets.pem import CertificateProblem
 
 
@@ -38,7 +39,7 @@ def set_up(request: HttpRequest) -> HttpResponse:
 @require_safe
 def for_it(request: HttpRequest) -> HttpResponse:
     started = _for_tablets()
-    port = started.port if started else serving.USUAL_PORT
+    port = started.port if started else USUAL_PORT
     context: dict[str, Any] = {"port": str(port), "welcome_port": str(port + 1)}
     # There is none until tablets have been turned on once.
     with suppress(CertificateProblem):

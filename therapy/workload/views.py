@@ -14,13 +14,13 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from therapy.accounts.access import SignedInRequest
+from therapy.accounts.fields import PeriodForm
 from therapy.audit import services as audit
 from therapy.clients.models import Client
 from therapy.clients.queries import client_or_404
 from therapy.notes.consults import log_consult
 from therapy.saving import edits
 from therapy.saving.additions import add_once
-from therapy.schedule.forms import MinutesPeriodForm
 from therapy.schedule.periods import DAY, monday_of, period_presets
 from therapy.sessions.models import Participant
 from therapy.workload import services
@@ -110,7 +110,7 @@ def summary(request: SignedInRequest) -> HttpResponse:
     user, presets = request.user, period_presets(request.clinic.today())
     _label, start, end = presets[0]
     chosen = "start" in request.GET or "end" in request.GET
-    form = MinutesPeriodForm(request.GET if chosen else {"start": start, "end": end})
+    form = PeriodForm(request.GET if chosen else {"start": start, "end": end})
     context: dict[str, object] = {"form": form, "presets": presets}
     if form.is_valid():
         start, end = form.cleaned_data["start"], form.cleaned_data["end"]

@@ -12,13 +12,14 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from therapy.accounts.access import SignedInRequest, require_planner
+from therapy.accounts.fields import PeriodForm
 from therapy.audit import services as audit
 from therapy.clients.models import Client
 from therapy.clients.queries import client_or_404
 from therapy.saving import edits
 from therapy.saving.additions import add_once
 from therapy.schedule import mandates, minutes
-from therapy.schedule.forms import EndMandateForm, MandateForm, MinutesPeriodForm
+from therapy.schedule.forms import EndMandateForm, MandateForm
 from therapy.schedule.models import Mandate
 from therapy.schedule.periods import monday_of, period_presets
 
@@ -112,7 +113,7 @@ def _period(request: SignedInRequest, clients: list[Client], default: int) -> di
     presets = period_presets(request.clinic.today())
     chosen = "start" in request.GET or "end" in request.GET
     _label, start, end = presets[default]
-    form = MinutesPeriodForm(request.GET if chosen else {"start": start, "end": end})
+    form = PeriodForm(request.GET if chosen else {"start": start, "end": end})
     context: dict[str, Any] = {"form": form, "presets": presets}
     if form.is_valid():
         rows = minutes.balances(clients, **form.cleaned_data)
