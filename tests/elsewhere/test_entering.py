@@ -154,3 +154,11 @@ def test_a_covering_colleagues_visits_are_hers_to_enter(owner, outsider, child, 
     assert (days(owner), days(outsider)) == ([], [4])
     end_cover(user=owner, member=owner)
     assert (days(owner), days(outsider)) == ([4], [])
+
+
+def test_a_days_missed_visits_are_in_order(owner, signed_in):
+    names = ["Abe", "Bo", "Cy", "Di", "Ed"]
+    for name in reversed(names):
+        plans.missed(owner, build.child([owner], name, "Test"), date(2025, 3, 4), "school_closed")
+    page = signed_in(owner).get("/elsewhere/").text
+    assert sorted(names, key=lambda name: page.index(f"{name} Test")) == names

@@ -153,3 +153,23 @@ def test_the_plans_words_keep_no_old_date_or_baseline(owner, child, words, total
     worded(owner, child, words, **totals)
     [progress] = Review(child, TODAY).goals
     assert drafted(progress, TODAY, date(2027, 3, 17))["sentence"] == wanted
+
+
+def test_goals_that_waited_start_with_a_review_held_early(signed_in, owner, child, cutting, hub):
+    edit_client(user=owner, client_id=child.pk, review_on=march(25))
+    browser, held = signed_in(owner), f"/clients/{child.pk}/review/"
+    own_form(browser, f"{hub}goals/{cutting.pk}/").send(browser)
+
+    def dates():
+        new = Goal.objects.get(continues__earlier=cutting)
+        return new.continues.earlier.closed_on, new.starts_on, new.sentence.split(", Zoë")[0]
+
+    own_form(browser, held).send(browser, held_on=march(17))
+    assert dates() == (march(17), march(17), "By March 16, 2027")
+    [card] = child_state(owner, child, TODAY)["goals"]
+    assert str(card["id"]) != str(cutting.pk)
+    browser.post(held, {"undo": child.held_reviews.get().pk})
+    assert dates() == (march(25), march(25), "By March 24, 2027")
+    # This year's goal was worked on after that day.
+    own_form(browser, held).send(browser, held_on=march(3))
+    assert dates()[:2] == (march(10), march(10))

@@ -176,3 +176,16 @@ def test_the_childs_page_shows_the_standing(owner, child, signed_in):
     page = signed_in(owner).get(child.get_absolute_url()).text
     assert "20 of 30 min this week" in page
     assert "30 min behind" in page
+
+
+def test_a_session_says_when_its_mandate_has_ended(owner, child, signed_in):
+    plans.slot(owner, [child])
+    browser = signed_in(owner)
+    assert 'warning">Mandate ended' not in browser.get("/").text
+    plans.mandate(owner, child, ends_on=march(13))
+    plans.mandate(owner, child, service="consultation")
+    assert 'warning">Mandate ended Mar 13' in browser.get("/").text
+    assert "mandate ended" in browser.get("/schedule/").text
+    plans.mandate(owner, child, starts_on=march(16), ends_on=TODAY)
+    assert 'warning">Mandate ended' not in browser.get("/").text
+    assert "mandate ended" in browser.get("/schedule/2026-03-25/").text

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from therapy.accounts.models import Clinic, User
 from therapy.audit import services as audit
-from therapy.clients.models import Client, ReviewKind
+from therapy.clients.models import Client, HeldReview, ReviewKind
 
 _YEARS_APART = {ReviewKind.REVIEW: 1, ReviewKind.REEVALUATION: 3}
 _FURTHEST = timedelta(days=10 * 366)
@@ -126,13 +126,13 @@ def record_held(
     due_on: date | None,
     held_on: date,
     next_due_on: date | None,
-) -> None:
-    """`due_on` is the deadline that was on her screen. It is idempotent."""
+) -> HeldReview | None:
+    """`due_on` is the deadline that was on her screen. A repeat does nothing, and returns None."""
     client, today = Client.objects.get(pk=client_id), Clinic.load().today()
     dates = {"due_on": due_on, "held_on": held_on, "next_due_on": next_due_on}
     held = client.held_reviews.filter(kind=kind)
     if held.filter(**dates).exists():
-        return
+        return None
     if getattr(client, kind.due_field) != due_on:
         raise ValidationError(_("The due date has just been changed. Check it, then save again."))
     if held_on > today:
@@ -147,18 +147,22 @@ def record_held(
     review = client.held_reviews.create(kind=kind, user=user, **dates)
     Client.objects.filter(pk=client_id).update(**{kind.due_field: next_due_on})
     audit.record(user, "review.held", client_id, review=review.pk, kind=kind)
+    return review
 
 
 @transaction.atomic
-def undo_held(*, user: User, client_id: UUID, kind: ReviewKind, review_id: str) -> None:
+def undo_held(
+    *, user: User, client_id: UUID, kind: ReviewKind, review_id: str
+) -> HeldReview | None:
     """Takes back the latest one. Its deadline returns, unless an earlier one has been set since."""
     client = Client.objects.get(pk=client_id)
     latest = client.held_reviews.filter(kind=kind).first()
     if not latest or str(latest.pk) != review_id:
-        return
+        return None
     now = getattr(client, kind.due_field)
     changed_to = None if now == latest.next_due_on else now
     due_on = min(filter(None, [latest.due_on, changed_to]), default=None)
     Client.objects.filter(pk=client_id).update(**{kind.due_field: due_on})
     audit.record(user, "review.undo", client_id, review=latest.pk, kind=kind)
     latest.delete()
+    return latest

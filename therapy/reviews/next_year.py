@@ -69,6 +69,17 @@ def drafted(progress: GoalProgress, starts_on: date, due_on: date) -> dict[str, 
     }
 
 
+def redated(goal: Goal, starts_on: date) -> dict[str, Any]:
+    """The fields of an accepted goal that starts on another day. One due in a year still is."""
+    if goal.due_on != next_due(ReviewKind.REVIEW, goal.starts_on):
+        return {"starts_on": starts_on}
+    due_on = next_due(ReviewKind.REVIEW, starts_on)
+    words = _with_due_date(goal.sentence, goal, due_on)
+    return {"starts_on": starts_on, "due_on": due_on} | (
+        {} if goal.sentence_is_built else {"sentence": words}
+    )
+
+
 def _stored(goal: Goal, value: Fraction) -> Decimal:
     """To as many places as the measure's field takes."""
     places = getattr(goal.measured_as.field(""), "decimal_places", 0)

@@ -1,20 +1,22 @@
+from datetime import date, timedelta
 from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from therapy.accounts.models import User
 from therapy.audit import services as audit
-from therapy.clients.models import Client
+from therapy.clients.models import Client, HeldReview
 from therapy.goals.editing import delete_goal
 from therapy.goals.models import Criterion, Goal, GoalState
 from therapy.goals.queries import result_days
-from therapy.goals.services import add_goal, set_state
+from therapy.goals.services import add_goal, correct_goal, set_state
 from therapy.reports.wording import day_text
 from therapy.reviews.models import Assessment, Continuation, PresentLevels
-from therapy.reviews.next_year import reported_until
+from therapy.reviews.next_year import redated, reported_until
 from therapy.reviews.present_levels import Review
 
 
@@ -79,6 +81,41 @@ def continue_goal(*, user: User, earlier: Goal, outcome: str, **fields: Any) -> 
     if earlier.is_active:
         set_state(user=user, goal=earlier, state=GoalState(outcome), on=starts_on)
     return goal
+
+
+@transaction.atomic
+def start_with_review(*, user: User, review: HeldReview) -> date | None:
+    """Goals that were waiting for the due date start when it was held. Returns their new day."""
+    links = list(_unused(review).filter(goal__starts_on=review.due_on)) if review.due_on else []
+    used = (day for link in links for day in (link.earlier.starts_on, *result_days(link.earlier)))
+    day = max(review.held_on, reported_until(review.client) + timedelta(days=1), *used)
+    return _move_start(user, [link for link in links if day < link.goal.starts_on], day)
+
+
+@transaction.atomic
+def wait_for_review(*, user: User, review: HeldReview, today: date) -> date | None:
+    """For a review that was not held after all: the reverse of `start_with_review`."""
+    if not review.due_on or review.due_on <= today:
+        return None
+    moved = _unused(review).filter(goal__starts_on__range=(review.held_on, today))
+    return _move_start(user, list(moved), review.due_on)
+
+
+def _unused(review: HeldReview) -> QuerySet[Continuation]:
+    """Accepted before the review was recorded, with nothing logged since."""
+    links = Continuation.objects.filter(goal__client=review.client, goal__created_at__lte=review.at)
+    return links.filter(goal__results=None, goal__samples=None, goal__state=GoalState.ACTIVE)
+
+
+def _move_start(user: User, links: list[Continuation], day: date) -> date | None:
+    # A goal that she has made due sooner cannot start after that.
+    links = [link for link in links if day <= (link.goal.due_on or day)]
+    for link in links:
+        goal, earlier = link.goal, link.earlier
+        if link.closed_earlier and earlier.closed_on == goal.starts_on:
+            set_state(user=user, goal=earlier, state=GoalState(earlier.state), on=day)
+        correct_goal(user=user, goal=goal, **redated(goal, day))
+    return day if links else None
 
 
 @transaction.atomic

@@ -9,7 +9,8 @@ from typing import Any
 from urllib.parse import urlencode
 from uuid import UUID
 
-from django.db.models import F, FilteredRelation, Q, QuerySet
+from django.db.models import F, FilteredRelation, OuterRef, Q, QuerySet, Subquery, Value
+from django.db.models.functions import Coalesce, Least
 from django.urls import reverse
 from django.utils import timezone
 
@@ -18,7 +19,7 @@ from therapy.clients.models import Client
 from therapy.clients.names import fold
 from therapy.db.reuse import built_once
 from therapy.schedule.calendar import SchoolCalendar, is_summer_school
-from therapy.schedule.models import Closure, DayKind, Repeat, Slot, SlotChange
+from therapy.schedule.models import Closure, DayKind, Mandate, Repeat, Slot, SlotChange
 from therapy.sessions.models import Appointment, Participant, Service, Session
 
 
@@ -28,6 +29,8 @@ class PlannedChild:
 
     client: Client
     closure: Closure | None
+    # The last day of the child's mandates for this service, if the session comes after it.
+    mandate_ended_on: date | None = None
     visit: Participant | None = None
 
     @property
@@ -214,7 +217,10 @@ def _slots(user: UUID, start: date, end: date) -> QuerySet[Any]:
     slots = Slot.objects.annotate(change=FilteredRelation("changes", condition=touching))
     found = slots.filter(in_period | Q(change__isnull=False), therapist=user)
     changed = found.select_related("change")  # type: ignore[misc]  # a filtered relation
-    return changed.annotate(child=F("clients"))
+    ends = (Coalesce(end, Value(date.max)) for end in ("ends_on", "stopped_on"))
+    mandates = Mandate.objects.filter(client=OuterRef("child"), service=OuterRef("service"))
+    last = mandates.values(last=Least(*ends)).order_by("-last")[:1]
+    return changed.annotate(child=F("clients")).annotate(mandated_until=Subquery(last))
 
 
 def _lay_out(
@@ -227,7 +233,9 @@ def _lay_out(
 ) -> list[Occurrence]:
     changes: dict[UUID, dict[date, SlotChange]] = defaultdict(dict)
     members: dict[Slot, list[Client]] = defaultdict(list)
+    mandated: dict[tuple[UUID, str], date] = {}
     for slot in _slots(user.pk, start, end):
+        mandated[slot.child, slot.service] = slot.mandated_until or date.max
         if stored := getattr(slot, "change", None):
             changes[slot.pk][stored.planned_on] = stored
         if (child := children.get(slot.child)) and child not in members[slot]:
@@ -240,6 +248,9 @@ def _lay_out(
             day, terms = (change.date, change) if change else (planned_on, slot)
             if start <= day <= end:
                 seats = [PlannedChild(c, _closing(slot, day, c, calendar, hers)) for c in clients]
+                for seat in seats:
+                    if (last := mandated[seat.client.pk, slot.service]) < day and not seat.closure:
+                        seat.mandate_ended_on = last
                 details = (terms.time, terms.minutes, terms.place)
                 occurrences.append(Occurrence(slot, planned_on, change, day, *details, seats))
     return occurrences

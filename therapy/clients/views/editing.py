@@ -9,6 +9,7 @@ from django.core.exceptions import ValidationError
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
 from therapy.accounts.access import SignedInRequest, require_planner
@@ -18,6 +19,7 @@ from therapy.clients.forms import ClientForm, HeldForm
 from therapy.clients.models import Client, ReviewKind
 from therapy.clients.queries import client_or_404
 from therapy.clients.services import next_due, record_held, undo_held
+from therapy.reviews.services import start_with_review, wait_for_review
 from therapy.saving import edits
 from therapy.saving.additions import add_once
 
@@ -52,23 +54,28 @@ def edit(request: SignedInRequest, client_id: UUID) -> HttpResponse:
     return render(request, "clients/form.html", {"form": form, "client": client, "name": name})
 
 
+@edits.in_one_transaction
 def review(request: SignedInRequest, client_id: UUID, kind: ReviewKind) -> HttpResponse:
     client, today = client_or_404(request.user, client_id), request.clinic.today()
     require_planner(request.user)
     which: dict[str, Any] = {"user": request.user, "client_id": client.pk, "kind": kind}
     if "undo" in request.POST:
-        undo_held(review_id=request.POST["undo"], **which)
+        undone = undo_held(review_id=request.POST["undo"], **which)
+        if undone and kind == ReviewKind.REVIEW:
+            _say_start(request, wait_for_review(user=request.user, review=undone, today=today))
         return redirect(request.path)
     due_on, held_on = getattr(client, kind.due_field), _day_asked(request, today)
     initial = {"due_on": due_on, "held_on": held_on, "next_due_on": next_due(kind, held_on)}
     form = HeldForm(request.POST if request.method == "POST" else None, initial=initial)
     if form.is_valid():
         try:
-            record_held(**which, **form.cleaned_data)
+            recorded = record_held(**which, **form.cleaned_data)
         except ValidationError as error:
             form.add_error(None, error)
         else:
             messages.success(request, _("Recorded as held."))
+            if recorded and kind == ReviewKind.REVIEW:
+                _say_start(request, start_with_review(user=request.user, review=recorded))
             return redirect(f"{request.path}?recorded")
     audit.record_unless_recent(request.user, "client.view", client.pk, page="review")
     held = client.held_reviews.filter(kind=kind).select_related("user")
@@ -77,6 +84,12 @@ def review(request: SignedInRequest, client_id: UUID, kind: ReviewKind) -> HttpR
     return render(
         request, "clients/review.html", context | {"held": held, "shows_form": shows_form}
     )
+
+
+def _say_start(request: SignedInRequest, day: date | None) -> None:
+    if day:
+        text = _("Next year’s goals now start on %(day)s.")
+        messages.success(request, text % {"day": date_format(day, "F j, Y")})
 
 
 def _day_asked(request: SignedInRequest, today: date) -> date:

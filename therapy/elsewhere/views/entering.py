@@ -35,7 +35,9 @@ from therapy.sessions.models import Participant
 from therapy.sessions.queries import visit_or_404
 
 _PER_PAGE = 20
-_ORDERS = {"date": ("date", "started_at"), "child": ("client__search_text", "date", "started_at")}
+# A missed visit has no start, so the time that was planned orders those.
+_WHEN = ("date", "started_at", "planned_time")
+_ORDERS = {"date": (*_WHEN, "client__search_text"), "child": ("client__search_text", *_WHEN)}
 
 
 @dataclass(frozen=True)
