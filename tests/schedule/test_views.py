@@ -7,6 +7,7 @@ from tests import build, queries
 from tests.schedule import plans
 from tests.schedule.plans import TODAY, march
 from therapy.audit.models import AuditEvent
+from therapy.endings.services import discharge
 from therapy.schedule.days_off import add_closure
 from therapy.schedule.models import Closure, Mandate, Slot
 from therapy.sessions.models import Participant
@@ -189,3 +190,13 @@ def test_a_session_says_when_its_mandate_has_ended(owner, child, signed_in):
     plans.mandate(owner, child, starts_on=march(16), ends_on=TODAY)
     assert 'warning">Mandate ended' not in browser.get("/").text
     assert "mandate ended" in browser.get("/schedule/2026-03-25/").text
+
+
+def test_a_discharged_childs_minutes_stay_on_the_caseloads_page(owner, child, signed_in):
+    plans.mandate(owner, child)
+    build.past_visit(owner, child, march(3), minutes=20)
+    discharge(user=owner, client_id=child.pk, last_day=march(13), reason="moved")
+    browser = signed_in(owner)
+    page = browser.get("/minutes/?start=2026-03-02&end=2026-03-31")
+    assert page.context["totals"] == {"owed": 60, "delivered": 20, "remaining": 40, "extra": 0}
+    assert "Zoë" not in browser.get("/minutes/").text
