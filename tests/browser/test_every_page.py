@@ -11,7 +11,7 @@ from therapy.accounts.models import Role, User
 from therapy.clients.services import set_archived
 from therapy.jobs.models import Job
 
-NOT_PAGES = {"health", "in-use", "offline-day", "session-state", "play-lock"}
+NOT_PAGES = {"health", "in-use", "offline-day", "session-state", "play-lock", "job-file"}
 # These lead elsewhere from here. Each is opened in the course of its own flow.
 STEPS = {"first-run", "login-code", "choose-password", "authenticator", "play-board"}
 STEPS |= {"backup-restore"}
