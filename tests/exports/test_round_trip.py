@@ -1,14 +1,19 @@
 from datetime import date
 from random import Random
 
+import pytest
 from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis import strategies as st
 
+from tests import build
 from tests.exports import moving
 from tests.exports.histories import History
 from therapy.clients.models import Client
+from therapy.endings.services import discharge
 from therapy.goals.models import Criterion, Goal
+from therapy.imports.problems import BadFile
 from therapy.notes.models import Note
+from therapy.schedule.periods import DAY
 from therapy.sessions.queries import counted_results
 from therapy.sessions.totals import Totals
 
@@ -66,3 +71,16 @@ def test_any_roster_and_history_survive(owner, data, number):
                 plan = moving.bring_data(files["data.csv"])
                 assert (plan.skipped, plan.warnings) == ([], [])
             assert records() == before
+
+
+def test_a_child_who_is_leaving_moves_only_with_her_goals_closed(owner, child, goal, clinic):
+    build.past_visit(owner, child, date(2025, 3, 4), goal=goal, successes=3, trials=5)
+    earlier = moving.files_in(moving.exported())
+    discharge(user=owner, client_id=child.pk, last_day=clinic.today() + DAY, reason="moved")
+    files = moving.files_in(moving.exported())
+    with moving.empty_installation():
+        moving.bring_roster(files["roster.csv"])
+        with pytest.raises(BadFile, match="is discharged after"):
+            moving.bring_data(earlier["data.csv"])
+        moving.bring_data(files["data.csv"])
+        assert Goal.objects.get().closed_on == clinic.today() + DAY

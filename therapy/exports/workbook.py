@@ -108,7 +108,7 @@ class _Book:
             value = cell_of(value)
         if isinstance(value, bool):
             sheet.write_boolean(row, column, value)
-        elif isinstance(value, int | float | Decimal) and abs(value) < _EXACT_BELOW:
+        elif isinstance(value, int | float | Decimal) and -_EXACT_BELOW < value < _EXACT_BELOW:
             sheet.write_number(row, column, value)
         elif isinstance(value, time) or (isinstance(value, date) and value >= _FIRST_SAFE_DAY):
             sheet.write_datetime(row, column, value, self._formats[type(value)])

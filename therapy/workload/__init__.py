@@ -1,1 +1,1 @@
-"""Time that is no visit, and the summary of all of a user’s time."""
+"""Time that is no visit, and the summary of all of a user's time."""

@@ -44,15 +44,6 @@ _TICKS = {
 }
 
 
-class DatesForm(forms.Form):
-    start = DayField()
-    end = DayField()
-
-    def clean(self) -> None:
-        if self.cleaned_data.get("end", date.max) < self.cleaned_data.get("start", date.min):
-            self.add_error("end", _BACKWARD)
-
-
 class ReportPeriodForm(forms.ModelForm):
     class Meta:
         model = ReportPeriod

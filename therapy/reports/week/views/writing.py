@@ -17,6 +17,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_safe
 
 from therapy.accounts.access import SignedInRequest, require_planner
+from therapy.accounts.fields import PeriodForm
 from therapy.audit import services as audit
 from therapy.clients.models import Client
 from therapy.clients.other_children import NAMES_ANOTHER
@@ -29,7 +30,7 @@ from therapy.reports.views import inline_pdf, shows_pdf
 from therapy.reports.web import context_for
 from therapy.reports.week.drafts import ReportDraft, draft_for, editions_of
 from therapy.reports.week.finalizing import CAUTION, finalize
-from therapy.reports.week.forms import DatesForm, DraftForm
+from therapy.reports.week.forms import DraftForm
 from therapy.reports.week.outdated import check
 from therapy.reports.week.queries import QueuedReport, period_or_404, roster
 from therapy.reports.week.services import discard_draft, save_draft
@@ -127,7 +128,7 @@ def _with_scope(
         if "period" in request.GET:
             period = period_or_404(request.user, _id_or_404(request.GET["period"]))
             return view(request, scope(period.starts_on, period.ends_on, period))
-        if (dates := DatesForm(request.GET)).is_valid():
+        if (dates := PeriodForm(request.GET)).is_valid():
             return view(request, scope(**dates.cleaned_data))
         # A report that is already stored opens whatever its years are.
         asked = (request.GET.get("start"), request.GET.get("end"))
