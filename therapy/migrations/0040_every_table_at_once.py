@@ -2,7 +2,6 @@
 
 import uuid
 from decimal import Decimal
-from typing import Any
 
 import django.contrib.auth.validators
 import django.core.serializers.json
@@ -11,33 +10,9 @@ import django.db.models.functions.text
 import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
-from django.db.migrations.operations.base import Operation
 
 import therapy.accounts.models
 import therapy.accounts.npi
-
-
-class CreateModels(Operation):
-    """One after another, each `CreateModel` would build all the models before it again."""
-
-    def __init__(self, *operations: Operation) -> None:
-        self.operations = operations
-
-    def describe(self) -> str:
-        return "Create every model"
-
-    def state_forwards(self, app_label: str, state: Any) -> None:
-        vars(state).pop("apps", None)  # a cached property, built again when it is next read
-        for operation in self.operations:
-            operation.state_forwards(app_label, state)
-
-    def database_forwards(self, *arguments: Any, **named: Any) -> None:
-        for operation in self.operations:
-            operation.database_forwards(*arguments, **named)
-
-    def database_backwards(self, *arguments: Any, **named: Any) -> None:
-        for operation in reversed(self.operations):
-            operation.database_backwards(*arguments, **named)
 
 
 class Migration(migrations.Migration):
@@ -87,7 +62,7 @@ class Migration(migrations.Migration):
 
     dependencies = []
 
-    models_in_order = [
+    operations = [
         migrations.CreateModel(
             name="User",
             fields=[
@@ -3213,4 +3188,3 @@ class Migration(migrations.Migration):
             ],
         ),
     ]
-    operations = [CreateModels(*models_in_order)]
