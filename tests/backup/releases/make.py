@@ -11,6 +11,7 @@ import os
 import sys
 import tempfile
 import uuid
+from datetime import timedelta
 from importlib.metadata import version
 from pathlib import Path
 
@@ -38,6 +39,7 @@ def main(scratch, out):
     run("import-roster", scratch / "roster.csv", "--therapist", "demo")
     run("import-data", scratch / "results.csv")
     add_what_the_demo_lacks()
+    add_the_school_year()
 
     from django.db import connection
 
@@ -75,7 +77,9 @@ def add_what_the_demo_lacks():
     from therapy.notes import signing
     from therapy.notes.services import save_note
     from therapy.play.models import AccessOptions
+    from therapy.sessions import samples
     from therapy.sessions.models import Pause
+    from therapy.sessions.targets import Target
     from therapy.sync.models import Alias, Receipt
     from therapy.sync.services import queue_key
 
@@ -107,6 +111,42 @@ def add_what_the_demo_lacks():
     picture = io.BytesIO()
     Image.new("RGB", (120, 120), "teal").save(picture, "PNG")
     logos.logo_from(io.BytesIO(picture.getvalue())).save()
+    photo = {"photo": samples.photo_from(picture.getvalue()), "sample_id": uuid.uuid4()}
+    when = {"participant_id": running.pk, "at": timezone.now()}
+    samples.add_sample(user=assistant, target=Target(goal=goal), **photo, **when)
+
+
+def add_the_school_year():
+    from tests import build
+    from therapy.accounts.models import Clinic, User
+    from therapy.clients.models import Client, ReviewKind
+    from therapy.clients.services import record_held
+    from therapy.elsewhere import services as elsewhere
+    from therapy.endings.services import discharge
+    from therapy.reviews.models import Continuation
+    from therapy.reviews.services import add_assessment
+    from therapy.schedule.handover import hand_over
+    from therapy.workload.services import log_time
+
+    user, today = User.objects.get(username="demo"), Clinic.load().today()
+    child = build.child([user], "Fictional", "Leaver")
+    held = {"kind": ReviewKind.REVIEW, "held_on": today, "next_due_on": None}
+    record_held(user=user, client_id=child.pk, due_on=None, **held)
+    add_assessment(user=user, client=child, test="A test", given_on=today, scores="Raw 12")
+    days = {"starts_on": today, "ends_on": today}
+    child.present_levels.create(text="Deals ten cards.", draft_digest="0", user=user, **days)
+    earlier, goal = (build.goal(user, child, title) for title in ("Deals", "Shuffles"))
+    Continuation.objects.create(earlier=earlier, goal=goal, closed_earlier=False)
+    log_time(user=user, client=child, kind="meeting", date=today, minutes=45)
+    left = discharge(user=user, client_id=child.pk, last_day=today, reason="moved")
+    child.year_steps.create(year=today.year, discharge=left, user=user)
+
+    elsewhere.save_format(user=user, columns=[{"key": "date", "heading": "DOS"}])
+    for reports in (False, True):
+        elsewhere.tick_until(user=user, day=today, reports=reports)
+    covered = [Client.objects.get(external_id="004512")]
+    cover = {"successor": build.user("colleague"), "until": today + timedelta(days=7)}
+    hand_over(user=user, member=user, clients=covered, **cover)
 
 
 if __name__ == "__main__":
