@@ -1,4 +1,5 @@
 import io
+from urllib.parse import urlencode
 
 import pytest
 from django.core.management import call_command
@@ -7,7 +8,7 @@ from tests import build
 from tests.backup.processes import on_this_database
 from therapy.accounts import setup_code
 from therapy.accounts.models import User
-from therapy.backup import automatic, container
+from therapy.backup import automatic, container, places
 from therapy.backup.models import BackupStatus
 from therapy.clients.models import Client
 from therapy.clients.services import set_archived
@@ -19,12 +20,13 @@ HERE = {"Host": "localhost"}
 
 
 @pytest.mark.sqlite_only
-def test_a_stick_and_its_sheet_restore_all_but_an_erased_child(
+def test_a_download_beside_a_school_drive_restores_all_but_an_erased_child(
     records, admin, owner, child, stick, client, own_folder, monkeypatch
 ):
     build.child([owner], "Bao")
-    automatic.choose_second_place(user=admin, drive=stick)
-    key, [copy] = BackupStatus.load().recovery_key, stick.glob("*/*")
+    (mine := stick / "My files").mkdir()
+    automatic.choose_second_place(user=admin, drive=mine)
+    key, [copy] = BackupStatus.load().recovery_key, mine.glob("*/*")
     set_archived(user=admin, client=child, archived=True)
     erase_child(user=admin, client_id=child.pk, typed_name=str(child))
 
@@ -32,9 +34,10 @@ def test_a_stick_and_its_sheet_restore_all_but_an_erased_child(
     for name, value in on_this_database(own_folder).items():
         monkeypatch.setenv(name, value)
     client.post("/accounts/login/", {"username": "admin", "password": "too soon"}, headers=HERE)
-    assert str(copy) in client.get(URL, headers=HERE).text
+    there = f"{URL}?{urlencode({'folder': mine})}"
+    assert str(copy) in client.get(there, headers=HERE).text
     sloppy = key.lower().replace("-", " ").replace("0", "o")
-    page = client.post(URL, {"found": copy, "key": sloppy}, headers=HERE)
+    page = client.post(there, {"file": io.BytesIO(copy.read_bytes()), "key": sloppy}, headers=HERE)
 
     assert "1 child was erased after the backup" in page.text
     assert [each.given_name for each in Client.objects.all()] == ["Bao"]
@@ -73,3 +76,18 @@ def test_a_mistake_says_what_is_wrong_and_leaves_nothing(db, client, own_folder)
         assert words in client.post(URL, sent, headers=HERE).text
     assert not User.objects.exists()
     assert not list(own_folder.iterdir())
+
+
+def test_a_set_up_made_by_mistake_does_not_hide_her_real_backups(db, client, own_folder, stick):
+    key, mistaken_key = "0125-8VAC-DEFG-HJKM-NPQR-TWXY", "1125-8VAC-DEFG-HJKM-NPQR-TWXY"
+    hers = stick / places.folder_name(key) / "daily-20260101T000000Z.backup.age"
+    on_stick = stick / places.folder_name(mistaken_key) / "daily-20260102T000000Z.backup.age"
+    childless = own_folder / "backups" / "daily-20260103T000000Z.backup"
+    for path, passphrase in ((hers, key), (on_stick, mistaken_key), (childless, "")):
+        path.parent.mkdir()
+        path.write_bytes(b"".join(container.pack({"rows": {"therapy_client": 0}}, [], passphrase)))
+    childless.with_name("set-aside-20260104T000000Z.sqlite3").touch()
+
+    page = client.post(URL, {"found": on_stick, "key": key}, headers=HERE)
+    assert [each.path for each in page.context["copies"]] == [on_stick, hers, childless]
+    assert f"Choose one in the folder {hers.parent.name}" in page.text

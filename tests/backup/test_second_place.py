@@ -1,12 +1,15 @@
 import errno
+import threading
 from contextlib import suppress
 
 import pytest
 from django.urls import reverse
+from django.utils import timezone
 
 from tests import build
 from tests.backup.contents import opened
 from therapy.accounts.models import Clinic
+from therapy.audit.models import AuditEvent
 from therapy.backup import (
     automatic,
     container,
@@ -16,10 +19,12 @@ from therapy.backup import (
     files,
     recovery,
     reminder,
+    retention,
     services,
 )
 from therapy.backup.errors import BackupError, WrongPassphrase
 from therapy.backup.models import BackupStatus
+from therapy.clients.models import Client
 from therapy.clients.services import set_archived
 from therapy.erasure.services import erase_child
 
@@ -163,3 +168,56 @@ def test_the_only_backups_wait_for_a_newer_one(child, folder, erase, clock):
     clock(days=20)
     expiry.tidy()
     assert days_in(folder) == ["0304"]
+
+
+def test_after_a_restore_her_stick_still_expires_and_keeps_a_child_erased(
+    child, admin, folder, stick, look, signed_in
+):
+    erased.add(folder, {child.pk: timezone.now()})
+    services.update_status(second_place="")  # as a restore leaves it
+    look(days=14)
+    assert days_in(folder) == []
+
+    browser = signed_in(admin)
+    browser.post(URL, {"drive": stick, "password": build.PASSWORD})
+    assert "1 erased child, now erased again" in browser.get(URL).text
+    assert not Client.objects.exists()
+    [copy] = folder.glob("*.age")
+    key = BackupStatus.load().recovery_key
+    assert opened(copy.read_bytes(), key).header["rows"]["therapy_client"] == 0
+
+
+def test_a_database_that_was_set_aside_expires_too(child, erase, look, own_folder):
+    (own_folder / "old.sqlite3").touch()
+    retention.set_aside(own_folder / "old.sqlite3")
+    erase()
+    look(days=13)
+    assert list(own_folder.glob("backups/set-aside-*"))
+    look(days=14)
+    assert not list(own_folder.glob("backups/set-aside-*"))
+
+
+def test_setting_up_afresh_does_not_replace_that_mornings_backup(clock, look, own_folder, request):
+    (own_folder / "backups").mkdir()
+    (morning := own_folder / "backups" / "daily-20300304T150000Z.backup").touch()
+    clock()
+    request.getfixturevalue("child")
+    assert AuditEvent.objects.exists()
+    assert look(minutes=1)
+    assert morning.exists()
+
+
+def test_the_backup_at_shutdown_waits_for_the_hourly_one(monkeypatch):
+    steps, second = [], threading.Thread(target=automatic.back_up_daily)
+
+    def back_up():
+        steps.append("begun")
+        if len(steps) == 1:
+            second.start()
+            second.join(0.1)
+        steps.append("ended")
+
+    monkeypatch.setattr(automatic, "_back_up_in_both_places", back_up)
+    automatic.back_up_daily()
+    second.join()
+    assert steps == ["begun", "ended"] * 2

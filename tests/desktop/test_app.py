@@ -14,6 +14,7 @@ from tests.tablets.lan_server import eventually
 from therapy.accounts.models import Role, User
 from therapy.audit.models import AuditEvent
 from therapy.backup import services as backups
+from therapy.backup.models import ABSENT
 from therapy.cli import main
 from therapy.cli.errors import BadInput
 from therapy.config import running
@@ -50,6 +51,34 @@ def test_it_serves_this_computer_names_a_taken_port_and_quits(
     assert not running.Running(folder).is_running()
 
 
+@pytest.fixture
+def idle_app(tmp_path, monkeypatch):
+    monkeypatch.delenv("DATABASE_URL", raising=False)
+    monkeypatch.setattr(servers.Server, "keep_running", lambda *_: None)
+    return desktop.App(tmp_path, 8000)
+
+
+def test_a_damaged_database_is_set_aside_for_a_restore(idle_app, tmp_path):
+    (tmp_path / "deftdeck.sqlite3").write_bytes(b"not a database" * 100)
+    idle_app._server.problem = "Cannot open the database."
+    idle_app.step()
+    assert idle_app.view.may_start_over
+    idle_app.start_over()
+    idle_app.step()
+    [kept] = tmp_path.glob("backups/set-aside-*.sqlite3")
+    assert kept.stat().st_size == 1400
+    assert not (tmp_path / "deftdeck.sqlite3").exists()
+
+
+def test_sound_records_of_a_child_are_never_set_aside(child, idle_app, tmp_path):
+    (database := tmp_path / "deftdeck.sqlite3").touch()
+    idle_app._server.problem = "Port 8004 is in use."
+    idle_app.start_over()
+    idle_app.step()
+    assert not idle_app.view.may_start_over
+    assert database.exists()
+
+
 def test_the_only_admin_gets_back_in_and_the_trail_says_how(db):
     admin = User.objects.create(username="pat", role=Role.ADMIN, authenticator_key="A" * 32)
     with pytest.raises(BadInput, match="too short"):
@@ -71,6 +100,8 @@ def test_the_last_backup_warns_when_it_is_old_or_failed(owner):
     words, warns = status.last_backup()
     assert words.startswith("Last backup: today at")
     assert not warns
+    backups.update_status(second_failure=ABSENT)
+    assert "not plugged in" in status.last_backup()[0]
     backups.update_status(succeeded_at=timezone.now() - timedelta(days=9))
     assert status.last_backup()[1]
     backups.update_status(succeeded_at=timezone.now(), daily_failure="the disk is full")

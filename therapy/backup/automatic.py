@@ -6,6 +6,7 @@ from django.conf import settings
 from django.db import connections, transaction
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
+from filelock import FileLock
 
 from therapy.accounts.models import Clinic, User
 from therapy.audit import services as audit
@@ -17,7 +18,13 @@ from therapy.backup.models import ABSENT, BackupStatus
 
 
 def back_up_daily() -> None:
-    """Either place is tried whatever happens to the other."""
+    """One at a time: the hourly one outlives its server, and would thin out the one at shutdown."""
+    with FileLock(settings.DATA_DIR / ".backup-lock"):
+        _back_up_in_both_places()
+
+
+def _back_up_in_both_places() -> None:
+    """Either is tried whatever happens to the other."""
     files.sweep_drafts(settings.DATA_DIR)
     try:
         path = _write_in_first_place(retention.DAILY)
@@ -49,8 +56,7 @@ def back_up_before_migration() -> Path:
 def choose_second_place(*, user: User, drive: Path) -> None:
     """It is chosen only once a backup has been written there and read back."""
     key = services.recovery_key()
-    name = places.folder_name(key)
-    folder = drive if drive.name == name else drive / name
+    folder = places.folder_in(drive, key)
     with services.explained(f"cannot use the folder {folder}"):
         folder.mkdir(exist_ok=True)
         path = _write(folder, retention.DAILY, key)
@@ -100,12 +106,16 @@ def _write(folder: Path, kind: str, passphrase: str) -> Path:
 
 
 def _keep_one_a_day(newest: Path) -> None:
-    """A restore begins a new day, or an older backup would replace that morning's work."""
+    """A restore or a fresh set-up begins a new day, or it would replace that morning's work."""
     clinic = Clinic.load()
-    restores = list(AuditEvent.objects.filter(action="backup.restore").values_list("at", flat=True))
+    moments = AuditEvent.objects.order_by("sequence").values_list("at", flat=True)
+    # To the second, as a file's name is.
+    set_up = [at.replace(microsecond=0) for at in moments[:1]]
+    restores = list(moments.filter(action="backup.restore"))
 
     def day_of(copy: retention.Copy) -> object:
-        return clinic.date_of(copy.begun_at), sum(at < copy.begun_at for at in restores)
+        is_ours = all(at <= copy.begun_at for at in set_up)
+        return clinic.date_of(copy.begun_at), is_ours, sum(at < copy.begun_at for at in restores)
 
     with services.explained(f"cannot use the folder {newest.parent}"):
         retention.thin(newest, retention.DAILY, group=day_of, keep=policy.dailies_kept())

@@ -32,6 +32,11 @@ def folder_name(key: str) -> str:
     return f"{drives.FOLDER} {recovery.label_of(key)}"
 
 
+def folder_in(drive: Path, key: str) -> Path:
+    """She may have chosen our folder itself."""
+    return drive if drive.name == folder_name(key) else drive / folder_name(key)
+
+
 def second(status: BackupStatus) -> Path | None:
     """None while it is away. Only choosing a place makes its folder, so none appears elsewhere."""
     if not status.second_place:
@@ -50,7 +55,7 @@ def within_reach(status: BackupStatus) -> list[Path]:
 
 def _on_any_drive(status: BackupStatus) -> list[Path]:
     """A stick may come back under another letter, or she may take turns with two."""
-    if not status.second_place:
+    if not status.recovery_key:  # a restore keeps the key, but not the place
         return []
-    name = Path(status.second_place).name
+    name = folder_name(status.recovery_key)
     return [drive / name for drive in drives.found() if is_apart(drive / name)]

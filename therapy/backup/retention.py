@@ -11,8 +11,11 @@ from django.utils import timezone
 
 from therapy.backup import policy
 
-DAILY, BEFORE_UPGRADE = "daily", "before-upgrade"
-_NAME = re.compile(rf"({DAILY}|{BEFORE_UPGRADE}(?:-\d{{4}})?)-(\d{{8}}T\d{{6}}Z)\.backup(\.age)?")
+DAILY, BEFORE_UPGRADE, SET_ASIDE = "daily", "before-upgrade", "set-aside"
+_NAME = re.compile(
+    rf"({DAILY}|{BEFORE_UPGRADE}(?:-\d{{4}})?|{SET_ASIDE})-(\d{{8}}T\d{{6}}Z)"
+    r"\.(backup(\.age)?|sqlite3(-wal|-shm|-journal)?)"
+)
 _STAMP = "%Y%m%dT%H%M%SZ"
 
 
@@ -26,6 +29,16 @@ class Copy:
 
 def new_path(folder: Path, kind: str, passphrase: str) -> Path:
     return folder / f"{kind}-{timezone.now().strftime(_STAMP)}{policy.suffix(passphrase)}"
+
+
+def set_aside(database: Path) -> None:
+    """Nothing may have it open. Among the backups, it goes when an erased child is due to."""
+    folder = database.with_name(policy.FOLDER)
+    folder.mkdir(mode=0o700, exist_ok=True)
+    name = f"{SET_ASIDE}-{datetime.now(UTC).strftime(_STAMP)}.sqlite3"
+    for ending in ("", "-wal", "-shm", "-journal"):
+        with suppress(FileNotFoundError):
+            Path(f"{database}{ending}").rename(folder / f"{name}{ending}")
 
 
 def copies_in(folder: Path) -> list[Copy]:

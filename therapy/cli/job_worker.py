@@ -57,7 +57,7 @@ def _keep(folder: Path, name: str, is_over: threading.Event) -> None:
 
 
 def _work(folder: Path, name: str) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the server stops this process itself
+    _leave_stopping_to_server()
     threading.Thread(target=_end_with_server, daemon=True).start()
     if sys.platform == "win32":
         this = ctypes.c_void_p(-1)
@@ -68,6 +68,10 @@ def _work(folder: Path, name: str) -> None:
     start_django(folder)
     keep_temporary_files_in(folder)
     _take_jobs(name)
+
+
+def _leave_stopping_to_server() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 def _end_with_server() -> None:
@@ -98,6 +102,7 @@ def _take_jobs(name: str) -> None:
             if DBTaskResult.objects.ready().exists():
                 once = {"batch": True, "max_tasks": 1, "startup_delay": False}
                 call_command("db_worker", worker_id=name, verbosity=0, **once)
+                _leave_stopping_to_server()  # the library leaves its own handler behind
             else:
                 time.sleep(_LOOK_SECONDS)
         except DatabaseError as error:

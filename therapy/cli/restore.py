@@ -24,6 +24,14 @@ HELP = "Return a backup to an empty data folder, or to an empty database at DATA
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="a backup, encrypted or not")
+    parser.add_argument(
+        "--beside",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="DIR",
+        help="a folder of automatic backups elsewhere; the children it lists as erased stay erased",
+    )
 
 
 def run(args: argparse.Namespace) -> None:
@@ -33,13 +41,14 @@ def run(args: argparse.Namespace) -> None:
 
     folder = data_folder.locate(args.data_dir)
     try:
+        children = _erased_near(Path(args.file), folder, args.beside)
         with ExitStack() as stack:
             try:
                 file = stack.enter_context(Path(args.file).open("rb"))
                 backup = Backup(file, lambda: ask_for_passphrase(is_new=False))
             except OSError as error:
                 raise BackupError(f"cannot read the file: {explain(error)}") from error
-            place, left_out = _restore(backup, Path(args.file), folder)
+            place, left_out = _restore(backup, Path(args.file), folder, children)
     except (BackupError, OSError, DatabaseError, sqlite3.Error) as error:
         raise BadInput(f"nothing was restored from {args.file}: {explain(error)}") from error
     made = str(backup.header.get("made_at"))[:16].replace("T", " ")
@@ -48,10 +57,10 @@ def run(args: argparse.Namespace) -> None:
         print(f"Children left out, because they were erased after it was made: {left_out}.")
 
 
-def _restore(backup: "Backup", source: Path, folder: Path) -> tuple[str, int]:
+def _restore(backup: "Backup", source: Path, folder: Path, children: set[UUID]) -> tuple[str, int]:
     """Django starts in a scratch folder, so that a refusal leaves nothing in the real one."""
     progress = show_percent("Restoring")
-    erase_again = partial(_erase_again, _erased_near(source, folder))
+    erase_again = partial(_erase_again, children)
     if os.environ.get("DATABASE_URL"):
         with _django_in_scratch(None):
             from therapy.backup.restoring import into_postgresql
@@ -71,10 +80,16 @@ def _restore(backup: "Backup", source: Path, folder: Path) -> tuple[str, int]:
     return str(folder), left_out
 
 
-def _erased_near(source: Path, folder: Path) -> set[UUID]:
+def _erased_near(source: Path, folder: Path, named: list[Path]) -> set[UUID]:
     """Ids are random, so another clinic's list on the same drive does no harm."""
     children = set(erased.read(source.resolve().parent))
-    for other in (*policy.own_folders(folder), *drives.backup_folders()):
+    for other in named:
+        if not other.is_dir():
+            raise BackupError(f"--beside names {other}, which is not a folder")
+        children.update(erased.read(other))
+    # The target is usually a new folder, and the backups are still in the usual one.
+    usual = data_folder.locate() / policy.FOLDER
+    for other in (usual, *policy.own_folders(folder), *drives.backup_folders(*named)):
         with suppress(OSError):
             children.update(erased.read(other))
     return children

@@ -2,7 +2,7 @@
 
 Each companion is entered once the database is open, before any worker starts. They are left in
 reverse order, after the last worker has stopped. The terminal may be gone by then: log, and do
-not print. A process that one starts with `multiprocessing` calls `server.stop_with_parent`.
+not print. A process that one starts must end by itself if the server is killed.
 """
 
 from collections.abc import Callable, Iterator

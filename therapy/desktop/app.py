@@ -6,19 +6,21 @@ over loopback, so it meets no certificate warning and keeps its address when tab
 
 import os
 import socket
+import sqlite3
 import subprocess
 import threading
 import time
 import webbrowser
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+from therapy.backup import retention
 from therapy.backup.errors import explain
 from therapy.cli import serve
 from therapy.cli.startup import start_django
-from therapy.config import running
+from therapy.config import data_folder, running
 from therapy.desktop import servers
 
 _BROWSER_PORT = 4  # above the tablets' two ports, and the demo's two
@@ -37,6 +39,8 @@ class View:
     admins: tuple[str, ...] = ()
     setup_code: str = ""
     demo_password: str | None = None
+    # The first page restores only into an empty database. This one is damaged, or has no child.
+    may_start_over: bool = False
 
 
 class App:
@@ -52,6 +56,7 @@ class App:
         self._remembered = folder / ".tablets-on"
         self._variables = dict(os.environ)
         self._must_open = True
+        self._must_start_over = False
         self._read_at = 0.0
 
     @property
@@ -78,6 +83,9 @@ class App:
     def try_again(self) -> None:
         self._server.problem = self._tablets.problem = ""
 
+    def start_over(self) -> None:
+        self._must_start_over = True
+
     def run(self) -> None:
         while not self.is_quitting:
             try:
@@ -94,7 +102,12 @@ class App:
             return
         if self.window.was_asked("demo"):
             self.open_demo()
+        if self._must_start_over:
+            self._must_start_over = False
+            self._set_records_aside()
         self._server.keep_running([*self._demo_flag, "--port", str(self._browser_port)])
+        if self._server.problem != self.view.problem:
+            self.view = replace(self.view, may_start_over=self._is_damaged())
         facts = self._server.facts
         if not self.wants_tablets:
             self._tablets.stop()
@@ -109,7 +122,8 @@ class App:
             url=url,
             problem=self._server.problem,
             tablet_problem=self._tablets.problem,
-            demo_password=facts.get("demo_password"),
+            # Serving tablets replaces the published one.
+            demo_password=(self._tablets.facts or facts).get("demo_password"),
         )
         if url and self._must_open:
             self._must_open = False
@@ -121,6 +135,35 @@ class App:
         names = (running.WINDOW, running.TABLETS, running.SERVER)
         folders = (self._demo().folder, self.folder)
         return all(running.Running(folder, name).stop() for folder in folders for name in names)
+
+    def _set_records_aside(self) -> None:
+        if not self._is_damaged():
+            from django.db import connections
+
+            from therapy.desktop import status
+
+            if status.has_children():  # one was added while the window asked her
+                return
+            connections.close_all()
+        self.view = View()
+        self._tablets.stop()
+        self._server.stop()
+        retention.set_aside(self.folder / data_folder.DATABASE)
+        self._must_open = True
+
+    def _is_damaged(self) -> bool:
+        if not self._uses_sqlite:
+            return False
+        address = f"{(self.folder / data_folder.DATABASE).as_uri()}?mode=rw"
+        try:
+            with closing(sqlite3.connect(address, uri=True)) as database:
+                return bool(database.execute("PRAGMA quick_check(1)").fetchone() != ("ok",))
+        except sqlite3.Error as error:
+            return error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+    @property
+    def _uses_sqlite(self) -> bool:
+        return not self._variables.get("DATABASE_URL")
 
     def _read_records(self) -> None:
         serving = self._tablets.facts.get("serving") or self._server.facts["serving"]
@@ -142,9 +185,9 @@ class App:
             words, warns = status.last_backup()
             admins = tuple(status.admins())
             code = "" if admins else setup_code.current()
-            self.view = replace(
-                self.view, backup=words, backup_warns=warns, admins=admins, setup_code=code
-            )
+            is_unused = self._uses_sqlite and bool(admins) and not status.has_children()
+            self.view = replace(self.view, backup=words, backup_warns=warns, admins=admins)
+            self.view = replace(self.view, setup_code=code, may_start_over=is_unused)
         connections.close_all()
 
     def _demo(self) -> "App":

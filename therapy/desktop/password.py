@@ -39,6 +39,8 @@ class PasswordDialog(tk.Toplevel):
         self._typed[0].focus_force()
 
     def _save(self) -> None:
+        from django.db import connections
+
         from therapy.desktop import status
 
         password, again = (entry.get() for entry in self._typed)
@@ -51,3 +53,5 @@ class PasswordDialog(tk.Toplevel):
         else:
             self.destroy()
             messagebox.showinfo("Deftdeck", done)
+        finally:
+            connections.close_all()  # Windows cannot move a file that is open

@@ -8,6 +8,7 @@ from therapy.accounts.models import Clinic, Role, User
 from therapy.backup.models import BackupStatus
 from therapy.cli import reset_user
 from therapy.cli.errors import BadInput
+from therapy.clients.models import Client
 from therapy.tablets import authority
 from therapy.tablets.serving import Serving
 
@@ -22,6 +23,8 @@ def last_backup() -> tuple[str, bool]:
         words = f"Last backup: {day} at {dateformat.format(at, 'g:i A')}."
     if status.daily_failure:
         return f"{words} The latest one failed: {status.daily_failure}", True
+    if status.second_failure:  # she sees this as she quits, which is the time to plug it in
+        words += f" The second place is behind: {status.second_failure}."
     return words, bool(status.succeeded_at) and status.is_overdue
 
 
@@ -39,6 +42,10 @@ def for_tablets(serving: dict[str, Any]) -> tuple[str, str]:
 def admins() -> list[str]:
     active = User.objects.filter(role=Role.ADMIN, is_active=True)
     return list(active.values_list("username", flat=True))
+
+
+def has_children() -> bool:
+    return Client.objects.exists()
 
 
 def let_admin_back_in(password: str) -> str:

@@ -100,6 +100,8 @@ class Window:
             if view.problem:
                 self._say(f"Deftdeck is not running. {view.problem}", "Problem.TLabel")
                 self._button("Try again", self._app.try_again, "Main.TButton")
+                if view.may_start_over:
+                    self._button("Restore a backup", self._start_over)
             elif view.url:
                 self._draw_running()
             else:
@@ -117,7 +119,8 @@ class Window:
         self._rule()
         is_on, switch = self._app.wants_tablets, ttk.Frame(self._body)
         switch.pack(fill="x", pady=("8p", 0))
-        state = "Tablets: on" if is_on else "Tablets: off"
+        # A server that was started in a terminal may serve them, whatever she chose here.
+        state = "Tablets: on" if is_on or view.tablet_address is not None else "Tablets: off"
         ttk.Label(switch, text=state, style="Heading.TLabel").pack(side="left")
         ttk.Button(
             switch,
@@ -165,6 +168,8 @@ class Window:
         links: dict[str, Callable[[], object]] = {"Try the demo": self._app.open_demo}
         if self._app.view.admins:
             links["Forgot your password?"] = self._reset_password
+        if self._app.view.may_start_over:
+            links["Restore a backup"] = self._start_over
         if (shortcut := shortcuts.place()) and not shortcut.exists():
             links["Add to my applications"] = self._add_shortcut
         for words, action in links.items():
@@ -192,6 +197,14 @@ class Window:
             messagebox.showinfo(self._title, "Ask an admin to reset your password, under Clinic.")
         else:
             PasswordDialog(self._root, first)
+
+    def _start_over(self) -> None:
+        question = (
+            "Deftdeck will set what it holds now aside, in its backups folder, and open the "
+            "welcome page. Choose “Restore a backup” there. Go on?"
+        )
+        if messagebox.askokcancel(self._title, question, default=messagebox.CANCEL):
+            self._app.start_over()
 
     def _add_shortcut(self) -> None:
         shortcuts.add(self._app.arguments)

@@ -1,6 +1,7 @@
 """The admin's pages for the second place, the recovery sheet and downloading a backup."""
 
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 from django.contrib import messages
@@ -10,14 +11,16 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 from django.views.decorators.http import require_http_methods
 
 from therapy.accounts.access import SignedInRequest, require_admin
 from therapy.audit import services as audit
-from therapy.backup import automatic, places, policy, services
+from therapy.backup import automatic, erased, places, policy, services
 from therapy.backup.errors import BackupError
 from therapy.backup.forms import PasswordForm, PlaceForm
 from therapy.backup.models import BackupStatus
+from therapy.erasure.services import erase_again
 from therapy.jobs import files
 from therapy.jobs import services as jobs
 from therapy.jobs.models import Job
@@ -34,6 +37,7 @@ def place(request: SignedInRequest) -> HttpResponse:
         return redirect("clinic")
     form = PlaceForm(request.user, request.POST if request.method == "POST" else None)
     if form.is_valid():
+        _keep_erased(request, form.place)
         job = jobs.start(
             user=request.user,
             work=make_first_copy,
@@ -43,6 +47,21 @@ def place(request: SignedInRequest) -> HttpResponse:
         )
         return redirect(job)
     return render(request, "backup/place.html", {"form": form, "status": BackupStatus.load()})
+
+
+def _keep_erased(request: SignedInRequest, drive: Path) -> None:
+    """A restore that was made away from her second place could not read the list there."""
+    listed = {}
+    if key := BackupStatus.load().recovery_key:
+        with suppress(OSError):  # the first copy will say what is wrong
+            listed = erased.read(places.folder_in(drive, key))
+    if count := erase_again(set(listed)):
+        words = ngettext(
+            "Your restore brought back %(count)d erased child, now erased again.",
+            "Your restore brought back %(count)d erased children, now erased again.",
+            count,
+        )
+        messages.warning(request, words % {"count": count})
 
 
 def make_first_copy(job: Job, *, drive: str) -> None:

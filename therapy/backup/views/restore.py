@@ -12,7 +12,7 @@ from django.views.decorators.http import require_http_methods
 
 from therapy.accounts.models import User
 from therapy.audit.models import AuditEvent
-from therapy.backup import files, first_restore, recovery, services
+from therapy.backup import files, first_restore, places, recovery, services
 from therapy.backup.errors import BackupError, WrongPassphrase
 from therapy.backup.forms import LookForm, RestoreForm, SetUpCodeForm
 from therapy.clients.models import Client
@@ -35,10 +35,11 @@ def restore(request: HttpRequest) -> HttpResponse:
     copies = first_restore.backups_found(look.cleaned_data["folder"] if look.is_valid() else None)
     form = RestoreForm(copies, posted, request.FILES or None)
     if form.is_valid():
+        folders = {each.path.parent for each in copies}
         try:
-            _restore(form)
+            _restore(form, beside=folders)
         except WrongPassphrase:
-            form.add_error("key", _wrong(form.cleaned_data["key"]))
+            form.add_error("key", _wrong(form, folders))
         except BackupError as error:
             if User.objects.exists():  # she tapped twice, and the first restore has finished
                 return redirect("login")
@@ -49,7 +50,7 @@ def restore(request: HttpRequest) -> HttpResponse:
     return render(request, "backup/restore.html", {"form": form, "look": look, "copies": copies})
 
 
-def _restore(form: RestoreForm) -> None:
+def _restore(form: RestoreForm, beside: set[Path]) -> None:
     with ExitStack() as stack:
         if upload := form.cleaned_data["file"]:
             with services.explained("cannot store the file"):
@@ -58,11 +59,15 @@ def _restore(form: RestoreForm) -> None:
                     file.writelines(upload.chunks())
         else:
             path = Path(form.cleaned_data["found"])
-        first_restore.restore(path=path, passphrase=form.cleaned_data["key"])
+        first_restore.restore(path=path, passphrase=form.cleaned_data["key"], beside=beside)
 
 
-def _wrong(typed: str) -> str:
-    if recovery.as_printed(typed):
+def _wrong(form: RestoreForm, folders: set[Path]) -> str:
+    typed = form.cleaned_data["key"]
+    if key := recovery.as_printed(typed):
+        if (name := places.folder_name(key)) in {folder.name for folder in folders}:
+            message = _("That key does not open this backup. Choose one in the folder %(name)s.")
+            return message % {"name": name}
         return _("That key does not open this backup. Check each group against the sheet.")
     message = _(
         "That does not open this backup. A recovery key has %(length)d letters and digits, and "
