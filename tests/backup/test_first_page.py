@@ -26,6 +26,7 @@ def test_a_download_beside_a_school_drive_restores_all_but_an_erased_child(
     build.child([owner], "Bao")
     (mine := stick / "My files").mkdir()
     automatic.choose_second_place(user=admin, drive=mine)
+    automatic.back_up_daily()
     key, [copy] = BackupStatus.load().recovery_key, mine.glob("*/*")
     set_archived(user=admin, client=child, archived=True)
     erase_child(user=admin, client_id=child.pk, typed_name=str(child))
@@ -43,6 +44,7 @@ def test_a_download_beside_a_school_drive_restores_all_but_an_erased_child(
     assert [each.given_name for each in Client.objects.all()] == ["Bao"]
     assert "Zoë".encode() not in (own_folder / "deftdeck.sqlite3").read_bytes()
     assert BackupStatus.load().recovery_key == key
+    assert copy.parent in places.within_reach(BackupStatus.load())
     assert not verify().findings
     assert client.get(URL, headers=HERE).url == "/accounts/login/"
 

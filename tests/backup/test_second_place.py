@@ -27,6 +27,7 @@ from therapy.backup.models import BackupStatus
 from therapy.clients.models import Client
 from therapy.clients.services import set_archived
 from therapy.erasure.services import erase_child
+from therapy.jobs.models import Job
 
 URL = "/clinic/backup/place/"
 
@@ -178,9 +179,8 @@ def test_after_a_restore_her_stick_still_expires_and_keeps_a_child_erased(
     look(days=14)
     assert days_in(folder) == []
 
-    browser = signed_in(admin)
-    browser.post(URL, {"drive": stick, "password": build.PASSWORD})
-    assert "1 erased child, now erased again" in browser.get(URL).text
+    signed_in(admin).post(URL, {"drive": stick, "password": build.PASSWORD})
+    assert "1 erased child, now erased again" in Job.objects.get().message
     assert not Client.objects.exists()
     [copy] = folder.glob("*.age")
     key = BackupStatus.load().recovery_key

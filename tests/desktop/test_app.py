@@ -94,6 +94,14 @@ def test_the_only_admin_gets_back_in_and_the_trail_says_how(db):
         status.let_admin_back_in("yet another secret")
 
 
+def test_a_wrong_password_on_this_computer_points_to_the_window(admin, client, monkeypatch):
+    monkeypatch.setenv(running.APP_VARIABLE, running.SERVER)
+    for address, is_told in (("127.0.0.1", True), ("10.0.0.9", False)):
+        arrival = {"HTTP_HOST": "localhost", "REMOTE_ADDR": address}
+        page = client.post("/accounts/login/", {"username": "admin", "password": "no"}, **arrival)
+        assert ("Forgot your password?" in page.text) == is_told
+
+
 def test_the_last_backup_warns_when_it_is_old_or_failed(owner):
     assert status.last_backup() == ("No backup yet.", False)
     backups.update_status(succeeded_at=timezone.now())

@@ -72,7 +72,7 @@ def choose_second_place(*, user: User, drive: Path) -> None:
             second_failure="",
         )
         services.note_file(path=path, passphrase=key)
-        audit.record(user, "backup.place")
+        audit.record(user, "backup.place", folder=str(folder))
     expiry.tidy()
 
 

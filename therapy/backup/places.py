@@ -43,19 +43,20 @@ def second(status: BackupStatus) -> Path | None:
         return None
     if is_apart(chosen := Path(status.second_place)):
         return chosen
-    return next(iter(_on_any_drive(status)), None)
+    return next(iter(_on_any_drive({chosen.name})), None)
 
 
 def within_reach(status: BackupStatus) -> list[Path]:
     """Every folder that may hold this installation's automatic backups."""
     own = [folder for folder in (first(), default()) if drives.is_folder(folder)]
-    chosen = map(Path, filter(None, (status.second_place, *status.former_places)))
-    return list(dict.fromkeys([*own, *filter(is_apart, chosen), *_on_any_drive(status)]))
+    chosen = [Path(each) for each in (status.second_place, *status.former_places) if each]
+    names = {folder.name for folder in chosen}
+    if status.recovery_key:  # the first copy in a place is older than the trail's entry for it
+        names.add(folder_name(status.recovery_key))
+    return list(dict.fromkeys([*own, *filter(is_apart, chosen), *_on_any_drive(names)]))
 
 
-def _on_any_drive(status: BackupStatus) -> list[Path]:
+def _on_any_drive(names: set[str]) -> list[Path]:
     """A stick may come back under another letter, or she may take turns with two."""
-    if not status.recovery_key:  # a restore keeps the key, but not the place
-        return []
-    name = folder_name(status.recovery_key)
-    return [drive / name for drive in drives.found() if is_apart(drive / name)]
+    folders = (drive / name for name in sorted(names) for drive in drives.found())
+    return list(filter(is_apart, folders))

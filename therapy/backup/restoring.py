@@ -16,6 +16,7 @@ from django.db.migrations.loader import MigrationLoader
 from django.db.models import BinaryField, Model
 
 from therapy.audit import services as audit
+from therapy.audit.models import AuditEvent
 from therapy.backup import schema
 from therapy.backup.container import Backup
 from therapy.backup.errors import BackupError, Damaged, explain, trouble_behind
@@ -199,6 +200,10 @@ def _restore(backup: Backup, erase_again: EraseAgain, progress: Progress | None)
     audit.record(None, "backup.restore", made_at=backup.header.get("made_at"))
     if backup.recovery_key:  # she has its sheet in her hand, so it stays the one to keep
         update_status(recovery_key=backup.recovery_key, is_sheet_kept=True)
+    # The trail remembers where copies went, and those must still expire.
+    chosen = AuditEvent.objects.filter(action="backup.place")
+    if folders := {event.detail["folder"] for event in chosen if "folder" in event.detail}:
+        update_status(former_places=sorted(folders))
     return erase_again()
 
 

@@ -23,6 +23,7 @@ from therapy.accounts.services import create_user
 from therapy.accounts.views import credentials
 from therapy.audit import services as audit
 from therapy.backup import reminder
+from therapy.config import running
 
 _AWAITS_CODE = "awaits_code"
 _TIME_FOR_THE_CODE = timedelta(minutes=10)
@@ -41,6 +42,7 @@ def sign_in(request: HttpRequest) -> HttpResponse:
         else:
             return _after_password(request, user)
     context = {"form": form, "next": next_url(request), "demo": demo}
+    context["has_window"] = running.under_app() and not setup_code.is_needed(request)
     return render(request, "accounts/sign_in.html", context, status=_status(form))
 
 

@@ -3,6 +3,7 @@
 import tempfile
 from contextlib import suppress
 from pathlib import Path
+from uuid import UUID
 
 from django.contrib import messages
 from django.core.exceptions import ValidationError
@@ -37,11 +38,10 @@ def place(request: SignedInRequest) -> HttpResponse:
         return redirect("clinic")
     form = PlaceForm(request.user, request.POST if request.method == "POST" else None)
     if form.is_valid():
-        _keep_erased(request, form.place)
         job = jobs.start(
             user=request.user,
             work=make_first_copy,
-            arguments={"drive": str(form.place)},
+            arguments={"drive": str(form.place), "erased_again": _erase_again(form.place)},
             title=_("First copy in the second place"),
             back_url=request.path,
         )
@@ -49,27 +49,27 @@ def place(request: SignedInRequest) -> HttpResponse:
     return render(request, "backup/place.html", {"form": form, "status": BackupStatus.load()})
 
 
-def _keep_erased(request: SignedInRequest, drive: Path) -> None:
+def _erase_again(drive: Path) -> int:
     """A restore that was made away from her second place could not read the list there."""
-    listed = {}
+    listed: set[UUID] = set()
     if key := BackupStatus.load().recovery_key:
         with suppress(OSError):  # the first copy will say what is wrong
-            listed = erased.read(places.folder_in(drive, key))
-    if count := erase_again(set(listed)):
-        words = ngettext(
-            "Your restore brought back %(count)d erased child, now erased again.",
-            "Your restore brought back %(count)d erased children, now erased again.",
-            count,
-        )
-        messages.warning(request, words % {"count": count})
+            listed.update(erased.read(places.folder_in(drive, key)))
+    return erase_again(listed)
 
 
-def make_first_copy(job: Job, *, drive: str) -> None:
+def make_first_copy(job: Job, *, drive: str, erased_again: int) -> None:
     try:
         automatic.choose_second_place(user=job.user, drive=Path(drive))
     except BackupError as error:
         raise ValidationError(_("No copy was made: %(cause)s.") % {"cause": error}) from error
     job.message = _("An encrypted copy is now in the second place.")
+    if erased_again:
+        job.message += " " + ngettext(
+            "Your restore had brought back %(count)d erased child, now erased again.",
+            "Your restore had brought back %(count)d erased children, now erased again.",
+            erased_again,
+        ) % {"count": erased_again}
     job.next_url = reverse("today" if BackupStatus.load().is_sheet_kept else "backup-sheet")
 
 
