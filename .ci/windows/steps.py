@@ -106,6 +106,15 @@ def press_quit() -> None:
     wait_for("the window to close", lambda: not windows())
 
 
+def download_backup(browser: Browser) -> bytes:
+    """The job worker makes it."""
+    browser.send("clinic/backup/", password=PASSWORD)
+    browser.send("clinic/backup/", kept="yes")
+    job = find(r'"/(jobs/[\w-]{36}/)', browser.send("clinic/backup/", password=PASSWORD))
+    link = wait_for("the job", lambda: re.search(rb'"/(jobs/[^"]+\.age)"', browser.get(job)))
+    return browser.get(link[1].decode())
+
+
 def remove_database(records: Path) -> None:
     for file in records.glob("deftdeck.sqlite3*"):
         file.unlink()
@@ -133,6 +142,9 @@ def main() -> None:
     browser.sign_in("pat", PASSWORD)
     assert "Snap" in browser.pdf_text("printables/rules.pdf")
     passed("started from the shortcut, set up, signed in and printed")
+
+    assert download_backup(browser).startswith(b"age-encryption.org")
+    passed("made a backup to download, as a long job")
 
     assert open_shortcut(shortcut).url == browser.url
     wait_for("one window", lambda: len(windows()) == 1)
