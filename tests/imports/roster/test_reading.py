@@ -61,6 +61,13 @@ def test_headings_totals_and_banners_are_listed(rows, skipped):
     assert ([c["given_name"] for c in children], [*dict(listed)]) == (["Al", "Bo"], skipped)
 
 
+@pytest.mark.parametrize("header", ["Status", "Enrollment Status", "Enroll_Status"])
+def test_a_child_who_has_left_is_skipped_and_listed(header):
+    children, skipped = read(f"name,{header}\nAl Ray,Active\nBo Page,Withdrawn\nCy Fox,")
+    assert [each["given_name"] for each in children] == ["Al", "Cy"]
+    assert dict(skipped) == {3: "marked withdrawn"}
+
+
 def test_a_child_with_only_a_name_is_no_heading():
     assert len(read("name,id,grade\nCy Fox\nAl Ray,1,K\nDi Hall")[0]) == 3
     with pytest.raises(Unanswered, match="“Cy Fox”, in row 3, a child or a heading"):

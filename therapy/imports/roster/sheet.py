@@ -25,6 +25,9 @@ _LABEL = re.compile(
     r"(teacher|room|school|class|grade|period|section|(sub)?total)\b[\w ]*[#:]", re.I
 )
 _PAGE = re.compile(r"page:? \d+( of \d+)?", re.IGNORECASE)
+_STATUS = re.compile(r"((student|enroll?(ment)?)[ _]?)?status", re.IGNORECASE)
+# Not "inactive" or "transferred", which can describe a plan, or a child who is arriving.
+_GONE = {"tobedeleted", "withdrawn", "exited", "graduated", "transferred out"}
 
 
 def read_roster(data: bytes) -> Table:
@@ -80,13 +83,13 @@ def make_sheet(table: Table, positions: Columns) -> Sheet:
         )
 
     _fill_down(table, positions)
-    statuses = [at for at, header in enumerate(table.headers) if header.lower() == "status"]
+    statuses = [at for at, header in enumerate(table.headers) if _STATUS.fullmatch(header)]
     headings = _headings(table, positions)
 
     def why_skip(cells: list[str]) -> str | None:
         role = cells[positions["role"]] if "role" in positions else ""
-        if any(cells[at].lower() == "tobedeleted" for at in statuses):
-            return _("marked tobedeleted")
+        if gone := _GONE.intersection(cells[at].lower() for at in statuses):
+            return _("marked %s") % min(gone)
         if role and not columns.is_child_role(role):
             return _("role is %s") % " ".join(role.lower().split())[:40]
         if "uuid" in positions and cells[positions["uuid"]]:
