@@ -8,6 +8,7 @@ from openpyxl import load_workbook
 
 from tests import build, queries
 from tests.jobs.fetching import downloaded, made
+from tests.reports.reading import pages_of
 from tests.reports.week import making as week
 from tests.saving.pages import form_on
 from tests.schedule import plans
@@ -166,6 +167,23 @@ def test_by_command(owner, outsider, child, report):
     assert "Note" not in row
     assert report("--all", kind="notes") == report("--all", "--user", "nobody") == 2
     assert report("--client", "004512", "--user", "outsider") == 2
+
+
+def test_printed_logs_keep_children_who_have_left(owner, child, signed_in, report, tmp_path):
+    signed(owner, child, 4)
+    unseen = build.child([owner], "Unseen")
+    plans.mandate(owner, unseen, starts_on=date(2025, 3, 3), ends_on=date(2025, 3, 14))
+    for each in (child, unseen):
+        set_archived(user=owner, client=each, archived=True)
+    out = tmp_path / "logs.pdf"
+    period = ["--from", MARCH["start"], "--to", MARCH["end"]]
+    assert not main(["report", "--all", "--kind", "service-log", *period, "--out", str(out)])
+    for text in (
+        " ".join(pages_of(out.read_bytes())),
+        week.text_of(file_for(signed_in(owner), "service-log")),
+    ):
+        assert child.given_name in text
+        assert "Unseen" in text
 
 
 def test_a_consult_has_no_group_and_a_school_narrows_the_sheet(owner, child, signed_in):

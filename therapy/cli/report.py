@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     who = parser.add_mutually_exclusive_group(required=True)
     who.add_argument("--client", metavar="ID", help="the school's or clinic's id, or the UUID")
     who.add_argument(
-        "--all", action="store_true", help="every child who is not archived; in a sheet, those too"
+        "--all", action="store_true", help="every child; a progress report omits the discharged"
     )
     add_period(parser)
     parser.add_argument("--kind", choices=KINDS, default=DEFAULT_KIND, help="default: %(default)s")
@@ -81,7 +81,7 @@ def run(args: argparse.Namespace) -> None:
             asked_language=args.language or "",
             signer=sole_therapist(client),
         )
-        for client in _clients(args.client)
+        for client in _clients(args)
     ]
     with replacing(args.out, example="report.pdf") as file:
         pdf = make_pdf(args.kind, _with_progress(subjects))
@@ -129,14 +129,23 @@ def _write_sheet(args: argparse.Namespace) -> None:
     print(f"Wrote {count} {'visit' if count == 1 else 'visits'} to {args.out}.")
 
 
-def _clients(identifier: str | None) -> "list[Client]":
+def _clients(args: argparse.Namespace) -> "list[Client]":
     from therapy.clients.models import Client
+    from therapy.elsewhere.sheet import visits_of
+    from therapy.schedule.minutes import owed_among
 
-    if identifier is None:
-        if clients := list(Client.objects.current()):
-            return clients
+    if args.client is not None:
+        return [find_client(args.client)]
+    everyone, clients = Client.objects.all(), Client.objects.current()
+    # A child who has since been discharged still had her visits, and was owed her minutes.
+    if args.kind != "progress":
+        seen = visits_of(everyone, args.start, args.end)
+        clients |= everyone.filter(pk__in=seen.values("client"))
+    if args.kind == "service-log":
+        clients |= owed_among(everyone, args.start, args.end)
+    if not clients:
         raise BadInput("there are no clients to report on: none is stored, or all are archived")
-    return [find_client(identifier)]
+    return list(clients)
 
 
 def _with_progress(subjects: "Sequence[Subject]") -> "Iterator[Subject]":

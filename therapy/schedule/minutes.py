@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.db.models import Case, Exists, F, Q, QuerySet, When
+from django.db.models.functions import TruncDate
 
 from therapy.accounts.models import Clinic
-from therapy.clients.models import Client
+from therapy.clients.models import Client, ClientQuerySet, is_current
 from therapy.schedule.calendar import load_calendar, weekdays_in
 from therapy.schedule.excused import Absence, absences_under, excused_between
 from therapy.schedule.models import Closure, DayKind, Mandate
@@ -157,6 +158,18 @@ class Balance:
 def delivered_and_owed(client: Client, start: date, end: date) -> list[Balance]:
     """One balance for each mandate in force at any time in the period. Both ends count."""
     return balances([client], start, end)
+
+
+def owed_among(
+    clients: ClientQuerySet, start: date = date.min, end: date = date.max
+) -> ClientQuerySet:
+    """Those with a mandate in the period, even if they have since been discharged.
+
+    A child who was archived with her mandate left open is not among them: it would owe forever.
+    """
+    left = TruncDate("client__archived_at")
+    counts = is_current("client__") | Q(stopped_on__lte=left) | Q(ends_on__lte=left)
+    return clients.filter(pk__in=in_force(start, end).filter(counts).values("client"))
 
 
 def balances(clients: Sequence[Client], start: date, end: date) -> list[Balance]:

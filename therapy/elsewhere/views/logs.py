@@ -25,7 +25,7 @@ from therapy.reports.forms import usual_periods
 from therapy.reports.kinds import prints_notes
 from therapy.reports.services import make_pdf, record_printing
 from therapy.reports.subject import Subject
-from therapy.schedule.models import Mandate
+from therapy.schedule.minutes import owed_among
 
 # The most visits in one PDF, all of which is in memory while it is drawn.
 MOST_PRINTED = {"notes": 1000, "service-log": 6000}
@@ -105,8 +105,7 @@ def _write_pdf(
     start, end = form.cleaned_data["start"], form.cleaned_data["end"]
     if kind == "service-log":
         # A child who was owed minutes and never seen is what a log must show.
-        mandates = Mandate.objects.filter(starts_on__lte=end).exclude(ends_on__lt=start)
-        owed = form.clients.current().filter(mandates__in=mandates)
+        owed = owed_among(form.clients, start, end)
         clients = sorted({*clients, *owed}, key=lambda each: each.search_text)
     if not clients:
         raise ValidationError(_problem(0, kind))

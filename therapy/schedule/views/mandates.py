@@ -4,7 +4,6 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
-from django.db.models import Q
 from django.forms import model_to_dict
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -15,9 +14,8 @@ from django.views.decorators.http import require_POST, require_safe
 from therapy.accounts.access import SignedInRequest, require_planner
 from therapy.accounts.fields import PeriodForm
 from therapy.audit import services as audit
-from therapy.clients.models import Client, is_current
+from therapy.clients.models import Client
 from therapy.clients.queries import client_or_404
-from therapy.endings.models import Discharge
 from therapy.saving import edits
 from therapy.saving.additions import add_once
 from therapy.schedule import mandates, minutes
@@ -104,8 +102,8 @@ def for_child(request: SignedInRequest, client_id: UUID) -> HttpResponse:
 @require_safe
 def for_caseload(request: SignedInRequest) -> HttpResponse:
     # A discharge ends the mandates, but does not pay what was owed before it.
-    discharged = Q(pk__in=Discharge.objects.filter(returned_on=None).values("client"))
-    clients = list(Client.objects.visible_to(request.user).filter(is_current() | discharged))
+    hers = Client.objects.visible_to(request.user)
+    clients = list(hers.current() | minutes.owed_among(hers))
     context = _period(request, clients, _THIS_WEEK)
     with_one = {balance.mandate.client_id for balance in context.get("balances", [])}
     shown = [client for client in clients if client.pk in with_one or not client.is_archived]
