@@ -31,10 +31,12 @@ def test_from_the_trail_to_an_erasure_and_a_check(
     page.locator("[name=kind]").select_option("refused")
     tap(page, "Show")
     expect(page.locator("tbody tr")).to_have_count(1)
+    tap(page, "Export as CSV")
     with page.expect_download() as download:
-        tap(page, "Export as CSV", "link")
+        page.get_by_role("link", name="Download", exact=True).tap()
     assert len(Path(download.value.path()).read_text().splitlines()) == 2
 
+    tap(page, "Back", "link")
     tap(page, "Choose one child", "link")
     page.fill("[name=words]", "okaf")
     tap(page, "Find")
