@@ -71,11 +71,17 @@ def pasting(page):
     page.fill("[name=paste]", GOAL.format(name=name))
     page.get_by_role("button", name="Add this goal").wait_for()
     yield shot(page)
+    page.set_viewport_size(PORTRAIT)
 
 
 def placing(page):
+    """Every child in the demo has a slot, so one is taken out first."""
+    page.set_viewport_size(LANDSCAPE)
     page.goto("/schedule/plan/")
-    page.wait_for_selector("button.free")
+    page.select_option("#need", index=1)
+    page.get_by_role("button", name="Take out").first.tap()
+    page.get_by_label("1 slot to place").wait_for()
+    page.evaluate("scrollTo(0, 0)")
     yield shot(page)
     page.set_viewport_size(PORTRAIT)
 
@@ -129,8 +135,8 @@ def main(scratch):
             sign_in(page)
             save_side_by_side(list(planning(page)), "today.jpg", 800)
             save_side_by_side(list(pasting(page)), "goal.png", 820)
-            save_side_by_side(list(placing(page)), "planner.png", 820)
             save_side_by_side(list(wrapping_up(page)), "note.jpg", 800)
+            save_side_by_side(list(placing(page)), "planner.png", 820)
             save_side_by_side(list(logging_and_playing(page)), "tablet.jpg", 700)
         finally:
             server.terminate()
