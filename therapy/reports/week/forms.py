@@ -47,7 +47,7 @@ _TICKS = {
 class ReportPeriodForm(forms.ModelForm):
     class Meta:
         model = ReportPeriod
-        fields = ["name", "due_on", "starts_on", "ends_on", "school"]
+        fields = ["name", "school", "starts_on", "ends_on", "due_on"]
         field_classes = dict.fromkeys(("starts_on", "ends_on", "due_on"), DayField)
         help_texts = {"name": _("Such as “Quarter 2” or “Fall term”.")}
 
