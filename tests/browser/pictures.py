@@ -78,7 +78,7 @@ def placing(page):
     """Every child in the demo has a slot, so one is taken out first."""
     page.set_viewport_size(LANDSCAPE)
     page.goto("/schedule/plan/")
-    page.select_option("#need", index=1)
+    page.select_option("#need", label="✓ Łukasz Wójcik · Group")
     page.get_by_role("button", name="Take out").first.tap()
     page.get_by_label("1 slot to place").wait_for()
     page.evaluate("scrollTo(0, 0)")
