@@ -79,7 +79,16 @@ def visits_to_enter(user: User) -> QuerySet[Any]:
     visits: QuerySet[Any] = tickable_visits(user).annotate(
         author=Coalesce("note__signature__user", "session__therapist")
     )
-    return visits.filter(is_new | has_changed, _is_hers(user))
+    return visits.exclude(_is_settled()).filter(is_new | has_changed, _is_hers(user))
+
+
+def _is_settled() -> Q:
+    """Most old visits, known without reading their sessions or notes. None of these can wait."""
+    ticks = VisitTick.objects.filter(participant=OuterRef("pk"))
+    amended = Q(pk__in=Addendum.objects.values("note__participant"))
+    entered_as_signed = Q(Exists(ticks.filter(revision=0)), ~amended, voided_at=None)
+    never_signed = Q(locked_at=None, attendance__in=PRESENT) & ~Exists(ticks)
+    return entered_as_signed | never_signed
 
 
 def reports_to_enter(user: User) -> QuerySet[Any]:
