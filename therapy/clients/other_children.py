@@ -184,6 +184,8 @@ class OtherChildren:
         self, value: Any, *, screened: bool = False, least: Certainty = Certainty.WORD
     ) -> Any:
         """`value` is text, or JSON with text in it."""
+        if self._are_all_allowed:
+            return value
         least = Certainty.FULL_NAME if screened else least
         return changed(value, lambda text: without(self.found_in(text, least), text))
 

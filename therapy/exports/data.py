@@ -27,7 +27,7 @@ from therapy.imports.sheet import is_placeholder
 from therapy.measures.pooling import Pooled
 from therapy.measures.scales import Assistance
 from therapy.notes.document import signed_in_place
-from therapy.notes.models import LONGEST_TEXT, Note
+from therapy.notes.models import LONGEST_TEXT, Addendum, Note
 from therapy.progress.points import points_of
 from therapy.sessions.models import BaselineMark, Participant, Result
 
@@ -147,7 +147,8 @@ class _Loaded:
         results = Result.objects.filter(participant__in=visits, observed=True)
         self.results = _by("participant_id", results)
         notes = Note.objects.filter(participant__in=visits).select_related("signature")
-        self.notes = {note.participant_id: note for note in notes.prefetch_related("addenda")}
+        self.notes = {note.participant_id: note for note in notes}
+        self.addenda = _by("note_id", Addendum.objects.filter(note__participant__in=visits))
         # As `counted_results` orders them.
         in_order = visits.order_by(*visits.in_order().query.order_by[:-1], "pk")
         self.visits = _by("client_id", in_order.select_related("session"))
@@ -254,7 +255,7 @@ class _History:
         if not note:
             return ""
         parts = [self._hidden(note.text, note.is_screened), *filter(None, [signed_in_place(note)])]
-        for each in note.addenda.all():
+        for each in self._loaded.addenda[note.pk]:
             parts.append(f"Addendum by {each.name}: {self._hidden(each.text, each.is_screened)}")
         return "\n\n".join(parts).replace("\r\n", "\n").strip()
 

@@ -24,6 +24,7 @@ _WIDTHS = {"id": 38, "moment": 28, "text": 22, "JSON": 30, "pseudonym": 20}
 # A spreadsheet would spoil a longer number or an earlier day, so those are text.
 _EXACT_BELOW = 10**15
 _FIRST_SAFE_DAY = date(1900, 3, 1)
+_NUMBER = int | float | Decimal
 
 
 def write_workbook(file: IO[bytes], *, about: Sequence[str], tables: Iterable[ExportTable]) -> None:
@@ -71,6 +72,7 @@ class _Book:
         self._formats = {
             kind: workbook.add_format({"num_format": shown}) for kind, shown in formats.items()
         }
+        self._written_as_they_are = {str, bool, int, *formats}
         self._long_text: list[Sequence[object]] = []
 
     def add_page(self, name: str, lines: Sequence[str]) -> None:
@@ -104,11 +106,13 @@ class _Book:
 
     def _write(self, sheet: Worksheet, row: int, column: int, value: Any, heading: str) -> None:
         """Never `sheet.write`, which takes text for a formula or a link."""
-        if type(value) not in (str, int, *self._formats):
+        if type(value) not in self._written_as_they_are:
             value = cell_of(value)
-        if isinstance(value, bool):
+        if isinstance(value, str) and len(value) <= _MOST_UNITS // 2:
+            sheet.write_string(row, column, value)
+        elif isinstance(value, bool):
             sheet.write_boolean(row, column, value)
-        elif isinstance(value, int | float | Decimal) and -_EXACT_BELOW < value < _EXACT_BELOW:
+        elif isinstance(value, _NUMBER) and -_EXACT_BELOW < value < _EXACT_BELOW:
             sheet.write_number(row, column, value)
         elif isinstance(value, time) or (isinstance(value, date) and value >= _FIRST_SAFE_DAY):
             sheet.write_datetime(row, column, value, self._formats[type(value)])
