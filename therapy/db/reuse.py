@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import lru_cache, wraps
 from threading import get_ident
-from typing import Any, TypeVar, TypeVarTuple
+from typing import Any, Self, TypeVar, TypeVarTuple
 
 from django.db import models
 from django.utils import timezone
@@ -29,6 +29,26 @@ def built_once(build: Callable[[*_Arguments], _Query]) -> Callable[[*_Arguments]
         return query
 
     return fresh
+
+
+class CompiledOnce(models.Func):
+    """A long annotation of a `built_once` query, whose SQL is kept too.
+
+    It must not depend on the clock or the time zone: no `Present`, and no access check.
+    """
+
+    _compiled: tuple[str, Any] | None = None
+
+    def copy(self) -> Self:
+        clone = super().copy()
+        clone._compiled = None  # a copy may give its tables other names
+        return clone
+
+    def as_sql(self, compiler: Any, connection: Any, *_args: Any, **_options: Any) -> Any:
+        if self._compiled is None:
+            self._compiled = compiler.compile(*self.get_source_expressions())
+        sql, params = self._compiled
+        return sql, list(params)
 
 
 class Present(models.Expression):

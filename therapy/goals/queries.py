@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404
 
 from therapy.accounts.models import User
 from therapy.clients.models import Client
+from therapy.db.reuse import CompiledOnce
 from therapy.goals.models import Criterion, Goal, GoalState
 
 
@@ -46,7 +47,7 @@ def with_unsure_goal(clients: QuerySet[Client]) -> QuerySet[Any]:
     goals = Goal.objects.filter(client=OuterRef("pk"), state=GoalState.ACTIVE)
     marked = goals.alias(is_confirmed=Subquery(newest.values("confirmed")[:1]))
     unsure = marked.filter(is_confirmed=False).values("pk")[:1]
-    return clients.annotate(unsure_goal_id=Subquery(unsure))
+    return clients.annotate(unsure_goal_id=CompiledOnce(Subquery(unsure)))
 
 
 def in_outline_order(goals: Iterable[Goal]) -> list[Goal]:

@@ -282,7 +282,9 @@ def _recorded(user: UUID, start: date, end: date) -> QuerySet[Participant]:
     planned = counted.visible_to(user).filter(planned_on__range=(start, end))
     # A union, so that each half has an index and neither reads her whole history.
     either = hers.order_by().values("pk").union(planned.order_by().values("pk"))
-    return counted.filter(pk__in=either).select_related("session").in_order()
+    found = counted.filter(pk__in=either).select_related("session").in_order()
+    # No schedule shows these, and a month has hundreds of visits to decode.
+    return found.defer("started_at", "ended_at", "session__entered_at", "session__clocks")
 
 
 def _seat_visits(

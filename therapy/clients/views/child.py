@@ -26,7 +26,7 @@ from therapy.accounts.models import User
 from therapy.audit import services as audit
 from therapy.clients.models import Client, Cover, VisibleIds
 from therapy.clients.queries import client_or_404
-from therapy.db.reuse import built_once
+from therapy.db.reuse import CompiledOnce, built_once
 from therapy.endings.services import standing_discharge
 from therapy.goals.models import Goal, Phase
 from therapy.progress.queries import GoalProgress, progress_of, results_with_baselines
@@ -72,7 +72,7 @@ def child(request: SignedInRequest, client_id: UUID) -> HttpResponse:
         "closed_goals": [goal for goal in goals if goal not in in_hand],
         "discharge": standing_discharge(client),
         "skills": skill_summaries([each for each in results if each.participant.date >= since]),
-        "visits": _recent_visits(request.user, client),
+        "visits": _not_taken_back(request.user.pk).filter(client=client)[:_RECENT_VISITS],
         "running_id": team[0].running_id,
         "care_team": sorted(str(each.user) for each in team),
         "standing": standings([client], today),
@@ -124,10 +124,11 @@ def _results_until(today: date) -> QuerySet[Result]:
     return results_with_baselines(today).select_related("skill", "activity").only(*_OF_A_RESULT)
 
 
-def _recent_visits(user: User, client: Client) -> ParticipantQuerySet:
+@built_once
+def _not_taken_back(user: UUID) -> ParticipantQuerySet:
     """Without an absence that its own author took back: the full list has those."""
     taken_back = Q(session__started_at=None, voided_by=F("session__therapist"))
-    return _visits(user.pk).filter(client=client).exclude(taken_back)[:_RECENT_VISITS]
+    return _visits(user).exclude(taken_back)
 
 
 def _chart(progress: GoalProgress) -> ChartImage | None:
@@ -148,6 +149,8 @@ def _visits(user: UUID) -> ParticipantQuerySet:
     )
     related = listed.select_related("session__therapist", "makes_up__session", "voided_by")
     marked = related.alias(right=right_of(user)).annotate(
-        is_owed=Exists(owed), is_made_up=Exists(made_up), may_correct=Q(right__gte=Right.CORRECT)
+        is_owed=CompiledOnce(Exists(owed)),
+        is_made_up=CompiledOnce(Exists(made_up)),
+        may_correct=Q(right__gte=Right.CORRECT),
     )
     return marked.in_order().reverse()

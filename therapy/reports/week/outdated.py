@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 from therapy.audit.actions import Kind, actions_of
 from therapy.audit.models import AuditEvent
 from therapy.clients.models import Client
+from therapy.db.reuse import CompiledOnce
 from therapy.reports.models import Report
 from therapy.reports.week.records import ATTENDANCE, OTHER_WORK, Records
 from therapy.sessions.models import Participant
@@ -46,7 +47,7 @@ def with_latest_news(clients: QuerySet[Client]) -> QuerySet[Any]:
     news = AuditEvent.objects.filter(client_id=OuterRef("pk"), action__in=_MAY_CHANGE_THE_ANSWER)
     latest = Subquery(news.order_by("-at", "-sequence").values("digest")[:1])
     digest = Coalesce(latest, Value(""), output_field=CharField())
-    return clients.annotate(latest_news=Case(When(has_report, then=digest)))
+    return clients.annotate(latest_news=CompiledOnce(Case(When(has_report, then=digest))))
 
 
 def outdated_reports(clients: Iterable[Any]) -> list[Report]:
