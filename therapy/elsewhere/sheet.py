@@ -32,7 +32,7 @@ _WIDTHS |= {"absence_rule": 30}
 
 
 def visits_of(clients: QuerySet[Client], start: date, end: date) -> ParticipantQuerySet:
-    return Participant.objects.counted().filter(client__in=clients, date__range=(start, end))
+    return Participant.objects.credited().filter(client__in=clients, date__range=(start, end))
 
 
 def seen_between(clients: QuerySet[Client], start: date, end: date) -> list[Client]:

@@ -10,13 +10,13 @@ from therapy.accounts.models import Role, User
 from therapy.clients.models import Client, Cover, is_current
 from therapy.notes.models import Note
 from therapy.sessions.models import Participant, ParticipantQuerySet
-from therapy.sessions.queries import unfinished_visits, visits_in
+from therapy.sessions.queries import records_in, unfinished_visits
 from therapy.sessions.rights import Right, right_of
 
 
 def notes_in(client: Client, start: date, end: date) -> list[Note]:
     """The period's notes that have any text, oldest first."""
-    visits = visits_in(client, start, end).select_related("note__author", "note__signature")
+    visits = records_in(client, start, end).select_related("note__author", "note__signature")
     return [visit.note for visit in visits if hasattr(visit, "note") and visit.note.text]
 
 

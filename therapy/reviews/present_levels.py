@@ -140,7 +140,7 @@ def _score(assessment: Assessment, others: OtherChildren) -> str:
 
 
 def _attendance(client: Client, start: date, end: date) -> str:
-    visits = Participant.objects.counted().filter(client=client, date__range=(start, end))
+    visits = Participant.objects.credited().filter(client=client, date__range=(start, end))
     summary = attendance_summary(visits.select_related("session"))
     if not (summary.attended or summary.missed):
         return _("No therapy session is recorded for this period.")

@@ -26,13 +26,18 @@ _NAMED = {
 }
 _TWO_WAYS = r"\b(bi|semi) ?(week|month|annual)"
 _OTHER_PERIOD = (
-    r"\b(every (other|\d+)|eow|quarter|qtr|semester|trimester|term|cycle|period|\d+ weeks)"
+    r"\b(every (other|second|\d+)|alternat|fortnight|eow|quarter|qtr|semester|trimester"
+    r"|term|cycle|period|\d+ weeks)"
 )
 _UNIT = r"(?P<unit>min(ute)?s?|h(ou)?rs?|h)\b"
 _FILLER = (
     r"\b(ot|occupational|therapy|related|services?|direct|push|pull|in|out|per|an?|each|every|for"
     r"|of|x|sessions?)\b|[^\w.?<>~]"
 )
+
+
+class OtherPeriod(ValueError):
+    """A period that no mandate has, or a word that could mean two."""
 
 
 def read(text: str) -> Terms:
@@ -56,9 +61,9 @@ def _plain(text: str) -> str:
 
 def _terms(text: str) -> Iterator[tuple[str, Any]]:
     if re.search(_TWO_WAYS, text):
-        raise ValueError(_("That word has two meanings. Say how many times a week or a month."))
+        raise OtherPeriod(_("That word has two meanings. Say how many times a week or a month."))
     if re.search(_OTHER_PERIOD, text):
-        raise ValueError(
+        raise OtherPeriod(
             _("Minutes are counted by the week, month or year. Say it in one of them.")
         )
     if re.search(r"\d (-|–|to|or) \d|^- \d", text):

@@ -86,7 +86,7 @@ def _ledgers(mandates: list[Any], start: date, end: date) -> list[Ledger]:
 
 def _credits(ids: set[UUID], start: date, end: date) -> dict[tuple[UUID, str], list[Credit]]:
     rows = (
-        Participant.objects.counted()
+        Participant.objects.credited()
         # For the index. A make-up follows its missed visit, unless corrected across midnight.
         .filter(client__in=ids, date__gte=max(start, date.min + DAY) - DAY)
         .annotate(

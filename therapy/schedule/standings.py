@@ -105,7 +105,7 @@ def _summed(since: date, today: date) -> QuerySet[Mandate]:
 def _minutes() -> dict[str, Subquery]:
     """A make-up counts for the day and the service of the visit that it makes up."""
     visits, days = (
-        Participant.objects.counted().order_by(),
+        Participant.objects.credited().order_by(),
         (OuterRef("starts_on"), OuterRef("until")),
     )
     wanted = {

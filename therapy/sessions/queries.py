@@ -33,7 +33,12 @@ def session_visits_or_404(user: User, session_id: UUID) -> list[Participant]:
 
 
 def visits_in(client: Client, start: date, end: date) -> ParticipantQuerySet:
-    """Held and missed, oldest first. Both ends of the period count."""
+    """Held and missed, each once, oldest first. Both ends of the period count."""
+    return records_in(client, start, end).credited()
+
+
+def records_in(client: Client, start: date, end: date) -> ParticipantQuerySet:
+    """Also an imported session that repeats a logged visit, which may have a note of its own."""
     visits = Participant.objects.counted().filter(client=client, date__range=(start, end))
     return visits.select_related("session__therapist").in_order()
 

@@ -11,6 +11,7 @@ from tests.browser.offline.device import (
     GOAL,
     expect_state,
     reconnect,
+    sign_in,
     start,
     stored,
     take_the_day,
@@ -56,6 +57,29 @@ def test_signing_out_warns_and_then_wipes_with_no_network_too(tablet, wifi, owne
     page.goto("/", wait_until="commit")
     page.wait_for_url("**/login/")
     assert not SignIn.objects.exists()
+
+
+def test_signing_out_keeps_unsent_entries_sealed_until_she_is_back(
+    tablet, wifi, owner, goal, visit
+):
+    page = open_session(take_the_day(tablet, owner), visit)
+    wifi.become("drop")
+    log(page, GOAL, "Success")
+    page.goto("/")
+    tap(page, "Sign out")
+    expect(page.get_by_role("button", name="Keep it and sign out")).to_be_focused()
+    tap(page, "Keep it and sign out")
+    expect(page.get_by_text("No children are on this device")).to_be_visible()
+    secrets = ("Zoë", GOAL, str(visit.pk), 'deftdeck-seal":')
+    assert not [each for each in secrets if each in stored(page)]
+
+    wifi.become("pass")
+    page.goto("/", wait_until="commit")
+    page.wait_for_url("**/login/")
+    assert not (SignIn.objects.exists() or Tap.objects.exists())
+    with page.expect_response(lambda answer: "success" in (answer.request.post_data or "")):
+        sign_in(page, owner)
+    assert Tap.objects.get().kind == "success"
 
 
 @pytest.fixture

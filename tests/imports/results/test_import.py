@@ -117,7 +117,7 @@ def test_her_own_goal_and_session_are_left_as_they_are(owner, child, goal, bring
     build.past_visit(owner, child, date(2025, 3, 3), goal=goal, successes=1, trials=5)
     plan = bring("2025-03-03,DEALS  ten cards,4,5,60", more="target")
     assert counts(plan) == (1, 1, 0, 0)
-    assert "adds a second one" in plan.warnings[0]
+    assert "counts once" in plan.warnings[0]
     assert "keeps the target" in plan.warnings[1]
     assert (progress(child)[0].criterion.target, len(progress(child)[0].points)) == (80, 2)
 

@@ -94,9 +94,6 @@ def test_a_mandate_is_read_as_districts_write_it(clinic, headers, cells, expecte
 @pytest.mark.parametrize(
     ("cells", "cause"),
     [
-        ("30|Bi-weekly", "two meanings"),
-        ("30|every other week", "by the week, month or year"),
-        ("30|Quarterly", "by the week, month or year"),
         ("30|1-2x/week", "a range"),
         ("-30|Weekly", "a range"),
         ("up to 30|Weekly", "“up” is not understood"),
@@ -111,6 +108,31 @@ def test_a_mandate_is_read_as_districts_write_it(clinic, headers, cells, expecte
 def test_what_could_mean_two_things_names_the_cause(clinic, cells, cause):
     with pytest.raises((BadFile, Unanswered), match=cause):
         planned("Minutes|Frequency", cells)
+
+
+@pytest.mark.parametrize(
+    ("cells", "kept"),
+    [
+        ("30|Bi-weekly", []),
+        ("30|every other week", []),
+        ("30|Quarterly", []),
+        ("30 min weekly, every 2 weeks|", []),
+        ("2x30 weekly; 15 min consult quarterly|", [WEEKLY]),
+    ],
+)
+def test_a_period_that_no_mandate_has_costs_only_that_mandate(signed_in, owner, cells, kept):
+    browser = signed_in(owner)
+    page = upload(browser, f"Name|Minutes|Frequency\nAl Ray|{cells}\nBo Day|30|2x/week")
+    assert "not by the week, month or year was left out" in page.text and "Rows: 2." in page.text
+    submit(browser, page)
+    found = {str(each): [*map(str, each.mandates.all())] for each in Client.objects.all()}
+    assert found == {"Al Ray": kept, "Bo Day": [WEEKLY]}
+
+
+def test_an_inactive_child_is_skipped_with_her_further_rows(clinic):
+    plan = run("Name,Status,Mandate\nAl Ray,INACTIVE,2x30\n,,1x30 group\nBo Day,Active,2x30")
+    assert plan.skipped == [(2, "marked inactive"), (3, "marked inactive")]
+    assert str(Client.objects.get()) == str(Mandate.objects.get().client) == "Bo Day"
 
 
 def test_one_list_sets_up_a_child_once_and_is_undone_whole(signed_in, owner, today):

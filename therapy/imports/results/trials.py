@@ -23,7 +23,7 @@ from therapy.imports.problems import quoted
 from therapy.imports.results import figures
 from therapy.imports.results.changes import GoalPlan, ResultChanges, VisitPlan
 from therapy.imports.results.entries import Entry, EntryReader
-from therapy.imports.results.wording import note_too_long, second_session
+from therapy.imports.results.wording import logged_that_day, note_too_long
 from therapy.imports.results.words import read_service
 from therapy.imports.sheet import on_tab
 from therapy.jobs.progress import counted
@@ -197,7 +197,7 @@ class _Planner:
             if stored and not came:
                 visit.minutes, visit.replaces = None, list(stored.results.filter(observed=True))
             if is_logged and not stored:
-                self._note(entry, second_session())
+                self._note(entry, logged_that_day())
         if stored and entry.minutes is not None and stored.minutes not in (None, entry.minutes):
             self._note(entry, _("The session’s minutes replace those imported earlier."))
         visit.service = service or visit.service

@@ -38,6 +38,13 @@ def second_session() -> str:
     return _("The child already has a session in Deftdeck that day. This adds a second one.")
 
 
+def logged_that_day() -> str:
+    return _(
+        "The child already has a visit in Deftdeck that day. The results are added, but a session "
+        "of the same kind counts once, with the minutes that were logged."
+    )
+
+
 def note_too_long() -> str:
     return _("One session’s notes hold at most %d characters.") % LONGEST_TEXT
 

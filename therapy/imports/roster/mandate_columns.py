@@ -56,6 +56,7 @@ _ANOTHER_THERAPY = re.compile(
     re.IGNORECASE,
 )
 _NO_AMOUNT = re.compile(r"as needed|prn|monitor(ing)?|eval(uation)?( only)?", re.I)
+_AMOUNT = re.compile(r"\d[ -]?(min|h|[x×] ?\d)", re.I)
 _TICK = re.compile(r"(?P<yes>[xy✓✔]|yes|true)|no?|false", re.I)
 
 
@@ -111,6 +112,18 @@ def _service_in(header: str) -> list[object]:
 def _named_in(header: str, meanings: Mapping[str, object]) -> list[object]:
     words = header.lower().replace("_", " ")
     return [value for key, value in meanings.items() if re.search(rf"\b({key})\b", words)]
+
+
+def _terms_in(text: str) -> Terms:
+    """A period that no mandate has costs only that mandate, not the file."""
+    try:
+        return mandate_words.read(text)
+    except mandate_words.OtherPeriod:
+        return {"left_out": "amount" if _AMOUNT.search(text) else "period"}
+
+
+def _is_whole(terms: Terms) -> bool:
+    return bool(terms.keys() & {"minutes", "number"}) or terms.get("left_out") == "amount"
 
 
 def _under_header(terms: Terms, header: str, *, is_count: bool) -> Terms:
@@ -212,15 +225,22 @@ class MandateReader:
             return [{"service": Service.INDIVIDUAL if cell == "1" else Service.GROUP}]
         with suppress(ValueError):
             parts = re.split(r"[;\n+&]|,(?!\d{3})|\band\b", cell)[:20]
-            found = [mandate_words.read(part) for part in parts if part.strip()]
-        if len(found) < 2 or not all(each.keys() & {"minutes", "number"} for each in found):
+            found = [_terms_in(part) for part in parts if part.strip()]
+        if len(found) < 2 or not all(map(_is_whole, found)):
             try:
-                found = [mandate_words.read(cell)]
+                found = [_terms_in(cell)]
             except ValueError as error:
                 raise ValueError(f"{quoted(cell)}: {error}") from None
         return [_under_header(terms, header, is_count=name[0] == "f") for terms in found]
 
     def _settled(self, said: list[Terms], words: str) -> Terms | None:
+        if any("left_out" in each for each in said):
+            text = _(
+                "In %s, a mandate that is not by the week, month or year was left out, so its "
+                "minutes are not counted as owed. Add it on the child’s page, in one of those."
+            )
+            self._reader.note(text % quoted(words))
+            return None
         terms: Terms = {}
         for name, value in (pair for each in said for pair in each.items()):
             if terms.setdefault(name, value) != value:

@@ -26,8 +26,8 @@ _LABEL = re.compile(
 )
 _PAGE = re.compile(r"page:? \d+( of \d+)?", re.IGNORECASE)
 _STATUS = re.compile(r"((student|enroll?(ment)?)[ _]?)?status", re.IGNORECASE)
-# Not "inactive" or "transferred", which can describe a plan, or a child who is arriving.
-_GONE = {"tobedeleted", "withdrawn", "exited", "graduated", "transferred out"}
+# Not "transferred", which can describe a child who is arriving.
+_GONE = {"tobedeleted", "inactive", "withdrawn", "exited", "graduated", "transferred out"}
 
 
 def read_roster(data: bytes) -> Table:
@@ -64,7 +64,7 @@ def labels() -> dict[str, str]:
     return columns.labels() | mandate_columns.labels() | of_goals
 
 
-def _fill_down(table: Table, positions: Columns) -> None:
+def _fill_down(table: Table, positions: Columns, statuses: list[int]) -> None:
     """A row with a goal or a service, and no child, is about the child above it."""
     plan = [at for name, at in positions.items() if name.startswith(columns.PLAN_FIELDS)]
     child = [at for at in positions.values() if at not in plan]
@@ -74,6 +74,8 @@ def _fill_down(table: Table, positions: Columns) -> None:
         if is_childless and is_worded and row.number == above.number + 1:
             for at in child:
                 row.cells[at] = above.cells[at]
+            for at in statuses:
+                row.cells[at] = row.cells[at] or above.cells[at]
 
 
 def make_sheet(table: Table, positions: Columns) -> Sheet:
@@ -82,8 +84,8 @@ def make_sheet(table: Table, positions: Columns) -> Sheet:
             _("Choose the column with the children’s names, or their first and last names.")
         )
 
-    _fill_down(table, positions)
     statuses = [at for at, header in enumerate(table.headers) if _STATUS.fullmatch(header)]
+    _fill_down(table, positions, statuses)
     headings = _headings(table, positions)
 
     def why_skip(cells: list[str]) -> str | None:

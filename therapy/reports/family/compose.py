@@ -25,7 +25,7 @@ from therapy.reports.progress.content import ReportSection
 from therapy.reports.subject import Judgement, Subject
 from therapy.reports.wording import short_day
 from therapy.sessions.models import Participant, Service
-from therapy.sessions.queries import visits_in
+from therapy.sessions.queries import records_in, visits_in
 from therapy.sessions.samples import first_and_latest
 
 
@@ -57,7 +57,7 @@ def compose(subject: Subject) -> FamilyContent:
     goals = [_goal(subject, hers, *each) for each in zip(progress, _numbers(progress), strict=True)]
     closing = list(_closing(subject, hers, has_goals=bool(goals)))
     with translation.override(settings.LANGUAGE_CODE):  # a note is a record, kept as written
-        notes = note_entries(subject, visits) if subject.with_notes else []
+        notes = note_entries(subject, list(records_in(*period))) if subject.with_notes else []
     return FamilyContent(
         attendance=" ".join(_attendance(visits, subject.client.short_name)),
         goals=goals,

@@ -35,7 +35,7 @@ from therapy.reports.progress.work import activities_sections, overview_sections
 from therapy.reports.subject import Edition, Subject
 from therapy.reports.wording import dated, day_text, period_text
 from therapy.sessions.models import Participant, Result
-from therapy.sessions.queries import visits_in
+from therapy.sessions.queries import records_in, visits_in
 
 
 def _discharge_sections(subject: Subject) -> list[ReportSection]:
@@ -133,7 +133,7 @@ def compose(subject: Subject) -> ReportContent:
         goals=goal_entries(subject, goals),
         footnotes=footnotes(goals, subject.edition),
         closing=[*_unnamed(subject, _work(subject, results)), *_her_words(subject)],
-        notes=note_entries(subject, visits) if subject.with_notes else [],
+        notes=note_entries(subject, list(records_in(*period))) if subject.with_notes else [],
     )
 
 

@@ -160,6 +160,23 @@ class ParticipantQuerySet(models.QuerySet["Participant"]):
         """Practice, voided and replaced visits count nowhere."""
         return self.filter(session__is_practice=False, voided_at=None, replaced_by=None)
 
+    def credited(self) -> "ParticipantQuerySet":
+        """Those that count toward minutes and attendance.
+
+        An imported session is her sheet's record of a visit of its kind that was logged that day,
+        if there is one. Its results and note still count, but it is no second visit.
+        """
+        kind = Q(session__service=models.OuterRef("session__service"))
+        logged = Participant.objects.counted().present().filter(session__is_imported=False)
+        that_day = logged.filter(client=models.OuterRef("client"), date=models.OuterRef("date"))
+        is_therapy = Q(session__service__in=THERAPY)
+        return self.counted().filter(
+            Q(session__is_imported=False)
+            | ~Q(attendance__in=PRESENT)
+            | (is_therapy & ~models.Exists(that_day.filter(is_therapy)))
+            | (~is_therapy & ~models.Exists(that_day.filter(kind)))
+        )
+
     def present(self) -> "ParticipantQuerySet":
         return self.filter(attendance__in=PRESENT)
 

@@ -1,23 +1,25 @@
-/** Signing out wipes the device, after a warning about anything that the server does not have. */
+/** Signing out wipes the device. What the server does not have stays, sealed, unless she deletes it. */
 import { part, word } from "../site/dom.js";
 import { isReachable, PATIENCE_MS, requestJson, within } from "../site/network.js";
 import { outbox } from "../sync/outbox.js";
 import { isShell, setOwner, user } from "../sync/owner.js";
 import { inWords } from "../sync/refusals.js";
-import { forgetKey } from "../sync/sealing.js";
+import { canSeal, forgetKey, sealAll } from "../sync/sealing.js";
 import { forgetDay } from "./kept.js";
 
 const OWED_KEY = "deftdeck-sign-out";
 const dialog = document.getElementById("unsent");
 const { signOut: SIGN_OUT, signIn: SIGN_IN } = dialog.dataset;
 
-async function leave() {
-  await outbox.discard(outbox.unsent);
+async function leave({ keep = false } = {}) {
+  if (!keep) await outbox.discard(outbox.unsent);
   await forgetDay();
   setOwner(null);
+  // Sealing forgets the key. If it fails, the key stays for the sign-in page to try again.
+  if (keep) await sealAll();
   try {
     sessionStorage.clear();
-    forgetKey();
+    if (!keep) forgetKey();
     // Only the server can end a sign-in. If it cannot be reached, the next page that it sends does.
     localStorage.setItem(OWED_KEY, user);
   } catch {
@@ -47,12 +49,16 @@ document.addEventListener("submit", async (event) => {
   await within(PATIENCE_MS, outbox.flush());
   const { unsent } = outbox;
   if (!unsent.length) return leave();
-  part(dialog, "count").textContent = word("unsent-count", { count: unsent.length });
+  const canKeep = canSeal() && !outbox.isAtRisk;
+  part(dialog, "count").textContent = word(canKeep ? "unsent-kept" : "unsent-count", { count: unsent.length });
+  part(dialog, "keep").hidden = !canKeep;
+  part(dialog, "stay").classList.toggle("primary", !canKeep);
   dialog.querySelector("[data-copy]").dataset.copy = inWords(unsent);
   return dialog.showModal();
 });
 part(dialog, "stay").onclick = () => dialog.close();
-part(dialog, "leave").onclick = leave;
+part(dialog, "keep").onclick = () => leave({ keep: true });
+part(dialog, "leave").onclick = () => leave();
 
 if (!isShell && isOwed()) {
   document.body.hidden = true;

@@ -14,6 +14,15 @@ const usable = (key) => crypto.subtle.importKey("raw", Uint8Array.from(key), "AE
 /** One tab must not open entries while another is sealing them and about to forget the key. */
 const inTurn = (work) => (navigator.locks ? navigator.locks.request(KEY, work) : work());
 
+/** Whether the device holds this user's key. Over plain http it never does. */
+export function canSeal() {
+  try {
+    return held()?.user === user;
+  } catch {
+    return false;
+  }
+}
+
 export function forgetKey() {
   localStorage.removeItem(KEY);
 }
