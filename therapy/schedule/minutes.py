@@ -9,7 +9,7 @@ from math import ceil
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from django.db.models import Case, Exists, F, Q, QuerySet, When
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, When
 from django.db.models.functions import TruncDate
 
 from therapy.accounts.models import Clinic
@@ -169,7 +169,7 @@ def owed_among(
     """
     left = TruncDate("client__archived_at")
     counts = is_current("client__") | Q(stopped_on__lte=left) | Q(ends_on__lte=left)
-    return clients.filter(pk__in=in_force(start, end).filter(counts).values("client"))
+    return clients.filter(Exists(in_force(start, end).filter(counts, client=OuterRef("pk"))))
 
 
 def balances(clients: Sequence[Client], start: date, end: date) -> list[Balance]:
