@@ -43,6 +43,8 @@ def test_import_before_any_user_exists_then_assign(run, tmp_path):
         "created": 2,
         "updated": 0,
         "unchanged": 0,
+        "mandates": {"created": 0, "updated": 0},
+        "goals": {"created": 0, "updated": 0, "unchanged": 0, "unsure": 0},
         "skipped": [{"row": 4, "reason": "role is teacher"}],
         "warnings": [],
         "import_id": None,
