@@ -152,24 +152,8 @@ def test_an_archived_child_stays_archived(owner, child):
     assert Client.objects.get().archived_at
 
 
-@pytest.mark.parametrize(("hers", "row"), [("004512", ",ZOE J.,O'Neil"), ("", "77,Zoë,O'Neil")])
-def test_a_colleagues_child_is_not_added_again_for_want_of_an_id(child, outsider, hers, row):
-    Client.objects.update(external_id=hers)
-    plan = run(f"{row},2017-03-04,3", outsider)
-    assert (counts(plan), plan.warnings) == ((0, 0, 0, 1), [])
-    assert plan.skipped[0][1] == (
-        "this name and birth date belong to a child outside your caseload; "
-        "ask an admin to add you to their care team"
-    )
-    assert Client.objects.get().grade == "" and not outsider.clients.exists()
-
-
-@pytest.mark.parametrize(
-    "row",
-    [",Zoë,O'Neil,", ",Zoë,O'Neil,2017-03-05", ",Ava,O'Neil,2017-03-04", "9,Zoë,O'Neil,2017-03-04"],
-)
-def test_a_name_tells_nothing_of_someone_elses_caseload(child, outsider, row):
-    plan = run(f"{row},3", outsider)
+def test_a_name_tells_nothing_of_someone_elses_caseload(child, outsider):
+    plan = run(",Zoë,O'Neil,2017-03-04,3", outsider)
     assert (counts(plan), plan.warnings) == ((1, 0, 0, 0), [])
     assert outsider.clients.get() != child
 

@@ -17,7 +17,7 @@ from therapy.imports.checking import RowReader
 from therapy.imports.children import Children, Choice
 from therapy.imports.dates import DateOrder, proven_order
 from therapy.imports.goals.plan import MOST_GOALS, GoalChanges, plan_goals
-from therapy.imports.identity import LOCAL, all_ids, is_same_name, unformatted, words_of
+from therapy.imports.identity import LOCAL, all_ids, unformatted
 from therapy.imports.problems import BadFile
 from therapy.imports.roster.columns import GOAL_FIELDS, PLAN_FIELDS
 from therapy.imports.roster.entries import RosterRow, read_entries
@@ -36,15 +36,13 @@ _FIELDS = [field.attname for field in Client._meta.fields]
 class StoredClients:
     """The records that a plan rests on.
 
-    A child outside a user's care is known only by an ID, or by a whole name with its birth date.
-    Matching on less would let her try names to learn who else is in therapy.
+    Of children outside a user's care only the IDs are read. Matching their names too would tell
+    her who else is in therapy.
     """
 
     rows: list[tuple[Any, ...]]
     # Each with its issuer, and the main ones and UUIDs by themselves too.
     ids_out_of_reach: set[object]
-    # By birth date, each one's name and whether she has an ID.
-    born_out_of_reach: dict[object, list[tuple[str, bool]]] = field(default_factory=dict)
 
     @classmethod
     def load(cls, user: User | None) -> "StoredClients":
@@ -52,16 +50,14 @@ class StoredClients:
         everyone = Client.objects.order_by("pk")
         if not user:
             return cls(list(everyone.values_list(*_FIELDS)), set())
-        ids: set[object] = set()
-        born: dict[object, list[tuple[str, bool]]] = defaultdict(list)
-        for pk, main, rest, given, family, day in everyone.exclude(care_team=user).values_list(
-            "pk", "external_id", "other_ids", "given_name", "family_name", "birth_date"
-        ):
-            ids.update((pk, main or pk, *all_ids(main, rest).items()))
-            if day and family:
-                born[day].append((f"{given} {family}", bool(main or rest)))
+        others = everyone.exclude(care_team=user).values_list("pk", "external_id", "other_ids")
+        ids: set[object] = {
+            each
+            for pk, main, rest in others
+            for each in (pk, main or pk, *all_ids(main, rest).items())
+        }
         # Not those whom she only covers: a match would put her on their care team for good.
-        return cls(list(everyone.filter(care_team=user).values_list(*_FIELDS)), ids, born)
+        return cls(list(everyone.filter(care_team=user).values_list(*_FIELDS)), ids)
 
     @cached_property
     def clients(self) -> list[Client]:
@@ -82,13 +78,6 @@ class StoredClients:
         main = unformatted(entry.external_id)
         telling = (pair for pair in entry.ids.items() if pair[0] == main or pair[1] != LOCAL)
         return self.is_anothers(entry) or not self.ids_out_of_reach.isdisjoint(telling)
-
-    def names_anothers(self, entry: RosterRow) -> bool:
-        """Where both have an ID, that decides."""
-        return any(
-            is_same_name(words_of(entry.name), words_of(name)) and not (has_id and entry.ids)
-            for name, has_id in self.born_out_of_reach.get(entry.values.get("birth_date"), ())
-        )
 
 
 @dataclass(slots=True)
@@ -198,12 +187,6 @@ def plan_import(
                 plan.warnings.append(text % {"row": entry.row, "name": client})
         elif not entry.name:
             plan.skipped.append((entry.row, _("it has no name, and its ID is another row’s")))
-        elif stored.names_anothers(entry):
-            reason = _(
-                "this name and birth date belong to a child outside your caseload; "
-                "ask an admin to add you to their care team"
-            )
-            plan.skipped.append((entry.row, reason))
         else:
             plan.added.append(entry)
             if names_left_over and fold(entry.name) in names_left_over:
