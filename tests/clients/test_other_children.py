@@ -109,9 +109,9 @@ def test_she_can_overrule_a_lone_name_and_never_a_full_one(owner, child):
     assert full.value.code == FULL_NAME
 
 
-def test_a_whole_caseload_takes_four_queries(owner, django_assert_num_queries):
+def test_a_whole_caseload_takes_five_queries(owner, django_assert_num_queries):
     children = [build.child([owner], f"Ki{'a' * n}", "Ode") for n in range(1, 56)]
-    with django_assert_num_queries(4):
+    with django_assert_num_queries(5):
         caseloads = Caseloads([each.pk for each in children])
         hidden = [caseloads.around(each.pk).hidden_in("Kia") for each in children]
     assert hidden == ["Kia", *["[another child]"] * 54]

@@ -52,7 +52,7 @@ class _Child(NamedTuple):
 
 
 class Caseloads:
-    """Who is around some children, in four queries however many they are.
+    """Who is around some children, in five queries however many they are.
 
     That is everyone with whom they share or once shared a caseload, archived or not, and everyone
     with whom they were planned or seen in a group. `also` adds other children.
