@@ -87,7 +87,7 @@ def _is_settled() -> Q:
     ticks = VisitTick.objects.filter(participant=OuterRef("pk"))
     amended = Q(pk__in=Addendum.objects.values("note__participant"))
     entered_as_signed = Q(Exists(ticks.filter(revision=0)), ~amended, voided_at=None)
-    never_signed = Q(locked_at=None, attendance__in=PRESENT) & ~Exists(ticks)
+    never_signed = Q(~Exists(ticks), locked_at=None, attendance__in=PRESENT)
     return entered_as_signed | never_signed
 
 
