@@ -24,7 +24,7 @@ from django.db.models.functions import Coalesce, Greatest, JSONObject, Least
 
 from therapy.accounts.models import Clinic
 from therapy.clients.models import Client
-from therapy.db.reuse import built_once
+from therapy.db.reuse import CompiledOnce, built_once
 from therapy.schedule.calendar import SchoolCalendar, load_calendar
 from therapy.schedule.excused import Absence, absences_under, excused_between
 from therapy.schedule.minutes import balances, in_force, in_order
@@ -98,11 +98,11 @@ def _summed(since: date, today: date) -> QuerySet[Mandate]:
 
     return mandates.annotate(
         **_minutes(),
-        missed=Subquery(missed.values(both=JSONObject(id="pk", on="date"))[:1]),
+        missed=CompiledOnce(Subquery(missed.values(both=JSONObject(id="pk", on="date"))[:1])),
     )
 
 
-def _minutes() -> dict[str, Subquery]:
+def _minutes() -> dict[str, CompiledOnce]:
     """A make-up counts for the day and the service of the visit that it makes up."""
     visits, days = (
         Participant.objects.credited().order_by(),
@@ -122,13 +122,13 @@ def _minutes() -> dict[str, Subquery]:
     return {"held": _sums(held, "date"), "made_up": _sums(made_up, "makes_up__date")}
 
 
-def _sums(visits: QuerySet[Participant], day: str) -> Subquery:
+def _sums(visits: QuerySet[Participant], day: str) -> CompiledOnce:
     lately = Case(When(**{f"{day}__gte": OuterRef("present")}, then="minutes"))
     in_all, recent = (
         Coalesce(Func(minutes, function="SUM"), 0, output_field=IntegerField())
         for minutes in (F("minutes"), lately)
     )
-    return Subquery(visits.values(sums=JSONObject(in_all=in_all, lately=recent)))
+    return CompiledOnce(Subquery(visits.values(sums=JSONObject(in_all=in_all, lately=recent))))
 
 
 def _by_period(week: date, month: date, otherwise: date) -> Case:
