@@ -154,3 +154,13 @@ def test_a_session_started_after_its_time_is_offered_that_time(
     visit = build.past_visit(owner, child, TODAY, minutes=2)  # at ten
     state = signed_in(owner).get(f"{visit.session.get_absolute_url()}state/").json()
     assert (state["session"]["planned"] or {}).get("end") == offered
+
+
+def test_a_child_taken_out_of_her_group_needs_a_group_again(signed_in, owner, child):
+    individual = plans.mandate(owner, child)
+    plans.mandate(owner, child, service="group")
+    plans.slot(owner, [child], march(19))
+    group = plans.slot(owner, [child, build.child([owner], "Bao")], march(20))
+    screen = Screen(signed_in(owner))
+    screen.tap(f"out {group.series}", need=individual.pk)
+    assert screen.page.context["need"].mandate.service == "group"

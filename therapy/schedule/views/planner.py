@@ -82,7 +82,11 @@ class Planner:
         else:
             self._place(need, target, joins=action == "join")
         self.needs = needs_of(self.children, self.since)
-        return self.need(self.turn) if action in ("undo", "out") else self.next_waiting()
+        if action not in ("undo", "out"):
+            return self.next_waiting()
+        # The session that she left may have met another of her mandates.
+        hers = [each for each in self.needs if each.mandate.client == need.mandate.client]
+        return max(hers, key=lambda each: (bool(each.unplaced), each.mandate == need.mandate))
 
     def _slot(self, series: str) -> Slot:
         hers = standing_slots(self.since).filter(therapist=self.user)
