@@ -22,7 +22,7 @@ BOARDS = {
     "build": (FULL_BUILD, "[data-source]", ".later", ".bin"),
     "smores": ({}, ".middle .face", ".child .slot", ".child .dish"),
     "snap": ({}, ".child .pile", ".child .flip", ".child .call"),
-    "speed": (FULL_SPEED, ".center", ".child .stock", ".child .tool"),
+    "speed": (FULL_SPEED, ".center", ".child .stock", ".child .tool:not([hidden])"),
 }
 LOOKS = {"left_handed": True, "high_contrast": True, "dots": True, "card_percent": 140}
 _CLASHES = """() => {
