@@ -36,9 +36,31 @@ _ONE_DATABASE_WILL_DO = (
     "tests/audit/test_coverage.py::test_no_response",
     "tests/sessions/test_visits_against_a_model",
 )
+# Too slow for every run. Each id matches from its start, and `--thorough` adds them.
+_THOROUGH = (
+    *(
+        f"tests/browser/{name}"
+        for name in (
+            *("test_access_", "test_audit", "test_catalog", "test_colleagues", "test_goal"),
+            *("test_main_job", "test_paper", "test_play_mashing", "test_play_measures"),
+            *("test_report_page", "test_show_me", "test_times"),
+            *("test_play_boards.py::test_the_largest", "test_play_boards.py::test_more"),
+            "test_report_week.py::test_a_correction",
+            "test_schedule.py::test_every_page",
+            *("offline/test_late_child", "offline/test_thousand_taps"),
+            "offline/test_trouble.py::test_an_upgrade",
+        )
+    ),
+    "tests/demo/test_demo_time",
+    "tests/goals/test_bank.py::test_every_entry",
+    "tests/sessions/test_visits_against_a_model",
+    "tests/webkit/test_webkit.py::test_every_board",
+    "tests/webkit/test_webkit.py::test_sign_in",
+)
 
 
 def pytest_addoption(parser):
+    parser.addoption("--thorough", action="store_true", help="also the longest tests")
     parser.addoption(
         "--database-tests",
         action="store_true",
@@ -63,8 +85,15 @@ def pytest_collection_modifyitems(config, items):
         for item in filter(_needs_sqlite, items):
             item.add_marker(pytest.mark.skip("about SQLite's own file"))
     if config.getoption("--database-tests"):
-        config.hook.pytest_deselected(items=[item for item in items if not _uses_database(item)])
-        items[:] = filter(_uses_database, items)
+        _keep(config, items, _uses_database)
+    # A test whose file or folder is named on the command line always runs.
+    if config.args_source != config.ArgsSource.ARGS and not config.getoption("--thorough"):
+        _keep(config, items, lambda item: not item.nodeid.startswith(_THOROUGH))
+
+
+def _keep(config, items, is_wanted):
+    config.hook.pytest_deselected(items=[item for item in items if not is_wanted(item)])
+    items[:] = filter(is_wanted, items)
 
 
 def pytest_sessionfinish():
