@@ -34,6 +34,9 @@ _ON_BOTH_DATABASES = tuple(
 # Slow, and other tests make the same queries.
 _ONE_DATABASE_WILL_DO = (
     "tests/audit/test_coverage.py::test_no_response",
+    "tests/imports/goals/test_goals.py::test_the_command_gives",
+    "tests/imports/reading/",
+    "tests/imports/results/test_layouts",
     "tests/sessions/test_visits_against_a_model",
 )
 # Too slow for every run. Each id matches from its start, and `--thorough` adds them.
@@ -45,7 +48,7 @@ _THOROUGH = (
             *("test_main_job", "test_paper", "test_play_mashing", "test_play_measures"),
             *("test_report_page", "test_show_me", "test_times"),
             *("test_play_boards.py::test_the_largest", "test_play_boards.py::test_more"),
-            "test_report_week.py::test_a_correction",
+            *("test_play_boards.py::test_build", "test_report_week", "test_results_import"),
             "test_schedule.py::test_every_page",
             *("offline/test_late_child", "offline/test_thousand_taps"),
             "offline/test_trouble.py::test_an_upgrade",
