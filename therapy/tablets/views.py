@@ -62,5 +62,7 @@ def authority_file(request: HttpRequest) -> HttpResponse:
 
 def _for_tablets() -> serving.Serving | None:
     """The app's window serves this computer's browser from one server, and tablets from another."""
+    if this := serving.current():
+        return this
     beside = running.Running(settings.DATA_DIR, running.TABLETS).facts().get("serving")
-    return serving.current() or (serving.Serving(**beside) if beside else None)
+    return serving.Serving(**beside) if beside else None
