@@ -75,6 +75,9 @@ def test_home_play_comes_from_the_activities_used_most(owner, child, goal):
         visit = build.past_visit(owner, child, START + timedelta(day))
         build.tap(visit, "success", goal=goal, activity=build.activity(slug))
     lines = draft_home_play(child, START, END).split("\n")
+    child.precautions = "Latex allergy"
+    *same, advice = draft_home_play(child, START, END).split("\n")
+    assert same == lines and advice.startswith("Skip anything")
     assert [line.split(":")[0] for line in lines] == ["Sort", "Deal"]
 
 

@@ -9,6 +9,7 @@ from django.utils import translation
 from tests import build
 from tests.exports import moving
 from tests.reports.reading import pages_of
+from tests.reports.week import making
 from therapy.accounts.models import Clinic
 from therapy.audit.models import AuditEvent
 from therapy.catalog.models import Activity
@@ -64,7 +65,7 @@ def test_every_built_in_activity_is_written_for_a_parent_in_short_sentences(clin
 def test_the_longest_three_fit_one_page_whole_with_a_long_name(ask, language, paper):
     name = "Maximiliano Guillermo Wenceslao"[:30]
     Clinic.objects.update(paper=paper)
-    Client.objects.update(given_name=name, preferred_name="")
+    Client.objects.update(given_name=name, preferred_name="", precautions="Nut allergy")
     longest = ["lunch", "utensils", "smores"]
     page = page_of(ask(*longest, language=language))
     with translation.override(language):
@@ -152,3 +153,19 @@ def test_her_spanish_moves_to_another_installation(owner, child):
         moving.bring_roster(files["roster.csv"])
         moving.bring_data(files["data.csv"])
         assert Activity.objects.get(name=pegs.name).guide["translations"] == typed
+
+
+def test_she_sees_the_precautions_and_chooses_and_the_family_gets_a_caution(
+    ask, signed_in, owner, child, goal
+):
+    goal.skills.add(build.skill("sorting"))
+    browser, url = signed_in(owner), f"{child.get_absolute_url()}home-sheet/"
+    assert browser.get(url).context["checked"]
+    assert "Skip anything" not in page_of(ask("lunch"))
+    Client.objects.update(precautions="Chokes on small things")
+    page = browser.get(url)
+    assert "Chokes on small things" in page.text and "blocks, cards or buttons" in page.text
+    assert page.context["checked"] == []
+    assert "Chokes on small things" in browser.get(making.address(child)).text
+    sheet = page_of(ask("lunch", language="es"))
+    assert "Omita lo que no sea adecuado" in sheet and "Chokes" not in sheet

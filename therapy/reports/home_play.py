@@ -13,5 +13,11 @@ _MOST_SUGGESTIONS = 3
 def draft_home_play(client: Client, start: date, end: date) -> str:
     """A line for each of the activities used most. Only the built-in ones have a suggestion."""
     used = [each for each in activities_used(client, start, end) if each.guide.get("at_home")]
-    lines = (f"{_(each.name)}: {_(each.guide['at_home'])}" for each in used[:_MOST_SUGGESTIONS])
-    return "\n".join(lines)
+    lines = [f"{_(each.name)}: {_(each.guide['at_home'])}" for each in used[:_MOST_SUGGESTIONS]]
+    return "\n".join([*lines, *safety_advice(client)]) if lines else ""
+
+
+def safety_advice(client: Client) -> list[str]:
+    """Stands in for the precautions, which are written for staff and only in English."""
+    advice = _("Skip anything that does not suit your child’s health or safety needs.")
+    return [advice] if client.precautions else []

@@ -16,6 +16,7 @@ from therapy.catalog.models import Activity
 from therapy.clients.models import Client
 from therapy.clients.other_children import OtherChildren
 from therapy.reports.charts.marks import ACCENT, GRID, INK, MUTED
+from therapy.reports.home_play import safety_advice
 from therapy.reports.paper.art import picture
 from therapy.reports.paper.sheets import Sheets
 from therapy.reports.pdf.blocks import EVERY_CELL, WASH, Blocks, Cell, grid, height_of, rule
@@ -63,7 +64,7 @@ def home_sheet_pdf(client: Client, activities: Sequence[Activity], clinic: Clini
         blocks = Blocks(page.width - 2 * _SIDE)
         footer = _footer(blocks, client, clinic, practices)
         for size in _TYPE_SIZES:
-            story = _story(blocks, name, practices, size)
+            story = _story(blocks, name, safety_advice(client), practices, size)
             used = sum(height_of(part, blocks.width) for part in (*story, *footer))
             lines = int((page.height - _TOP - _BOTTOM - used) // _WRITING_LINE)
             if lines >= _FEWEST_LINES:
@@ -101,7 +102,9 @@ def _as_typed(activity: Activity, language: str) -> Practice:
     )
 
 
-def _story(blocks: Blocks, name: str, practices: Sequence[Practice], size: float) -> list[Flowable]:
+def _story(
+    blocks: Blocks, name: str, safety: Sequence[str], practices: Sequence[Practice], size: float
+) -> list[Flowable]:
     body, gap = Style(size), Spacer(0, size * 0.7)
     title = _("Practice at home with %(name)s") % {"name": name}
     advice = _(
@@ -110,6 +113,7 @@ def _story(blocks: Blocks, name: str, practices: Sequence[Practice], size: float
     story = [
         blocks.paragraph(title, style=Style(size * 2.3, bold=True, color=ACCENT)),
         blocks.paragraph(advice, style=body),
+        *(blocks.paragraph(line, style=replace(body, bold=True)) for line in safety),
     ]
     for practice in practices:
         story += [gap, _card(blocks, practice, body)]

@@ -122,14 +122,14 @@ def _home_choices(
 ) -> HttpResponse:
     """With `errors`, what she chose stays checked, in place of our suggestions."""
     choices, chosen = choices_for(client, request.clinic.today()), request.GET.getlist("activity")
+    if not errors:
+        # Only she can tell whether an activity is safe with the child's precautions.
+        suggested = [str(each.activity.pk) for each in choices if each.is_suggested]
+        chosen = [] if client.precautions else suggested
     context = {
         "client": client,
         "choices": choices,
-        "checked": [
-            each.activity
-            for each in choices
-            if (str(each.activity.pk) in chosen if errors else each.is_suggested)
-        ],
+        "checked": [each.activity for each in choices if str(each.activity.pk) in chosen],
         "any_in_english": any(each.lacks_translation for each in choices),
         "errors": errors,
     }
