@@ -54,7 +54,7 @@ def test_the_caseload_links_to_a_running_session(signed_in, owner, visit):
 def test_an_archived_child_is_kept_and_can_be_restored(signed_in, owner, child):
     browser = signed_in(owner)
     set_archived(user=owner, client=child, archived=True)
-    assert "Archived on" in browser.get(child.get_absolute_url()).text
+    assert "Discharged on" in browser.get(child.get_absolute_url()).text
     assert (search(browser), search(browser, archived="on")) == ([], ["Zoë O'Neil"])
     browser.post(f"/clients/{child.pk}/restore/")
     assert search(browser) == ["Zoë O'Neil"]

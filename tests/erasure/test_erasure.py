@@ -206,7 +206,7 @@ def test_the_page_says_what_goes_and_which_signed_notes_keep_the_name(
 
 
 def test_only_an_admin_erases_and_only_an_archived_child(owner, admin, child):
-    with pytest.raises(ValidationError, match="archived"):
+    with pytest.raises(ValidationError, match="discharged"):
         erase_child(user=admin, client_id=child.pk, typed_name=str(child))
     with pytest.raises(PermissionDenied):
         erase(owner, child)

@@ -48,7 +48,7 @@ class ChildSearch(forms.Form):
         required=False,
         widget=forms.SearchInput({"autocomplete": "off"}),
     )
-    archived = forms.BooleanField(label=_("Only archived children"), required=False)
+    archived = forms.BooleanField(label=_("Only discharged children"), required=False)
 
 
 class CheckForm(forms.Form):

@@ -144,7 +144,7 @@ def _clients(args: argparse.Namespace) -> "list[Client]":
     if args.kind == "service-log":
         clients |= owed_among(everyone, args.start, args.end)
     if not clients:
-        raise BadInput("there are no clients to report on: none is stored, or all are archived")
+        raise BadInput("there are no clients to report on: none is stored, or all are discharged")
     return list(clients)
 
 

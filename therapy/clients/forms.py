@@ -46,7 +46,9 @@ class ClientForm(forms.ModelForm):
             "precautions": forms.Textarea(attrs={"rows": 2}),
         }
         help_texts = {
-            "precautions": _("Shown first on the child’s page and in every session."),
+            "precautions": _(
+                "Shown on the child’s page, in every session, and beside play at home."
+            ),
             "language": _("The on-screen games speak to the child in this language."),
             "other_language": _("For your own reference, if it is not in the list above."),
         }
@@ -101,7 +103,7 @@ class CaseloadFilter(forms.Form):
         widget=forms.SearchInput(attrs={"autocomplete": "off", "autocorrect": "off"}),
     )
     school = forms.ChoiceField(label=_("School"), required=False)
-    archived = forms.BooleanField(label=_("Archived children"), required=False)
+    archived = forms.BooleanField(label=_("Discharged children"), required=False)
 
     def __init__(self, *args: Any, schools: list[str], **options: Any) -> None:
         super().__init__(*args, **options)
@@ -155,7 +157,7 @@ class _ChildrenField(forms.ModelMultipleChoiceField):
     def label_from_instance(self, obj: Any) -> str:
         name = namesakes_of(self.member).name(obj)
         notes = [obj.external_id, obj.school] if name == str(obj) else []
-        detail = ", ".join(filter(None, [*notes, str(_("archived")) if obj.is_archived else ""]))
+        detail = ", ".join(filter(None, [*notes, str(_("discharged")) if obj.is_archived else ""]))
         return f"{name} ({detail})" if detail else name
 
 

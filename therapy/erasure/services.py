@@ -76,7 +76,7 @@ def erase_again(client_ids: set[UUID]) -> int:
 
 def _check(client: Client, typed_name: str) -> None:
     if not client.is_archived:
-        raise ValidationError(_("Only an archived child can be erased."))
+        raise ValidationError(_("Only a discharged child can be erased."))
     if fold(typed_name) != fold(str(client)):
         raise ValidationError(
             {"typed_name": _("That is not this child’s name. Nothing was erased.")}

@@ -145,7 +145,7 @@ def _add_visit(
     session: Session, client: Client, at: datetime, seat: int, visit_id: UUID | None
 ) -> Participant:
     if client.is_archived:
-        raise ValidationError(_("This child is archived. Restore the record first."))
+        raise ValidationError(_("This child is discharged. Readmit the child first."))
     return Participant.objects.create(
         id=visit_id or uuid.uuid4(), session=session, client=client, seat=seat, started_at=at
     )
