@@ -97,3 +97,23 @@ def test_no_judgement_is_asked_of_a_discontinued_goal_or_an_objective_not_begun(
     draft = write(owner, child, "on_course", "too_early")
     assert roster(period)[0].is_judged
     assert finalize(user=owner, draft=draft).number == 1
+
+
+@pytest.mark.parametrize(
+    ("judgement", "comment", "is_ready"),
+    [
+        ("on_course", "Keen", True),
+        ("met", "Keen", False),
+        ("on_course", "Keen, like Bastien", False),
+        ("on_course", "Keen 😀", False),
+    ],
+)
+def test_a_draft_with_a_warning_to_answer_is_not_ready(
+    signed_in, owner, child, goal, judgement, comment, is_ready
+):
+    build.child([owner], "Bastien")
+    write(owner, child, judgement, comment=comment)
+    browser, url = signed_in(owner), making.period(owner).get_absolute_url()
+    page = browser.get(url).text
+    assert ("Finalize 1 ready" in page, "Needs a check" in page) == (is_ready, not is_ready)
+    assert browser.post(f"{url}finalize/{child.pk}/", {"revision": 1}).json()["done"] == is_ready

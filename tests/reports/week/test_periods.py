@@ -102,7 +102,7 @@ def test_bulk_finalizing_takes_only_what_she_has_judged(hers, owner, outsider, p
         making.judged(user, child)
     build.past_visit(owner, changed, END, goal=changed.goals.get(), successes=0, trials=5)
     url = f"{period.get_absolute_url()}finalize/"
-    assert [each.client for each in hers.get(url).context["entries"]] == [ready, changed, edited]
+    assert [each.client for each in hers.get(url).context["entries"]] == [ready, edited]
     making.judged(owner, edited, comment="Half a senten")
     tries = [(ready, 1), (ready, 1), (changed, 1), (untouched, 0), (theirs, 1), (edited, 1)]
     answers = [hers.post(f"{url}{child.pk}/", {"revision": at}).json() for child, at in tries]

@@ -1,6 +1,6 @@
 """A report's draft: the therapist's stored wording, checked against the current records."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import asdict, dataclass, field, replace
 from datetime import date
 from functools import cached_property
@@ -231,7 +231,10 @@ class ReportDraft:
     @property
     def typed(self) -> list[str]:
         """Each text of her own that prints."""
-        wording, goals = self.wording, [each.hers for each in self.goals]
+        return self.typed_with([each.hers for each in self.goals])
+
+    def typed_with(self, goals: Collection[GoalWording]) -> list[str]:
+        wording = self.wording
         texts = [*(each.paragraph for each in goals), *(getattr(wording, n) for n in TRANSLATED)]
         if self.is_translated:
             texts += [*(each.translation for each in goals), *self.translations.values()]

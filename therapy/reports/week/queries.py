@@ -53,10 +53,10 @@ class QueuedReport:
             if GoalProgress(goal, start, end, []).was_active
             and needs_judgement(goal.as_of(end), has_results=goal.has_results)
         }
-        return is_ready(report, self.period, asked)
+        return is_judged_by_her(report, self.period, asked)
 
 
-def is_ready(report: Report, period: ReportPeriod, asked: set[str]) -> bool:
+def is_judged_by_her(report: Report, period: ReportPeriod, asked: set[str]) -> bool:
     """A first draft of her own that judges every goal asked or, with none, has a comment."""
     if report.latest or report.author_id != period.owner_id:
         return False

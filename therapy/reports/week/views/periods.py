@@ -21,7 +21,8 @@ from therapy.reports.week.finalizing import finalize
 from therapy.reports.week.forms import ReportPeriodForm
 from therapy.reports.week.outdated import check
 from therapy.reports.week.printing import piles_of
-from therapy.reports.week.queries import is_ready, period_or_404, roster
+from therapy.reports.week.queries import is_judged_by_her, period_or_404, roster
+from therapy.reports.week.ready import ready_among
 from therapy.reports.week.services import remove_period, save_period
 from therapy.saving import edits
 from therapy.saving.additions import add_once
@@ -58,7 +59,7 @@ def period(request: SignedInRequest, period_id: UUID) -> HttpResponse:
         "entries": entries,
         "waiting": waiting,
         "done": len(entries) - len(waiting),
-        "judged": sum(entry.is_judged for entry in waiting),
+        "ready": [entry.client for entry in ready_among(waiting)],
         "piles": piles_of(entries),
         "is_overdue": bool(waiting) and found.due_on < request.clinic.today(),
     }
@@ -107,8 +108,7 @@ def finalize_all(request: SignedInRequest, period_id: UUID) -> HttpResponse:
     """The page that finalizes a whole period, with one request for each child."""
     period = period_or_404(request.user, period_id)
     require_planner(request.user)
-    waiting = [entry for entry in roster(period) if not entry.is_finalized]
-    entries = [entry for entry in waiting if entry.is_judged]
+    entries = ready_among(roster(period))
     shown = (entry.client for entry in entries)
     audit.record_list(request.user, "report_period.view", shown, period=period.pk)
     context = {
@@ -130,7 +130,7 @@ def finalize_one(request: SignedInRequest, period_id: UUID, client_id: UUID) -> 
         if request.POST.get("revision") != str(draft.report.revision):
             raise ValidationError(_("The draft changed after this list was made."))
         asked = {goal.key for goal in draft.goals if goal.needs_judgement}
-        if not is_ready(draft.report, period, asked):
+        if not is_judged_by_her(draft.report, period, asked):
             raise ValidationError(_("Open this report and give your own judgment first."))
         finalize(user=request.user, draft=draft)
     except ValidationError as error:
