@@ -221,3 +221,9 @@ def test_the_backup_at_shutdown_waits_for_the_hourly_one(monkeypatch):
     automatic.back_up_daily()
     second.join()
     assert steps == ["begun", "ended"] * 2
+
+
+def test_the_only_drive_is_not_chosen_for_her_as_it_may_be_inside(signed_in, admin, stick):
+    page = signed_in(admin).get(URL)
+    assert [each.data["selected"] for each in page.context["form"]["drive"]] == [False]
+    assert "a second drive inside this computer" in page.text

@@ -68,6 +68,11 @@ class PasswordForm(forms.Form):
 class PlaceForm(PasswordForm):
     drive = forms.ChoiceField(
         label=_("Drives found"),
+        # None is chosen for her: the only one may be a second partition of this computer's disk.
+        help_text=_(
+            "Choose one that you can unplug, or a school drive. Deftdeck cannot tell those from "
+            "a second drive inside this computer, which would be lost with it."
+        ),
         required=False,
         widget=forms.RadioSelect,
         error_messages={"invalid_choice": _("That drive is no longer plugged in.")},
@@ -83,8 +88,6 @@ class PlaceForm(PasswordForm):
         self.drives = places.offered()
         choices = [(str(each), each.name or each.drive) for each in self.drives]
         self.fields["drive"].choices = choices  # type: ignore[attr-defined]
-        if len(choices) == 1:
-            self.initial["drive"] = choices[0][0]
         if not (choices or self.data.get("drive")):
             del self.fields["drive"]
 
