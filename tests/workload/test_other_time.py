@@ -1,6 +1,7 @@
 from datetime import timedelta
 
 import pytest
+from django.core.exceptions import ValidationError
 from django.urls import reverse
 
 from tests import build
@@ -127,3 +128,16 @@ def test_exported_and_erased_with_the_child(owner, assistant, admin, child):
     erase_child(user=admin, client_id=child.pk, typed_name=str(child))
     assert [each.client_id for each in OtherTime.objects.all()] == [None, None]
     assert child.given_name not in OtherTime.objects.get(pk=own.pk).remark
+
+
+def test_a_day_that_is_too_long_with_its_sessions_is_named_or_refused(signed_in, owner, child):
+    held(owner, child, minutes=30)
+    logged(owner, minutes=570), logged(owner, minutes=600, on=1)
+    assert workload(owner, day(0), day(20)).long_days == []
+    logged(owner, minutes=720)
+    page = signed_in(owner).get(reverse("workload"), {"start": day(0), "end": day(20)})
+    assert page.context["workload"].long_days == [(day(0), 1320)]
+    assert "over 10 hours" in page.text and "(22:00)" in page.text
+    with pytest.raises(ValidationError, match="over 24 hours"):
+        logged(owner, minutes=121)
+    assert OtherTime.objects.count() == 3

@@ -5,12 +5,12 @@ from uuid import UUID
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import Sum
 from django.utils.translation import gettext as _
 
 from therapy.accounts.models import Clinic, User
 from therapy.audit import services as audit
 from therapy.workload.models import OtherTime
+from therapy.workload.summary import workload
 
 _MINUTES_IN_A_DAY = 24 * 60
 
@@ -44,10 +44,9 @@ def _store(entry: OtherTime) -> None:
     entry.full_clean()
     if entry.date > Clinic.load().today():
         raise ValidationError({"date": _("That date is in the future.")})
-    that_day = OtherTime.objects.filter(user=entry.user_id, date=entry.date).exclude(pk=entry.pk)
-    if entry.minutes + that_day.aggregate(all=Sum("minutes", default=0))["all"] > _MINUTES_IN_A_DAY:
-        raise ValidationError({"minutes": _("That would make over 24 hours on one day.")})
     entry.save()
+    if workload(entry.user, entry.date, entry.date).whole.total > _MINUTES_IN_A_DAY:
+        raise ValidationError({"minutes": _("That would make over 24 hours on one day.")})
 
 
 def _record(user: User, action: str, entry: OtherTime, client_id: UUID | None) -> None:

@@ -14,6 +14,7 @@ from therapy.sessions.models import THERAPY, Participant, ParticipantQuerySet, P
 from therapy.workload.models import TimeKind
 
 Span = tuple[datetime, datetime]
+_LONG_DAY = 10 * 60
 
 # Testing a child and writing it up share a key, and so a line.
 LABELS = {
@@ -77,21 +78,24 @@ class Workload:
     parts: list[tuple[date, Tally]]
     is_by_week: bool
     still_running: int
+    # Other time has no clock times, so a day's length is the only sign of time logged twice.
+    long_days: list[tuple[date, Minutes]]
 
 
 def workload(user: User, start: date, end: date) -> Workload:
     """Her time with children who have since left her caseload counts too: it names nobody."""
     is_by_week = (end - start).days >= 14
-    whole, parts = Tally(), defaultdict[date, Tally](Tally)
+    whole, parts, days = Tally(), defaultdict[date, Tally](Tally), defaultdict[date, Tally](Tally)
     logged = user.other_time.filter(date__range=(start, end)).values_list("date", "kind", "minutes")
     other = ((day, kind, minutes, 0) for day, kind, minutes in logged)
     for day, kind, minutes, overlap in [*_sessions(user, start, end), *other]:
         first = max(day - timedelta(day.weekday()), start) if is_by_week else day
-        for tally in (whole, parts[first]):
+        for tally in (whole, parts[first], days[day]):
             tally.add(kind, minutes, overlap)
     running = _visits(user, start, end).filter(session__ended_at=None)
     count = running.order_by().values("session").distinct().count()
-    return Workload(whole, sorted(parts.items()), is_by_week, count)
+    long_days = sorted((day, each.total) for day, each in days.items() if each.total > _LONG_DAY)
+    return Workload(whole, sorted(parts.items()), is_by_week, count, long_days)
 
 
 def _visits(user: User, start: date, end: date) -> ParticipantQuerySet:
