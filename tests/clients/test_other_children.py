@@ -115,3 +115,14 @@ def test_a_whole_caseload_takes_five_queries(owner, django_assert_num_queries):
         caseloads = Caseloads([each.pk for each in children])
         hidden = [caseloads.around(each.pk).hidden_in("Kia") for each in children]
     assert hidden == ["Kia", *["[another child]"] * 54]
+
+
+def test_a_preferred_name_is_hidden_like_a_first_name(owner, child):
+    build.child([owner], "Beatriz", "Okafor", preferred_name="Bibi")
+    build.child([owner], 'Roberto "Tito"', "Salas", preferred_name="Beto (Robbie)")
+    others = OtherChildren.of(child.pk)
+    for name in ("Bibi", "bibi okafor", "Tito", "Beto", "Robbie"):
+        assert others.hidden_in(f"Played with {name}.") == "Played with [another child]."
+    with pytest.raises(ValidationError) as refusal:
+        others.refuse_in("Bibi Okafor dealt.", names_checked=True)
+    assert refusal.value.code == FULL_NAME
