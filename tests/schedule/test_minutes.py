@@ -31,6 +31,11 @@ day = date.fromisoformat
         (30, "week", "2026-01-05", None, "2026-03-01", "2026-03-31", 132),  # 22 weekdays
         (30, "week", "2026-03-02", None, "2026-03-07", "2026-03-08", 0),
         (30, "week", "2026-03-02", "2026-03-10", "2026-03-01", "2026-03-31", 42),
+        (30, "two_weeks", "2026-03-02", None, "2026-03-01", "2026-03-29", 60),
+        (60, "quarter", "2025-09-02", "2026-06-12", "2025-01-01", "2027-09-01", 240),
+        (60, "quarter", "2025-09-02", "2026-06-12", "2025-01-01", "2025-11-11", 60),
+        (60, "quarter", "2025-09-02", None, "2025-01-01", "2027-09-01", 480),
+        (60, "quarter", "2026-03-02", "2026-05-03", "2026-01-01", "2026-12-31", 60),
         (120, "month", "2026-01-01", None, "2026-02-01", "2026-03-31", 240),
         (120, "month", "2026-01-01", None, "2026-03-02", "2026-03-06", Fraction(300, 11)),
         (300, "term", "2026-01-05", "2026-03-13", "2026-01-01", "2026-12-31", 300),
@@ -48,9 +53,25 @@ def test_what_is_owed(minutes, per, starts_on, ends_on, start, end, owed):
     assert owed_between(mandate, day(start), day(end)) == owed
 
 
+@pytest.mark.parametrize(
+    ("per", "starts_on", "expected"),
+    [
+        ("two_weeks", "2026-02-23", (march(22), 20, 30, 5)),
+        ("two_weeks", "2026-03-02", (march(29), 0, 30, 0)),
+        ("quarter", "2025-12-01", (day("2026-06-02"), 45, 30, 15)),
+    ],
+)
+def test_a_period_is_counted_from_the_first_day(owner, child, per, starts_on, expected):
+    plans.mandate(owner, child, 30, per, day(starts_on))
+    build.past_visit(owner, child, march(4), minutes=25)
+    build.past_visit(owner, child, march(10), minutes=20)
+    (found,) = standings([child], TODAY)
+    assert (found.period_ends_on, found.delivered, found.owed, found.behind) == expected
+
+
 @settings(derandomize=True, max_examples=60, deadline=None)
 @given(
-    st.sampled_from(["week", "month", "term", "year"]),
+    st.sampled_from(["week", "two_weeks", "month", "quarter", "term", "year"]),
     st.lists(st.dates(date(2023, 6, 1), date(2027, 1, 1)), min_size=3, max_size=3),
     st.integers(0, 900),
 )

@@ -109,7 +109,10 @@ class MandateForm(ServiceForm):
     per = forms.ChoiceField(
         label=_("Each"),
         choices=Per.choices,
-        help_text=_("A term runs between the two dates. A year runs from the first day."),
+        help_text=_(
+            "A term runs between the two dates. A year runs from the first day, "
+            "and a quarter is a fourth of it."
+        ),
     )
     starts_on = DayField(
         label=_("First day"),
@@ -129,6 +132,8 @@ class MandateForm(ServiceForm):
             return
         try:
             terms = mandate_words.read(data["minutes"])
+            if terms.get("per") == mandate_words.BIWEEKLY:
+                raise ValueError(_("“Biweekly” has two meanings. Choose the period below instead."))
             if any(terms[name] != data.get(name) for name in terms.keys() & {"service", "per"}):
                 raise ValueError(_("This names another service or period than the one chosen."))
             if terms.keys() >= {"minutes", "number"}:

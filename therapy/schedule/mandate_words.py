@@ -13,20 +13,28 @@ from therapy.sessions.models import Service
 Terms = dict[str, Any]
 
 DAILY = "day"
+# Every two weeks to some, and twice a week to others.
+BIWEEKLY = "biweekly"
 _LONGEST = 200
 _COUNTS = {"once": "1 x", "twice": "2 x", "one": "1", "two": "2", "three": "3", "four": "4"}
 _NAMED = {
     ("service", Service.CONSULTATION): r"consult\w*|indirect",
     ("service", Service.GROUP): r"(small )?groups?|grp",
     ("service", Service.INDIVIDUAL): r"individual(ly)?|indiv|ind|1 : 1",
+    ("per", BIWEEKLY): r"bi ?weekly",
+    (
+        "per",
+        Per.TWO_WEEKS,
+    ): r"(every (other|second|2)|(per|each|(?<=/ )) ?2|alternat\w+) (week|wk)s?"
+    r"|fortnight(ly)?|eow",
+    ("per", Per.QUARTER): r"quarter(ly)?|qtr(ly)?",
     ("per", Per.WEEK): r"week(ly)?|wk(ly)?|w",
     ("per", Per.MONTH): r"month(ly)?|mo|mth",
     ("per", Per.YEAR): r"(school )?year(ly)?|yr|annual(ly)?",
     ("per", DAILY): r"day|daily",
 }
-_TWO_WAYS = r"\b(bi|semi) ?(week|month|annual)"
 _OTHER_PERIOD = (
-    r"\b(every (other|second|\d+)|alternat|fortnight|eow|quarter|qtr|semester|trimester"
+    r"\b((bi|semi) ?(week|month|annual)|every (other|second|\d+)|alternat|semester|trimester"
     r"|term|cycle|period|\d+ weeks)"
 )
 _UNIT = r"(?P<unit>min(ute)?s?|h(ou)?rs?|h)\b"
@@ -37,7 +45,7 @@ _FILLER = (
 
 
 class OtherPeriod(ValueError):
-    """A period that no mandate has, or a word that could mean two."""
+    """A period that no mandate has."""
 
 
 def read(text: str) -> Terms:
@@ -60,17 +68,16 @@ def _plain(text: str) -> str:
 
 
 def _terms(text: str) -> Iterator[tuple[str, Any]]:
-    if re.search(_TWO_WAYS, text):
-        raise OtherPeriod(_("That word has two meanings. Say how many times a week or a month."))
+    for term, words in _NAMED.items():
+        # Not the end of another period, such as "semi-monthly".
+        text, found = re.subn(rf"(?<!bi )(?<!semi )\b({words})\b", ";", text)
+        yield from [term] * found
     if re.search(_OTHER_PERIOD, text):
         raise OtherPeriod(
-            _("Minutes are counted by the week, month or year. Say it in one of them.")
+            _("Minutes are counted by the week, two weeks, month, quarter or year. Use one.")
         )
     if re.search(r"\d (-|–|to|or) \d|^- \d", text):
         raise ValueError(_("It gives a range. Write the one figure that is owed."))
-    for term, words in _NAMED.items():
-        text, found = re.subn(rf"\b({words})\b", ";", text)
-        yield from [term] * found
     for number, unit in [(m[1], m["unit"]) for m in re.finditer(rf"([\d.]+) {_UNIT}", text)]:
         yield "minutes", float(number) * (60 if unit[0] == "h" else 1)
     text = re.sub(rf"[\d.]+ {_UNIT}", "#", text)

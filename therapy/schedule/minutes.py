@@ -66,7 +66,7 @@ def _ledgers(mandates: list[Any], start: date, end: date) -> list[Ledger]:
     if not mandates:
         return []
     ids = {mandate.client_id for mandate in mandates}
-    credits, closures = _credits(ids, start, end), _closures(ids, start, end)
+    credits, closures = credits_of(ids, start, end), _closures(ids, start, end)
     calendar, excused = load_calendar(), absences_under(mandates) if mandates[0].excuses else {}
     ledgers = []
     for mandate in mandates:
@@ -84,7 +84,7 @@ def _ledgers(mandates: list[Any], start: date, end: date) -> list[Ledger]:
     return ledgers
 
 
-def _credits(ids: set[UUID], start: date, end: date) -> dict[tuple[UUID, str], list[Credit]]:
+def credits_of(ids: set[UUID], start: date, end: date) -> dict[tuple[UUID, str], list[Credit]]:
     rows = (
         Participant.objects.credited()
         # For the index. A make-up follows its missed visit, unless corrected across midnight.

@@ -139,7 +139,9 @@ class Closure(models.Model):
 
 class Per(models.TextChoices):
     WEEK = "week", _("week")
+    TWO_WEEKS = "two_weeks", _("two weeks")
     MONTH = "month", _("month")
+    QUARTER = "quarter", _("quarter")
     TERM = "term", _("term")
     YEAR = "year", _("year")
 
@@ -169,7 +171,10 @@ class Mandate(models.Model):
         ]
 
     def __str__(self) -> str:
-        return _("%(service)s, %(minutes)s min a %(period)s") % {
+        text = _("%(service)s, %(minutes)s min a %(period)s")
+        if self.per == Per.TWO_WEEKS:
+            text = _("%(service)s, %(minutes)s min every %(period)s")
+        return text % {
             "service": self.get_service_display(),
             "minutes": self.amount,
             "period": self.get_per_display(),

@@ -15,7 +15,7 @@ from django.db.models import Exists, F, OuterRef, QuerySet
 from therapy.clients.models import Client
 from therapy.clients.names import fold
 from therapy.schedule.models import Mandate, Per, Repeat, Slot
-from therapy.schedule.periods import period_of
+from therapy.schedule.periods import WEEKS_IN, period_of
 from therapy.sessions.models import Service
 
 _WEEKS = 4
@@ -87,8 +87,8 @@ def needs_of(clients: Iterable[Client], since: date) -> list[Need]:
 def _need(mandate: Mandate, placed: int) -> Need:
     sessions = mandate.sessions or max(mandate.minutes // _USUAL_MINUTES, 1)
     length = min(ceil(mandate.minutes / sessions), LONGEST_MINUTES)
-    if mandate.per in (Per.WEEK, Per.MONTH):
-        weeks = 1 if mandate.per == Per.WEEK else _WEEKS
+    if mandate.per in (*WEEKS_IN, Per.MONTH):
+        weeks = WEEKS_IN.get(mandate.per, _WEEKS)
     else:
         first, last = period_of(mandate, mandate.starts_on)
         weeks = min(ceil(((last - first).days + 1) / 7), _SCHOOL_YEAR_WEEKS)

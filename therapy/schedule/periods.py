@@ -1,4 +1,4 @@
-"""A mandate's weeks, months, term or years, and the exact share of them that some days owe."""
+"""A mandate's periods, and the exact share of them that some days owe."""
 
 from bisect import bisect_left, bisect_right
 from calendar import monthrange
@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 from fractions import Fraction
 from functools import lru_cache
+from math import ceil
 
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
@@ -15,6 +16,8 @@ from therapy.schedule.models import Mandate, Per
 
 DAY = timedelta(days=1)
 _SCHOOL_YEAR_STARTS = 8  # August
+WEEKS_IN = {Per.WEEK.value: 1, Per.TWO_WEEKS.value: 2}
+_SHORTEST_QUARTER = 9 * 7
 _IS_WEEKDAY = 2 * (1, 1, 1, 1, 1, 0, 0)
 
 
@@ -35,13 +38,28 @@ def weekdays(start: date, end: date) -> int:
 
 
 def period_of(mandate: Mandate, day: date) -> tuple[date, date]:
-    """The whole week, month, term or year that holds the day."""
-    if mandate.per == Per.WEEK:
-        return monday_of(day), monday_of(day) + 6 * DAY
+    """The whole one that holds the day."""
+    if weeks := WEEKS_IN.get(mandate.per):
+        return _counted_from(monday_of(mandate.starts_on), 7 * weeks, day)
     if mandate.per == Per.MONTH:
         return month_of(day)
     if mandate.per == Per.TERM:
         return mandate.starts_on, mandate.ends_on or day
+    first, last = _year_of(mandate, day)
+    if mandate.per == Per.YEAR:
+        return first, last
+    # A fourth of September to June is a school's quarter. A few months are not four of them.
+    days = ceil(((last - first).days + 1) / 4)
+    start, end = _counted_from(first, max(days, _SHORTEST_QUARTER), day)
+    return start, end if days < _SHORTEST_QUARTER else min(end, last)
+
+
+def _counted_from(first: date, days: int, day: date) -> tuple[date, date]:
+    start = day - (day - first).days % days * DAY
+    return start, start + (days - 1) * DAY
+
+
+def _year_of(mandate: Mandate, day: date) -> tuple[date, date]:
     first = mandate.starts_on
     year = day.year - (day < _anniversary(first, day.year))
     end = _anniversary(first, year + 1) - DAY
@@ -54,14 +72,14 @@ def period_of(mandate: Mandate, day: date) -> tuple[date, date]:
 def owed_between(mandate: Mandate, start: date, end: date, off: Sequence[date] = ()) -> Fraction:
     """Each period owes in proportion to its school days that are in these dates and in force.
 
-    `off` holds the weekdays that are no school days, in order. They lower what a week or a month
-    owes. A term's or a year's minutes allow for them already, and are spread over the other days.
+    `off` holds the weekdays that are no school days, in order. They lower what weeks and months
+    owe. A longer period's minutes allow for them already, and are spread over the other days.
     """
     if not (span := mandate.within(start, end)):
         return Fraction()
     day, end = span
-    if mandate.per == Per.WEEK:
-        return Fraction(_school_days(day, end, off) * mandate.minutes, 5)
+    if weeks := WEEKS_IN.get(mandate.per):
+        return Fraction(_school_days(day, end, off) * mandate.minutes, 5 * weeks)
     periods: Fraction | int = 0
     while day <= end:
         first, last = period_of(mandate, day)

@@ -27,7 +27,7 @@ from therapy.clients.models import Client
 from therapy.db.reuse import CompiledOnce, built_once
 from therapy.schedule.calendar import SchoolCalendar, load_calendar
 from therapy.schedule.excused import Absence, absences_under, excused_between
-from therapy.schedule.minutes import balances, in_force, in_order
+from therapy.schedule.minutes import credits_of, in_force, in_order
 from therapy.schedule.models import Mandate, Per
 from therapy.schedule.periods import DAY, monday_of, month_of, owed_between, period_of
 from therapy.sessions.models import MAKES_UP_ITS_KIND, Attendance, Participant
@@ -37,7 +37,7 @@ from therapy.sessions.models import MAKES_UP_ITS_KIND, Attendance, Participant
 class Standing:
     mandate: Mandate
     has_ended: bool
-    # The present week, month, term or year. For a mandate that has ended, its whole life.
+    # The present period. For a mandate that has ended, its whole life.
     period_ends_on: date
     delivered: int
     owed: int
@@ -65,7 +65,7 @@ def standings(
     for each in mandates:
         each.in_all = each.held["in_all"] + each.made_up["in_all"]
         each.lately = each.held["lately"] + each.made_up["lately"]
-    _split_years(mandates, today)
+    _sum_present_periods(mandates, today)
     calendar = calendar or load_calendar()
     excused = absences_under(mandates) if mandates[0].excuses else {}
     return [
@@ -139,17 +139,20 @@ def _by_period(week: date, month: date, otherwise: date) -> Case:
     )
 
 
-def _split_years(mandates: list[Any], today: date) -> None:
-    """A later year starts on an anniversary, which is not left to SQL."""
-    years = {
-        each: period_of(each, today)
+def _sum_present_periods(mandates: list[Any], today: date) -> None:
+    """Periods that are counted from a mandate's first day are not left to SQL."""
+    starts = {
+        each: start
         for each in mandates
-        if each.per == Per.YEAR and not _has_ended(each, today)
+        if each.per not in (Per.WEEK, Per.MONTH) and not _has_ended(each, today)
+        if (start := period_of(each, today)[0]) > each.starts_on
     }
-    for mandate, (start, end) in years.items():
-        if start > mandate.starts_on:
-            found = balances([mandate.client], start, end)
-            mandate.lately = next(each.delivered for each in found if each.mandate == mandate)
+    if starts:
+        found = credits_of({each.client_id for each in starts}, min(starts.values()), date.max)
+        for mandate, start in starts.items():
+            hers = found[mandate.client_id, mandate.service]
+            end = min(period_of(mandate, today)[1], mandate.last_day or date.max)
+            mandate.lately = sum(each.minutes for each in hers if start <= each.credited_on <= end)
 
 
 def _has_ended(mandate: Mandate, today: date) -> bool:

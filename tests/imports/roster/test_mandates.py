@@ -10,7 +10,7 @@ from therapy.goals.models import Goal
 from therapy.imports.history import undo_import
 from therapy.imports.models import Import
 from therapy.imports.problems import BadFile
-from therapy.imports.questions import Unanswered
+from therapy.imports.questions import Question, Unanswered
 from therapy.imports.roster.plan import plan_import
 from therapy.imports.roster.services import import_roster
 from therapy.imports.roster.sheet import read_sheet
@@ -100,6 +100,7 @@ def test_a_mandate_is_read_as_districts_write_it(clinic, headers, cells, expecte
         ("30 weekly|Monthly", "say different things"),
         ("1|Weekly", "a unit"),
         ("2x30x5|Weekly", "two different things|too many"),
+        ("30|Bi-weekly", "What does “biweekly” mean"),
         ("30|2x", "does not say how often"),
         ("120|4x/month", "of each session, or of them all"),
         ("30|Weekly\nAl Ray|20|Weekly", "same service on the same days"),
@@ -113,20 +114,39 @@ def test_what_could_mean_two_things_names_the_cause(clinic, cells, cause):
 @pytest.mark.parametrize(
     ("cells", "kept"),
     [
-        ("30|Bi-weekly", []),
-        ("30|every other week", []),
-        ("30|Quarterly", []),
-        ("30 min weekly, every 2 weeks|", []),
-        ("2x30 weekly; 15 min consult quarterly|", [WEEKLY]),
+        ("30|Bi-monthly", []),
+        ("30|semi-monthly", []),
+        ("30|every other month", []),
+        ("30|every 3 weeks", []),
+        ("2x30 weekly; 15 min consult per semester|", [WEEKLY]),
     ],
 )
 def test_a_period_that_no_mandate_has_costs_only_that_mandate(signed_in, owner, cells, kept):
     browser = signed_in(owner)
     page = upload(browser, f"Name|Minutes|Frequency\nAl Ray|{cells}\nBo Day|30|2x/week")
-    assert "not by the week, month or year was left out" in page.text and "Rows: 2." in page.text
+    assert "a mandate was left out" in page.text and "Rows: 2." in page.text
     submit(browser, page)
     found = {str(each): [*map(str, each.mandates.all())] for each in Client.objects.all()}
     assert found == {"Al Ray": kept, "Bo Day": [WEEKLY]}
+
+
+@pytest.mark.parametrize(
+    ("cells", "answer", "expected"),
+    [
+        ("30|every other week", None, "30 min every two weeks"),
+        ("2x30 every 2 weeks|", None, "2 × 30 min every two weeks"),
+        ("30 min/2 weeks|", None, "30 min every two weeks"),
+        ("60|Quarterly", None, "60 min a quarter"),
+        ("30|2x per quarter", None, "2 × 30 min a quarter"),
+        ("1x30|Bi-weekly", "two_weeks", "1 × 30 min every two weeks"),
+        ("30|biweekly", "week", "2 × 30 min a week"),
+    ],
+)
+def test_two_weeks_and_quarters(clinic, cells, answer, expected):
+    sheet = read_sheet(f"Name|Minutes|Frequency\nAl Ray|{cells}".encode())
+    sheet.answers.given = {Question("What does “biweekly” mean in this list?", "", {}).name: answer}
+    (change,) = plan_import(sheet, user=None).mandates
+    assert str(change.mandate) == f"Individual, {expected}"
 
 
 def test_an_inactive_child_is_skipped_with_her_further_rows(clinic):

@@ -18,7 +18,7 @@ from therapy.imports.reading import Table
 from therapy.imports.roster.columns import MANDATE_FIELDS
 from therapy.imports.sheet import Columns
 from therapy.schedule import mandate_words
-from therapy.schedule.mandate_words import DAILY, Terms
+from therapy.schedule.mandate_words import BIWEEKLY, DAILY, Terms
 from therapy.schedule.models import Per
 from therapy.sessions.models import Service
 
@@ -28,7 +28,12 @@ _SERVICES = {
     "individual": Service.INDIVIDUAL,
     "direct": None,
 }
-_PERIODS = {"week(ly)?|wk|mpw": Per.WEEK, "month(ly)?|mo|mpm": Per.MONTH, "year(ly)?": Per.YEAR}
+_PERIODS = {
+    "week(ly)?|wk|mpw": Per.WEEK,
+    "month(ly)?|mo|mpm": Per.MONTH,
+    "quarter(ly)?": Per.QUARTER,
+    "year(ly)?": Per.YEAR,
+}
 _ASIDES = "|".join([*_SERVICES, *_PERIODS, r"ot|occupational|therapy|iep|related|per|of|a|in|\d+"])
 # What is left of a header without those words. Each field is keyed with its position.
 _HEADERS = {
@@ -43,8 +48,7 @@ _HEADERS = {
 }
 # Such a header may be over a class's period, a time of day, or how long the plan runs.
 _DOUBTFUL = {
-    "period": "week|month|year",
-    "per": "week|month|year",
+    **dict.fromkeys(("period", "per"), "week|month|quarter|year"),
     "type": "group|indiv|consult|direct",
     **dict.fromkeys(("duration", "time", "times"), r"^[\d.]+$|min|hour|hr|x|once|twice"),
 }
@@ -236,8 +240,8 @@ class MandateReader:
     def _settled(self, said: list[Terms], words: str) -> Terms | None:
         if any("left_out" in each for each in said):
             text = _(
-                "In %s, a mandate that is not by the week, month or year was left out, so its "
-                "minutes are not counted as owed. Add it on the child’s page, in one of those."
+                "In %s, a mandate was left out, as the list does not say which days its period "
+                "covers. Its minutes are not counted as owed until you add it on the child’s page."
             )
             self._reader.note(text % quoted(words))
             return None
@@ -255,6 +259,8 @@ class MandateReader:
         sessions, minutes = self._divided(terms, words)
         if (per := terms.get("per") or self._period(said, terms, words)) == DAILY:
             per, sessions = Per.WEEK, 5 * (sessions or 1)
+        if per == BIWEEKLY and (per := self._biweekly()) == Per.WEEK:
+            sessions = max(sessions or 1, 2)
         if per in (None, "none"):
             return None
         service, minutes = (
@@ -295,11 +301,18 @@ class MandateReader:
         if is_shorthand and terms.get("service") != Service.CONSULTATION:
             self._reader.note(_("A mandate written like 2 × 30, with no period, is for each week."))
             return Per.WEEK
-        periods = {per.value: _("Each %s") % per.label for per in (Per.WEEK, Per.MONTH, Per.YEAR)}
+        periods = {per.value: _("Each %s") % per.label for per in Per if per != Per.TERM}
         return self._ask(
-            _("%s does not say how often. Is it for each week, month or year?") % quoted(words),
+            _("%s does not say how often. What period is it for?") % quoted(words),
             periods | {"none": _("Make no mandate")},
             _("Add a Frequency column, or write it like “30 min weekly”."),
+        )
+
+    def _biweekly(self) -> str | None:
+        return self._ask(
+            _("What does “biweekly” mean in this list?"),
+            {Per.TWO_WEEKS.value: _("Every two weeks"), Per.WEEK.value: _("Twice a week")},
+            _("Write “every 2 weeks” or “2x/week”."),
         )
 
     def _ask(self, text: str, choices: dict[str, str], hint: str) -> str | None:

@@ -19,6 +19,9 @@ from therapy.schedule.mandates import TERMS, add_mandate, edit_mandate
 from therapy.schedule.models import Mandate, Per
 from therapy.schedule.periods import DAY
 
+# Their periods move with their dates.
+_YEARLY = (Per.QUARTER, Per.YEAR)
+
 
 @dataclass
 class MandateChange:
@@ -81,7 +84,7 @@ class MandatePlanner:
         elif (
             end < (today if met else start)
             or len(ahead) > 1
-            or (met and start < today and Per.YEAR in {each.per for each in (new, *ahead)})
+            or (met and start < today and any(each.per in _YEARLY for each in (new, *ahead)))
         ):
             text = _(
                 "A mandate was left out, because it is over or would change what is already "

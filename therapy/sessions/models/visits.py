@@ -79,6 +79,8 @@ class Session(models.Model):
     is_practice = models.BooleanField(default=False)
     # From a spreadsheet: it has no therapist and no times, and only an import changes it.
     is_imported = models.BooleanField(default=False, editable=False)
+    # Imported, and said to be another session than the one that was logged that day.
+    is_additional = models.BooleanField(default=False, editable=False)
     entered_at = models.DateTimeField(default=timezone.now, editable=False)
     # The zone of its date and times. Empty means the clinic's.
     time_zone = models.CharField(max_length=64, blank=True, default="", editable=False)
@@ -111,6 +113,11 @@ class Session(models.Model):
     @property
     def service_name(self) -> str:
         return str(Service(self.service).label)
+
+    @property
+    def kind(self) -> str:
+        """Its service, with individual and group therapy as one."""
+        return THERAPY[0] if self.service in THERAPY else self.service
 
     @property
     def seen_by(self) -> str:
@@ -164,7 +171,7 @@ class ParticipantQuerySet(models.QuerySet["Participant"]):
         """Those that count toward minutes and attendance.
 
         An imported session is her sheet's record of a visit of its kind that was logged that day,
-        if there is one. Its results and note still count, but it is no second visit.
+        unless it `is_additional`. `without_repeats` is the same rule, for loaded visits.
         """
         kind = Q(session__service=models.OuterRef("session__service"))
         logged = Participant.objects.counted().present().filter(session__is_imported=False)
@@ -172,6 +179,7 @@ class ParticipantQuerySet(models.QuerySet["Participant"]):
         is_therapy = Q(session__service__in=THERAPY)
         return self.counted().filter(
             Q(session__is_imported=False)
+            | Q(session__is_additional=True)
             | ~Q(attendance__in=PRESENT)
             | (is_therapy & ~models.Exists(that_day.filter(is_therapy)))
             | (~is_therapy & ~models.Exists(that_day.filter(kind)))
