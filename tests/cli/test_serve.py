@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 import time
+from http.cookiejar import CookieJar
 from urllib.error import URLError
 from urllib.parse import urlencode
 from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
@@ -51,7 +52,7 @@ def open_when_ready(browser, url):
 
 
 def test_the_real_server_serves_a_demo(demo_server):
-    browser = build_opener(ProxyHandler({}), HTTPCookieProcessor())
+    browser = build_opener(ProxyHandler({}), HTTPCookieProcessor(cookies := CookieJar()))
     assert open_when_ready(browser, f"{demo_server}/healthz").status == 200
 
     sign_in = f"{demo_server}/accounts/login/"
@@ -63,6 +64,13 @@ def test_the_real_server_serves_a_demo(demo_server):
     page = today.read().decode()
     assert "Nguyễn" in page
     assert "every child here is fictional" in page
+    # Her real records may be open on another port, with the usual names.
+    assert {each.name for each in cookies} == {
+        "csrftoken",
+        "sessionid_demo",
+        "deftdeck_active_demo",
+    }
+    assert 'data-cookie="deftdeck_active_demo"' in page
     assert "default-src 'none'" in today.headers["Content-Security-Policy"]
     assert "no-store" in today.headers["Cache-Control"]
     assert today.headers["X-Frame-Options"] == "DENY"

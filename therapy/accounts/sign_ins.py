@@ -9,6 +9,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 from uuid import UUID
 
+from django import template
 from django.conf import settings
 from django.contrib import auth
 from django.contrib.auth.backends import ModelBackend
@@ -22,7 +23,7 @@ from therapy.accounts.access import SignedInRequest
 from therapy.accounts.models import Clinic, User
 from therapy.db import plain
 
-COOKIE = "deftdeck_active"
+COOKIE = settings.IDLE_COOKIE_NAME
 # Pages write it too: they know when another tab is shown, and open sessions with no network.
 IN_FRONT_COOKIE = "deftdeck_in_front"
 _LIFETIME = timedelta(hours=12)
@@ -35,6 +36,7 @@ _USER_AND_CLINIC = f"""
     SELECT {plain.columns(User)}, {plain.columns(Clinic)}
     FROM therapy_user LEFT JOIN therapy_clinic ON 1 = 1 WHERE therapy_user.id = %s AND is_active
 """
+register = template.Library()
 
 
 class ClinicBackend(ModelBackend):
@@ -102,6 +104,11 @@ def remember_use(request: SignedInRequest, response: HttpResponseBase) -> None:
         secure=settings.SESSION_COOKIE_SECURE,
         samesite="Lax",
     )
+
+
+@register.simple_tag
+def idle_cookie() -> str:
+    return COOKIE
 
 
 def in_front(request: HttpRequest) -> UUID | None:

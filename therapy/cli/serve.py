@@ -11,7 +11,7 @@ from therapy.cli import demo
 from therapy.cli.arguments import whole_number
 from therapy.cli.errors import BadInput
 from therapy.cli.startup import open_database, start_django
-from therapy.config import data_folder
+from therapy.config import data_folder, hosting
 from therapy.tablets.addresses import USUAL_PORT
 
 if TYPE_CHECKING:
@@ -79,6 +79,8 @@ def _serve(args: argparse.Namespace) -> None:
         os.environ.setdefault("DEFTDECK_ALLOWED_HOSTS", "*")
     if https:
         os.environ["DEFTDECK_HTTPS"] = "1"
+    if args.demo:
+        os.environ[hosting.DEMO_VARIABLE] = "1"
     start_django(folder)
     window = running.Running(folder, running.WINDOW)
 
@@ -87,7 +89,7 @@ def _serve(args: argparse.Namespace) -> None:
 
     with _alone(this), ExitStack() as beside:
         open_database(args.data_dir, demo=args.demo)
-        if args.demo:
+        if args.demo and name == running.SERVER:
             demo.ensure_demo()
         serving, renewal = (
             serve_https.start(args, address, own_certificate) if https else (None, None)

@@ -112,11 +112,8 @@ class App:
         if not self.wants_tablets:
             self._tablets.stop()
         elif facts and not facts["serving"]:  # one started in a terminal may serve them itself
-            self._tablets.keep_running(["--lan", "--port", str(self.port)])
+            self._tablets.keep_running([*self._demo_flag, "--lan", "--port", str(self.port)])
         url: str = facts.get("url", "")
-        if self.is_demo:
-            # Browsers share cookies between ports, so signing in here would sign her out there.
-            url = url.replace("//127.0.0.1:", "//localhost:")
         self.view = replace(
             self.view,
             url=url,

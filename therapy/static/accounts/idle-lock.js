@@ -10,7 +10,7 @@ import { cover, holder, isCovered, settings, uncover } from "./cover.js";
 import { arrive, comeToFront, followSession, leaveFront, exemptSession, touchFront } from "./in-front.js";
 import { cookie, recall, remember, setCookie } from "./memory.js";
 
-const ACTIVE = "deftdeck_active";
+const ACTIVE = settings.cookie;
 const TELL_EVERY_MS = 30_000;
 const ASK_EVERY_MS = 10_000;
 
