@@ -8,6 +8,7 @@ import pytest
 from django.utils import timezone
 
 from tests import build
+from therapy.sessions.cautions import cautions_for
 from therapy.sessions.models import Participant, Pause, Session, Tap
 from therapy.sync import clocks
 
@@ -56,6 +57,10 @@ def stored():
     return visit.started_at, visit.minutes
 
 
+def is_in_doubt():
+    return any("clock was changed" in each for each in cautions_for(Participant.objects.get()))
+
+
 @pytest.mark.parametrize(("start_waits", "end_waits"), [(0, 2), (2, 0), (1, 4)])
 def test_a_wait_is_not_clock_error(tablet, start_waits, end_waits):
     hers = tablet()
@@ -94,6 +99,33 @@ def test_another_tablet_ends_it_after_a_jump(tablet, world, goal, jump, heard_fi
         hers.send("tap", 20, kind="success", target={"goal": goal.pk})
     other.send("end", 30)
     assert stored() == (TEN, 30)
+    assert not is_in_doubt()
+
+
+@pytest.mark.parametrize("jump", [20, -20, 0])
+def test_a_jump_that_only_a_new_tablet_meets_is_pointed_out(tablet, world, jump):
+    tablet().send("start", 0)
+    world.jumped = jump
+    tablet().send("end", 30)
+    assert is_in_doubt() == bool(jump)
+
+
+@pytest.mark.parametrize("jump", [20, 0])
+def test_a_jump_on_a_machine_that_is_also_the_tablet_is_pointed_out(tablet, world, jump):
+    hers = tablet()
+    hers.browser.defaults["HTTP_HOST"] = "127.0.0.1:8004"
+    hers.send("start", 0)
+    world.jumped = hers.wrong_by = jump
+    hers.send("end", 30)
+    assert is_in_doubt() == bool(jump)
+
+
+def test_another_servers_uptime_is_no_jump(tablet, world, monkeypatch):
+    tablet().send("start", 0)
+    monkeypatch.setattr(clocks.socket, "gethostname", lambda: "second")
+    monkeypatch.setattr(clocks.time, "monotonic", lambda: 86_400)
+    tablet().send("end", 30)
+    assert not is_in_doubt()
 
 
 @pytest.mark.parametrize("tablet", ["as the last release sends"], indirect=True)

@@ -30,6 +30,10 @@ def cautions_for(visit: Participant) -> list[str]:
             _("This visit is %(minutes)s minutes long. Check the times.")
             % {"minutes": visit.minutes}
         )
+    if any(clock.get("in_doubt") for clock in session.clocks.values()):
+        found.append(
+            _("The computer slept, or its clock was changed, in this session. Check the times.")
+        )
     if timezone.localdate(session.entered_at) - session.date > _LONG_AGO:
         found.append(
             _("This is dated %(day)s. If that is wrong, correct the date.")

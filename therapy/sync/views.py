@@ -4,9 +4,11 @@ from typing import Any
 
 from django.core.exceptions import RequestDataTooBig
 from django.http import JsonResponse, RawPostDataException
+from django.http.request import split_domain_port
 from django.views.decorators.http import require_POST
 
 from therapy.accounts.access import SignedInRequest
+from therapy.accounts.setup_code import is_loopback
 from therapy.audit.digests import digest_of
 from therapy.play import child_mode
 from therapy.sync import services
@@ -58,6 +60,7 @@ def _clock_of(request: SignedInRequest, batch: dict[str, Any]) -> DeviceClock:
         sent_at=batch["sent_at"],
         known_error=batch.get("clock_error", 0),
         is_steady=is_named,
+        is_the_servers=is_loopback(split_domain_port(request.get_host())[0]),
     )
 
 
