@@ -65,3 +65,18 @@ def test_a_retired_skill_stays_on_the_goals_that_have_it(signed_in, owner, child
     browser = signed_in(owner)
     assert "Scissors" in browser.get(reverse("goal-edit", args=[child.pk, goal.pk])).text
     assert "Scissors" not in browser.get(reverse("goal-build", args=[child.pk])).text
+
+
+def test_what_the_clinic_shares_cannot_hold_her_childs_full_name(
+    signed_in, owner, outsider, child, scissors
+):
+    build.child([outsider], "Bastien", "Roux").care_team.add(colleague := build.user("colleague"))
+    child.care_team.add(colleague)
+    browser, typed = signed_in(owner), {"name": "Pegs", "description": f"Made for {child}"}
+    for url in (reverse("skill-add"), reverse("skill-edit", args=[scissors.pk])):
+        page = browser.post(url, typed).text
+        assert "is a child’s name" in page and "Made for" in page
+    assert not Skill.objects.filter(name="Pegs").exists()
+    # A refusal would tell her of a child whom she may not see.
+    browser.post(reverse("skill-add"), typed | {"description": "Bastien Roux"})
+    assert Skill.objects.filter(name="Pegs").exists()

@@ -8,6 +8,7 @@ from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from therapy.accounts.access import SignedInRequest, require_planner
@@ -15,7 +16,9 @@ from therapy.catalog import services
 from therapy.catalog.forms import ActivityForm, SkillForm
 from therapy.catalog.guides import COUNTER_KINDS, steps_of
 from therapy.catalog.models import Activity, Skill
-from therapy.clients.models import Language
+from therapy.clients.models import Client, Language
+from therapy.clients.name_search import Certainty
+from therapy.clients.other_children import Caseloads, OtherChildren
 from therapy.saving import edits
 from therapy.saving.additions import add_once
 
@@ -84,6 +87,9 @@ def _write(
     found: Skill | Activity | None,
 ) -> HttpResponse:
     kind, saved = model._meta.model_name, None
+    if form.is_bound and (name := _child_named_in(request)):
+        refusal = _("The whole clinic can read this, and “%s” is a child’s name. Take it out.")
+        form.add_error(None, refusal % name)
     if not found:
         saved = add_once(
             request,
@@ -100,6 +106,15 @@ def _write(
     if saved:
         return redirect(cast(Skill | Activity, saved))
     return render(request, f"catalog/{kind}_form.html", {"form": form, "entry": found})
+
+
+def _child_named_in(request: SignedInRequest) -> str:
+    """The full name of one of her own children, as she typed it."""
+    hers = set(Client.objects.visible_to(request.user).values_list("pk", flat=True))
+    caseloads = Caseloads(hers)
+    children = OtherChildren(caseloads, (), caseloads.children.keys() - hers, everyone=True)
+    typed = "\n\n".join(map(str, request.POST.values()))
+    return next((each.text for each in children.found_in(typed, Certainty.FULL_NAME)), "")
 
 
 @require_POST
