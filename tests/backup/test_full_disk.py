@@ -1,5 +1,6 @@
 """SQLite really runs out of pages here. PostgreSQL is made to give its full disk's error."""
 
+import errno
 import threading
 from contextlib import contextmanager
 
@@ -75,6 +76,16 @@ def test_so_does_a_failure_outside_the_view(tablet):
         page = tablet.post("/clients/add/", {"given_name": "Al"})
     assert page.status_code == 507
     assert "may not have been saved" in page.text
+
+
+def test_so_does_a_failure_in_middleware(tablet, monkeypatch):
+    def no_room(_user):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("therapy.config.middleware.clinic_of", no_room)
+    tablet.raise_request_exception = False
+    page = tablet.get("/clients/")
+    assert (page.status_code, "may not have been saved" in page.text) == (507, True)
 
 
 def test_a_long_job_is_not_an_error_page_of_no_help(tablet, owner, visit, goal, monkeypatch):

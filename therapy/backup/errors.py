@@ -30,6 +30,10 @@ class Trouble(Enum):
     BUSY = "the database is busy with a long job"
     UNREACHABLE = "the database cannot be reached"
 
+    @property
+    def is_the_disk(self) -> bool:
+        return self in (Trouble.FULL, Trouble.UNWRITABLE)
+
 
 _SQLITE = {
     sqlite3.SQLITE_FULL: Trouble.FULL,
@@ -55,6 +59,11 @@ def trouble_behind(error: BaseException | None) -> Trouble | None:
             return trouble
         error = error.__cause__ or error.__context__
     return None
+
+
+def is_disk_trouble(error: BaseException) -> bool:
+    trouble = trouble_behind(error)
+    return bool(trouble and trouble.is_the_disk)
 
 
 def explain(error: BaseException) -> str:

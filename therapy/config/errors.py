@@ -1,6 +1,8 @@
 """The error pages. None of them says whether a record exists."""
 
+import logging
 import re
+import sys
 from datetime import date
 
 from django.conf import settings
@@ -15,6 +17,9 @@ from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 
 from therapy.accounts.fields import validate_year
+from therapy.backup.errors import Trouble, trouble_behind
+
+_log = logging.getLogger(__name__)
 
 
 def is_from_a_script(request: HttpRequest) -> bool:
@@ -45,7 +50,10 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
         heading = _("This server does not answer to that name")
         return refusal(request, 400, "unknown_host", heading, explanation)
     explanation = _("Nothing was saved. Go back and try again.")
-    return refusal(request, 400, "malformed", _("That could not be read"), explanation)
+    # Django takes a sign-in that it cannot store for a bad request.
+    return storage_trouble(request, exception) or refusal(
+        request, 400, "malformed", _("That could not be read"), explanation
+    )
 
 
 def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -77,12 +85,39 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 def server_error(request: HttpRequest) -> HttpResponse:
     # Without the request: reading its user could fail the same way again.
-    return _page(
+    return storage_trouble(request, sys.exception()) or _page(
         None,
         500,
         _("Something went wrong"),
         _("That step was not saved. Try again; the server’s log has the details."),
     )
+
+
+def storage_trouble(
+    request: HttpRequest, error: BaseException | None, outcome: str = ""
+) -> HttpResponse | None:
+    """A 5xx for a full disk or a busy database, so that a tablet resends its entries."""
+    if not (trouble := trouble_behind(error)):
+        return None
+    _log.error("A request failed: %s.", trouble.value)
+    heading = {
+        Trouble.FULL: _("The server’s disk is full"),
+        Trouble.UNWRITABLE: _("The server’s disk is full or cannot be written to"),
+        Trouble.BUSY: _("Deftdeck is busy with a long job"),
+        Trouble.UNREACHABLE: _("The database cannot be reached"),
+    }[trouble]
+    status, code = 503, "unavailable"
+    advice = _("Taps wait on the tablet. Go back and try again in a minute.")
+    if trouble.is_the_disk:
+        status, code = 507, "disk_full"
+        advice = _(
+            "Earlier records are safe, and taps wait on the tablet. Ask whoever looks after "
+            "Deftdeck to free some space, then go back and try again."
+        )
+    explanation = f"{outcome or _('Your last step may not have been saved.')} {advice}"
+    if is_from_a_script(request):
+        return JsonResponse({"error": code, "message": f"{heading}. {explanation}"}, status=status)
+    return _page(None, status, heading, explanation)
 
 
 def _page(request: HttpRequest | None, status: int, heading: str, explanation: str) -> HttpResponse:

@@ -1,23 +1,19 @@
 """Middleware for static files, HTTP methods, caching, storage errors and the time zone."""
 
-import logging
 import re
 from collections.abc import Callable
 from http import HTTPStatus
 from typing import Any
 
-from django.db import connections
-from django.db.utils import DatabaseErrorWrapper
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseNotAllowed, JsonResponse
-from django.template.loader import render_to_string
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseNotAllowed
 from django.utils import timezone
 from django.utils.cache import add_never_cache_headers
+from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext as _
 from whitenoise.middleware import WhiteNoiseMiddleware
 
 from therapy.accounts.sign_ins import clinic_of
-from therapy.backup.errors import Trouble, trouble_behind
-from therapy.config.errors import not_found
+from therapy.config.errors import not_found, storage_trouble
 
 Handler = Callable[[HttpRequest], HttpResponse]
 _METHODS = ("GET", "HEAD", "POST")
@@ -27,7 +23,6 @@ _OUR_CODE = re.compile(r"/static/(?!django_htmx/).*\.(js|css)")
 # ran over several lines could hold a lookalike, so a test checks that there are none.
 _COMMENT = re.compile(rb"^[ \t]*(?://.*|/\*(?:(?!\*/)[\s\S])*\*/\r?)$", re.MULTILINE)
 _INDENT = re.compile(rb"\n[ \t]+")
-_log = logging.getLogger(__name__)
 
 
 def no_store(get_response: Handler) -> Handler:
@@ -92,65 +87,8 @@ class StaticFiles(WhiteNoiseMiddleware):  # type: ignore[misc]
         return response
 
 
-class _ErrorRecorder(DatabaseErrorWrapper):
-    """Remembers a storage error from any statement or commit, even one that is caught."""
-
-    trouble: Trouble | None = None
-
-    def __exit__(self, kind: Any, error: Any, traceback: Any) -> None:
-        self.trouble = self.trouble or trouble_behind(error)
-        super().__exit__(kind, error, traceback)
-
-
-class StorageErrorMiddleware:
-    """Answers a full disk or a busy database with a 5xx, so a tablet resends its entries."""
-
-    def __init__(self, get_response: Handler) -> None:
-        self.get_response = get_response
-
-    def __call__(self, request: HttpRequest) -> HttpResponse:
-        # What fails in other middleware, such as saving a sign-in, arrives as a 400 or a 500.
-        database = connections["default"]
-        usual, recorder = database.wrap_database_errors, _ErrorRecorder(database)
-        database.wrap_database_errors = recorder  # type: ignore[misc]  # a cached property
-        try:
-            response = self.get_response(request)
-        finally:
-            database.wrap_database_errors = usual  # type: ignore[misc]
-        if recorder.trouble and response.status_code in (400, 500):
-            return _answer(request, recorder.trouble, _("Your last step may not have been saved."))
-        return response
+class StorageErrorMiddleware(MiddlewareMixin):
+    """What fails outside a view, such as saving a sign-in, is answered in `errors` too."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        trouble = trouble_behind(error)
-        return _answer(request, trouble, _("That step was not saved.")) if trouble else None
-
-
-def _answer(request: HttpRequest, trouble: Trouble, outcome: str) -> HttpResponse:
-    _log.error("A request failed: %s.", trouble.value)
-    heading, advice = _words(trouble)
-    is_disk = trouble in (Trouble.FULL, Trouble.UNWRITABLE)
-    response: HttpResponse
-    if request.headers.get("Accept") == "application/json":
-        code = "disk_full" if is_disk else "unavailable"
-        response = JsonResponse({"error": code, "message": f"{heading}. {outcome} {advice}"})
-    else:
-        # Without the request: reading its user could fail the same way again.
-        context = {"heading": heading, "explanation": f"{outcome} {advice}"}
-        response = HttpResponse(render_to_string("site/problem.html", context))
-    response.status_code = 507 if is_disk else 503
-    return response
-
-
-def _words(trouble: Trouble) -> tuple[str, str]:
-    make_room = _(
-        "Earlier records are safe, and taps wait on the tablet. Ask whoever looks after "
-        "Deftdeck to free some space, then go back and try again."
-    )
-    wait = _("Taps wait on the tablet. Go back and try again in a minute.")
-    return {
-        Trouble.FULL: (_("The server’s disk is full"), make_room),
-        Trouble.UNWRITABLE: (_("The server’s disk is full or cannot be written to"), make_room),
-        Trouble.BUSY: (_("Deftdeck is busy with a long job"), wait),
-        Trouble.UNREACHABLE: (_("The database cannot be reached"), wait),
-    }[trouble]
+        return storage_trouble(request, error, _("That step was not saved."))

@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 from django_tasks import TaskContext, task
 
 from therapy.accounts.models import Clinic
-from therapy.backup.errors import Trouble, trouble_behind
+from therapy.backup.errors import trouble_behind
 from therapy.jobs.models import Job, JobQuerySet, JobState
 from therapy.jobs.progress import Stopped, shown_by
 
@@ -61,10 +61,9 @@ def _reason(error: Exception) -> str:
         return " ".join(error.messages)
     if trouble := trouble_behind(error):
         _log.error("A job failed: %s.", trouble.value)
-        is_disk = trouble in (Trouble.FULL, Trouble.UNWRITABLE)
         advice = (
             _("Ask whoever looks after Deftdeck to free some space, then start it again.")
-            if is_disk
+            if trouble.is_the_disk
             else _("Start it again in a minute.")
         )
         return _("It stopped because %(cause)s.") % {"cause": trouble.value} + f" {advice}"

@@ -6,7 +6,7 @@ from django.db import DatabaseError, connections
 from django.db.migrations.executor import MigrationExecutor
 
 from therapy.backup import automatic, policy, schema, services
-from therapy.backup.errors import BackupError, Trouble, trouble_behind
+from therapy.backup.errors import BackupError, is_disk_trouble
 from therapy.catalog.services import load_seeds
 from therapy.db.locks import migration_lock
 from therapy.reports.week.outdated import adopt_earlier_reports
@@ -59,6 +59,5 @@ def _bring_up_to_date() -> None:
         adopt_earlier_reports()
     except DatabaseError as error:
         # On a full disk the records must still open, above all to be backed up.
-        is_full = trouble_behind(error) in (Trouble.FULL, Trouble.UNWRITABLE)
-        if not (is_full and schema.holds_records(connections["default"])):
+        if not (is_disk_trouble(error) and schema.holds_records(connections["default"])):
             raise
