@@ -11,12 +11,12 @@ from django.db.models import QuerySet
 from django.db.utils import ConnectionHandler
 
 from therapy.backup import container, schema, services
-from therapy.backup.snapshot import snapshot
+from therapy.db.snapshot import snapshot
 
 
 def take(passphrase=""):
-    with snapshot() as database:
-        return b"".join(services.dump(database, passphrase))
+    with snapshot():
+        return b"".join(services.dump(passphrase))
 
 
 def opened(content, passphrase=""):

@@ -2,6 +2,7 @@ import errno
 import io
 
 import pytest
+from django.db import connection
 
 from tests import build
 from tests.backup.contents import opened, tables_in
@@ -84,9 +85,9 @@ def test_a_kill_at_any_moment_would_leave_no_copy(
 ):
     real_dump, named_files = services.dump, []
 
-    def watched(database, *options):
-        copy = database.cursor().execute("PRAGMA database_list").fetchone()[2]
-        for piece in real_dump(database, *options):
+    def watched(*options):
+        copy = connection.cursor().execute("PRAGMA database_list").fetchone()[2]
+        for piece in real_dump(*options):
             named_files.extend([copy, *own_folder.rglob("*")])
             yield piece
 

@@ -8,7 +8,7 @@ from tests import build
 from tests.backup.contents import empty_sqlite, opened, rows_in, tables_in, take
 from therapy.backup import container, restoring, schema, services
 from therapy.backup.errors import BackupError, NewerRelease
-from therapy.backup.snapshot import snapshot
+from therapy.db.snapshot import snapshot
 from therapy.sessions.models import Tap
 
 
@@ -50,14 +50,14 @@ def test_a_tap_neither_waits_for_a_backup_nor_gets_half_into_it(records, visit, 
         connections.close_all()
 
     before, taps = tables_in(take()), Tap.objects.count()
-    with snapshot() as database:
-        pieces = services.dump(database)
+    with snapshot():
+        pieces = services.dump()
         start = next(pieces) + next(pieces)
         writer = threading.Thread(target=tap)
         writer.start()
         writer.join()
-        assert Tap.objects.count() == taps + 1
         assert tables_in(start + b"".join(pieces)) == before
+    assert Tap.objects.count() == taps + 1
 
 
 def test_no_copy_of_the_records_is_left_behind(records, own_folder):

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from therapy.cli import importing
+from therapy.cli import progress_bar
 from therapy.jobs.progress import counted
 
 
@@ -12,8 +12,8 @@ def test_progress_is_drawn_on_a_terminal_and_nowhere_else(is_terminal, monkeypat
     errors = io.StringIO()
     errors.isatty = lambda: is_terminal
     monkeypatch.setattr(sys, "stderr", errors)
-    monkeypatch.setattr(importing, "_SLOW_SECONDS", 0)
-    with importing.terminal_progress():
+    monkeypatch.setattr(progress_bar, "_SLOW_SECONDS", 0)
+    with progress_bar.terminal_progress():
         done = [sum(1 for _row in counted(range(600), stage)) for stage in ("Reading", "Saving")]
     assert done == [600, 600]
     assert ("Saving" in errors.getvalue(), bool(errors.getvalue())) == (is_terminal, is_terminal)

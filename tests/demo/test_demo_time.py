@@ -12,6 +12,7 @@ from therapy.catalog.services import load_seeds
 from therapy.clients.models import Client
 from therapy.clients.services import set_archived
 from therapy.goals.models import Goal, GoalState
+from therapy.jobs.progress import shown_by
 from therapy.notes.models import Cosignature, Note, Signature
 from therapy.notes.queries import visits_to_sign
 from therapy.play.models import SavedGame
@@ -98,12 +99,12 @@ def test_over_years_goals_close_and_are_replaced(monkeypatch):
 
 
 def test_an_interrupted_run_leaves_nothing():
-    def interrupt(done, _total):
+    def interrupt(_stage, done, _total):
         if done == 2:
             raise KeyboardInterrupt
 
-    with pytest.raises(KeyboardInterrupt):
-        demo.fill(clients=2, years=0.1, seed=1, progress=interrupt)
+    with pytest.raises(KeyboardInterrupt), shown_by(interrupt):
+        demo.fill(clients=2, years=0.1, seed=1)
     assert not demo.holds_records()
     assert not Goal.objects.exists()
 

@@ -21,16 +21,17 @@ from therapy.backup import schema
 from therapy.backup.container import Backup
 from therapy.backup.errors import BackupError, Damaged, explain, trouble_behind
 from therapy.backup.files import DURABLE_SQLITE
-from therapy.backup.services import Progress, reporting, update_status
-from therapy.backup.snapshot import sqlite_file
+from therapy.backup.services import update_status
 from therapy.catalog.services import load_seeds
 from therapy.db.locks import migration_lock
+from therapy.db.snapshot import sqlite_file
+from therapy.jobs.progress import counted
 
 # Erases the children who were erased after the backup was made, and says how many.
 EraseAgain = Callable[[], int]
 
 
-def load(backup: Backup, database: BaseDatabaseWrapper, progress: Progress | None = None) -> None:
+def load(backup: Backup, database: BaseDatabaseWrapper) -> None:
     """`database` has no tables yet. The caller makes this all or nothing."""
     executor = _executor(database)
     try:
@@ -42,7 +43,8 @@ def load(backup: Backup, database: BaseDatabaseWrapper, progress: Progress | Non
     # By its tables, not its writer: a newer release makes the backup that undoes an upgrade.
     schema.refuse_newer(executor.loader, migrations, "the backup")
 
-    _undo_later_squashes(executor.loader, migrations)
+    if _is_squashed_since(executor.loader, migrations):
+        executor.loader = MigrationLoader(database, replace_migrations=False)
     executor.migrate(_latest(executor, migrations))
     built = schema.models_at(executor.loader, migrations)
     if not expected.keys() <= built.keys():
@@ -50,7 +52,7 @@ def load(backup: Backup, database: BaseDatabaseWrapper, progress: Progress | Non
     models = {table: built[table] for table in expected}
     with transaction.atomic(using=database.alias):
         _empty(database, models)  # of rows that a migration made: the backup has them too
-        if _fill(database, models, reporting(backup.records(), total, progress)) != expected:
+        if _fill(database, models, counted(backup.records(), "Restoring", total)) != expected:
             raise Damaged
         try:
             database.check_constraints()
@@ -63,13 +65,11 @@ def load(backup: Backup, database: BaseDatabaseWrapper, progress: Progress | Non
     executor.migrate(executor.loader.graph.leaf_nodes())
 
 
-def _undo_later_squashes(loader: MigrationLoader, migrations: list[schema.Migration]) -> None:
+def _is_squashed_since(loader: MigrationLoader, migrations: list[schema.Migration]) -> bool:
     """A later release may have squashed the backup's migrations with ones that it has not had."""
     squashes = (loader.replacements[key] for key in migrations if key in loader.replacements)
     covered = {key for squash in squashes for key in squash.replaces}
-    if not set(migrations) - covered <= loader.graph.nodes.keys():
-        loader.replace_migrations = False  # type: ignore[attr-defined]
-        loader.build_graph()
+    return not set(migrations) - covered <= loader.graph.nodes.keys()
 
 
 def _latest(executor: MigrationExecutor, migrations: list[schema.Migration]) -> list[Any]:
@@ -150,9 +150,7 @@ class _TableLoader:
         self._rows.clear()
 
 
-def into_postgresql(
-    *, backup: Backup, erase_again: EraseAgain, progress: Progress | None = None
-) -> int:
+def into_postgresql(*, backup: Backup, erase_again: EraseAgain) -> int:
     """PostgreSQL can roll back the making of tables, so one transaction holds it all."""
     database = connections["default"]
     with migration_lock(), transaction.atomic():
@@ -165,19 +163,17 @@ def into_postgresql(
         for table in database.introspection.table_names():
             if table in ours or table.startswith("therapy_"):
                 database.cursor().execute(f"DROP TABLE {database.ops.quote_name(table)} CASCADE")
-        left_out = _restore(backup, erase_again, progress)
+        left_out = _restore(backup, erase_again)
         database.cursor().execute("ANALYZE")
     return left_out
 
 
-def into_sqlite(
-    *, backup: Backup, target: Path, erase_again: EraseAgain, progress: Progress | None = None
-) -> int:
+def into_sqlite(*, backup: Backup, target: Path, erase_again: EraseAgain) -> int:
     """Django's own database is a scratch one here; `target` is written only at the end."""
     scratch = connections["default"]
     _refuse_records(target)
     scratch.cursor().execute("PRAGMA synchronous=OFF")
-    left_out = _restore(backup, erase_again, progress)
+    left_out = _restore(backup, erase_again)
     _refuse_records(target)
     is_new = not target.exists()
     try:
@@ -194,8 +190,8 @@ def into_sqlite(
     return left_out
 
 
-def _restore(backup: Backup, erase_again: EraseAgain, progress: Progress | None) -> int:
-    load(backup, connections["default"], progress)
+def _restore(backup: Backup, erase_again: EraseAgain) -> int:
+    load(backup, connections["default"])
     load_seeds()
     audit.record(None, "backup.restore", made_at=backup.header.get("made_at"))
     if backup.recovery_key:  # she has its sheet in her hand, so it stays the one to keep

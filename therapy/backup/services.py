@@ -2,16 +2,14 @@
 
 import socket
 import sqlite3
-from collections.abc import Callable, Generator, Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from datetime import datetime
-from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import IO, Any
 
-from django.db import DatabaseError, transaction
-from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db import DatabaseError, connections, transaction
 from django.db.migrations.loader import MigrationLoader
 from django.db.models import BinaryField, Model, QuerySet
 from django.utils import timezone
@@ -19,26 +17,22 @@ from django.utils import timezone
 from therapy.accounts.models import User
 from therapy.audit import services as audit
 from therapy.backup import container, files, recovery, schema
-from therapy.backup.errors import BackupError, explain
+from therapy.backup.errors import BackupError, explain, is_disk_trouble
 from therapy.backup.models import BackupStatus
-from therapy.backup.snapshot import snapshot
-from therapy.jobs.progress import report
-
-Progress = Callable[[int, int], None]
+from therapy.db.snapshot import one_moment, snapshot
+from therapy.jobs.progress import counted
 
 
-def dump(
-    database: BaseDatabaseWrapper, passphrase: str = "", progress: Progress | None = None
-) -> Generator[bytes, None, None]:
+def dump(passphrase: str = "") -> Generator[bytes, None, None]:
     """Reads by the database's own migrations, so it also works just before an upgrade.
 
-    It holds a cursor, so close it before the database.
+    Call it inside `snapshot`. It holds a cursor, so close it there too.
     """
-    loader = MigrationLoader(database)
+    loader = MigrationLoader(connections["default"])
     migrations = schema.applied(loader)
     schema.refuse_newer(loader, migrations, "the database")
     tables: dict[str, QuerySet[Model]] = {
-        table: QuerySet(model, using=database.alias)
+        table: QuerySet(model)
         for table, model in sorted(schema.models_at(loader, migrations).items())
         if schema.is_record(model)
     }
@@ -51,15 +45,7 @@ def dump(
     }
     records = (record for rows in tables.values() for record in _records(rows))
     total = sum(counts.values()) + len(tables)
-    progress = progress or partial(report, "Copying the records")
-    yield from container.pack(header, reporting(records, total, progress), passphrase)
-
-
-def reporting(records: Iterator[Any], total: int, progress: Progress | None) -> Iterator[Any]:
-    for done, record in enumerate(records, 1):
-        if progress and (done % 2000 == 0 or done == total):
-            progress(done, total)
-        yield record
+    yield from container.pack(header, counted(records, "Copying the records", total), passphrase)
 
 
 def _records(rows: QuerySet[Model]) -> Iterator[Any]:
@@ -79,19 +65,27 @@ def _records(rows: QuerySet[Model]) -> Iterator[Any]:
         yield row
 
 
-def write_backup(*, path: Path, passphrase: str = "", progress: Progress | None = None) -> None:
+@contextmanager
+def _pieces(passphrase: str) -> Iterator[Iterator[bytes]]:
+    with ExitStack() as reading:
+        try:
+            reading.enter_context(snapshot())
+        except DatabaseError as error:
+            if not is_disk_trouble(error):
+                raise
+            # A full disk is when a backup to another one matters most.
+            reading.enter_context(one_moment())
+        yield reading.enter_context(closing(dump(passphrase)))
+
+
+def write_backup(*, path: Path, passphrase: str = "") -> None:
     """Only reads the database, so it works on a full disk and before a migration."""
-    with (
-        explained(f"cannot write {path}"),
-        snapshot() as database,
-        closing(dump(database, passphrase, progress)) as pieces,
-    ):
+    with explained(f"cannot write {path}"), _pieces(passphrase) as pieces:
         files.write_whole(path, pieces)
 
 
 def write_for_download(*, user: User, file: IO[bytes]) -> None:
-    passphrase = recovery_key()
-    with snapshot() as database, closing(dump(database, passphrase)) as pieces:
+    with _pieces(recovery_key()) as pieces:
         file.writelines(pieces)
         file.flush()
     audit.record(user, "backup.make", encrypted=True)

@@ -2,13 +2,14 @@ import argparse
 import getpass
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from therapy.backup import policy
 from therapy.backup.errors import BackupError, trouble_behind
 from therapy.cli.errors import BadInput
+from therapy.cli.progress_bar import terminal_progress
 from therapy.cli.startup import open_database
 from therapy.config import data_folder
 
@@ -38,8 +39,8 @@ def run(args: argparse.Namespace) -> None:
         with _even_on_a_full_disk():
             audit.record(None, "backup.make", encrypted=bool(passphrase))
     try:
-        progress = show_percent("Backing up")
-        services.write_backup(path=path, passphrase=passphrase, progress=progress)
+        with terminal_progress():
+            services.write_backup(path=path, passphrase=passphrase)
     except BackupError as error:
         raise BadInput(str(error)) from error
     with _even_on_a_full_disk():
@@ -94,11 +95,3 @@ def ask_for_passphrase(*, is_new: bool) -> str:
     except EOFError as error:
         raise BadInput("no passphrase was given") from error
     return typed
-
-
-def show_percent(doing: str) -> Callable[[int, int], None] | None:
-    def show(done: int, total: int) -> None:
-        end = "\n" if done == total else ""
-        print(f"\r{doing}: {100 * done // total}%", end=end, file=sys.stderr, flush=True)
-
-    return show if sys.stderr.isatty() else None

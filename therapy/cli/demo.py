@@ -5,6 +5,7 @@ from pathlib import Path
 
 from therapy.cli.arguments import whole_number
 from therapy.cli.errors import BadInput
+from therapy.cli.progress_bar import terminal_progress
 from therapy.cli.startup import open_database
 from therapy.config import data_folder
 
@@ -59,7 +60,8 @@ def ensure_demo() -> None:
         _fill(_CLIENTS, _YEARS, _SEED)
         return
     try:
-        demo.catch_up(progress=_show_progress)
+        with terminal_progress():
+            demo.catch_up()
     except (ObjectDoesNotExist, ValidationError) as error:
         # A visitor may have changed anything. The demo is still worth serving as it is.
         reason = " ".join(error.messages) if isinstance(error, ValidationError) else error
@@ -73,20 +75,14 @@ def _fill(clients: int, years: float, seed: int) -> None:
     from therapy import demo
     from therapy.accounts.models import Clinic
 
-    with transaction.atomic():
+    with transaction.atomic(), terminal_progress():
         if demo.holds_records():
             held = "a demo" if Clinic.load().is_demo else "real records"
             raise BadInput(
                 f"the data folder {settings.DATA_DIR} already holds {held}; "
                 "choose an empty folder with --data-dir"
             )
-        demo.fill(clients=clients, years=years, seed=seed, progress=_show_progress)
-
-
-def _show_progress(done: int, total: int) -> None:
-    if sys.stderr.isatty():
-        line = f"\rMaking the demo: session {done} of {total}"
-        print(line, end="\n" if done == total else "", file=sys.stderr, flush=True)
+        demo.fill(clients=clients, years=years, seed=seed)
 
 
 def _holds_other_files(folder: Path) -> bool:
@@ -95,7 +91,10 @@ def _holds_other_files(folder: Path) -> bool:
         names = {path.name for path in folder.iterdir() if not path.name.startswith(".")}
     except OSError:
         return False  # opening the database says what is wrong, if anything is
-    return bool(names - {"lost+found"}) and not names & {"secret-key", "deftdeck.sqlite3"}
+    return bool(names - {"lost+found"}) and not names & {
+        data_folder.SECRET_KEY,
+        data_folder.DATABASE,
+    }
 
 
 def _years(text: str) -> float:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from therapy.cli.arguments import find_client, replacing
 from therapy.cli.errors import BadInput
-from therapy.cli.importing import terminal_progress
+from therapy.cli.progress_bar import terminal_progress
 from therapy.cli.startup import open_database
 
 if TYPE_CHECKING:

@@ -3,18 +3,17 @@
 import argparse
 import json
 import sys
-import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any
 
 from therapy.cli.errors import BadInput
+from therapy.cli.progress_bar import terminal_progress
 
 if TYPE_CHECKING:
     from therapy.imports.storing import Plan
 
-_SLOW_SECONDS = 0.5
 _TO_FINISH = (
     "The import stopped, and some children may be stored. Run the same command again to finish "
     "it, or see deftdeck undo-import."
@@ -99,32 +98,3 @@ def refusing(name: str) -> Iterator[None]:
     except KeyboardInterrupt:
         print(_TO_FINISH, file=sys.stderr)
         raise
-
-
-@contextmanager
-def terminal_progress() -> Iterator[None]:
-    """Draws the loops that `jobs.progress.counted` wraps, on a terminal, once work is slow."""
-    from tqdm import tqdm
-
-    from therapy.jobs.progress import shown_by
-
-    bar: tqdm[NoReturn] | None = None
-    slow_from = time.monotonic() + _SLOW_SECONDS
-
-    def draw(stage: str, done: int, total: int) -> None:
-        nonlocal bar
-        if time.monotonic() < slow_from or not sys.stderr.isatty():
-            return
-        if bar is None or bar.desc != stage or done < bar.n:
-            if bar is not None:
-                bar.close()
-            layout = "{l_bar}{bar}| {n:,} of {total:,}" if total else "{desc}…"
-            bar = tqdm(desc=stage, total=total, bar_format=layout, leave=False)
-        bar.update(done - bar.n)
-
-    try:
-        with shown_by(draw):
-            yield
-    finally:
-        if bar is not None:
-            bar.close()

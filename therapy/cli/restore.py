@@ -11,8 +11,9 @@ from uuid import UUID
 
 from therapy.backup import drives, erased, files, policy
 from therapy.backup.errors import BackupError, explain
-from therapy.cli.backup import ask_for_passphrase, show_percent
+from therapy.cli.backup import ask_for_passphrase
 from therapy.cli.errors import BadInput
+from therapy.cli.progress_bar import terminal_progress
 from therapy.cli.startup import start_django
 from therapy.config import data_folder
 
@@ -42,7 +43,7 @@ def run(args: argparse.Namespace) -> None:
     folder = data_folder.locate(args.data_dir)
     try:
         children = _erased_near(Path(args.file), folder, args.beside)
-        with ExitStack() as stack:
+        with ExitStack() as stack, terminal_progress():
             try:
                 file = stack.enter_context(Path(args.file).open("rb"))
                 backup = Backup(file, lambda: ask_for_passphrase(is_new=False))
@@ -59,13 +60,12 @@ def run(args: argparse.Namespace) -> None:
 
 def _restore(backup: "Backup", source: Path, folder: Path, children: set[UUID]) -> tuple[str, int]:
     """Django starts in a scratch folder, so that a refusal leaves nothing in the real one."""
-    progress = show_percent("Restoring")
     erase_again = partial(_erase_again, children)
     if os.environ.get("DATABASE_URL"):
         with _django_in_scratch(None):
             from therapy.backup.restoring import into_postgresql
 
-            left_out = into_postgresql(backup=backup, erase_again=erase_again, progress=progress)
+            left_out = into_postgresql(backup=backup, erase_again=erase_again)
         return "the database at DATABASE_URL", left_out
 
     _refuse_other_files(folder, source)
@@ -73,9 +73,7 @@ def _restore(backup: "Backup", source: Path, folder: Path, children: set[UUID]) 
         from therapy.backup.restoring import into_sqlite
 
         target = folder / data_folder.DATABASE
-        left_out = into_sqlite(
-            backup=backup, target=target, erase_again=erase_again, progress=progress
-        )
+        left_out = into_sqlite(backup=backup, target=target, erase_again=erase_again)
     data_folder.create(folder)
     return str(folder), left_out
 

@@ -3,16 +3,15 @@
 import argparse
 import json
 import re
-import sys
 import time
 from statistics import fmean
 
 from games import GAMES, BadSettings, Outcome, Simulation, simulate
 from therapy.cli.errors import BadInput
+from therapy.cli.progress_bar import terminal_progress
+from therapy.jobs.progress import counted
 
 HELP = "Play faultless games and print their results. Needs no database."
-
-_SECONDS_BETWEEN_PROGRESS_LINES = 0.5
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -79,19 +78,12 @@ def _read_value(text: str) -> bool | int | str:
 def _play(simulation: Simulation) -> tuple[list[Outcome], int, float]:
     """The outcomes, the actions applied, and the seconds that the playing took."""
     outcomes, steps = [], 0
-    on_terminal, progress = sys.stderr.isatty(), ""
-    started = last_shown = time.perf_counter()
-    for outcome, actions in simulation:
-        outcomes.append(outcome)
-        steps += actions
-        if on_terminal and time.perf_counter() - last_shown > _SECONDS_BETWEEN_PROGRESS_LINES:
-            progress = f"Played {len(outcomes):,} of {simulation.games:,}"
-            print(progress, end="\r", file=sys.stderr, flush=True)
-            last_shown = time.perf_counter()
-    seconds = time.perf_counter() - started
-    if progress:
-        print(" " * len(progress), end="\r", file=sys.stderr, flush=True)
-    return outcomes, steps, seconds
+    with terminal_progress():
+        started = time.perf_counter()
+        for outcome, actions in counted(simulation, "Playing", simulation.games, every=10):
+            outcomes.append(outcome)
+            steps += actions
+        return outcomes, steps, time.perf_counter() - started
 
 
 def _summary(simulation: Simulation, outcomes: list[Outcome]) -> str:

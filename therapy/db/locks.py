@@ -13,22 +13,21 @@ On PostgreSQL these are advisory locks, which the backend takes before a transac
 statement. SQLite has only the global lock, which it takes itself at `BEGIN IMMEDIATE`.
 """
 
-import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from contextvars import ContextVar
 from uuid import UUID
 
 from django.conf import settings
 from django.db import connection, transaction
+from filelock import FileLock
 
 _KEY = 0x0DEF7DEE
 _TIMEOUT = "SET LOCAL lock_timeout = '20s'"
 _locked_visit: ContextVar[UUID | None] = ContextVar("locked_visit", default=None)
 _LONGEST_BETWEEN_TRIES = 0.12
 _MIGRATION_LOCK = 0x0DEF7DED
-_MIGRATION_TIMEOUT = 24 * 60 * 60
 
 
 @contextmanager
@@ -85,9 +84,5 @@ def migration_lock() -> Iterator[None]:
         finally:
             connection.cursor().execute("SELECT pg_advisory_unlock(%s)", [_MIGRATION_LOCK])
         return
-    # An empty SQLite database is a file lock that works on every system.
-    path = settings.DATA_DIR / ".migration-lock"
-    path.touch(mode=0o600)
-    with closing(sqlite3.connect(path, timeout=_MIGRATION_TIMEOUT)) as lock:
-        lock.executescript("PRAGMA journal_mode=OFF; BEGIN EXCLUSIVE")
+    with FileLock(settings.DATA_DIR / ".migration-lock"):
         yield

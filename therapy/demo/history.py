@@ -1,7 +1,7 @@
 """Makes the demo, and later brings it up to the present."""
 
 from bisect import insort
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import date, time, timedelta
 
 from django.db import transaction
@@ -17,13 +17,11 @@ from therapy.demo.observing import Detail
 from therapy.demo.sessions import MINUTE, DueSession, hold
 from therapy.demo.stage import Staff, Stage, open_clinic
 from therapy.goals.bank import save_goal
+from therapy.jobs.progress import report
 from therapy.schedule.periods import DAY, monday_of
 from therapy.sessions.clock import FORGOTTEN_AFTER
 from therapy.sessions.models import Session
 from therapy.sessions.services import end_session, start_session
-
-# Told how many sessions are done, and how many there are.
-Progress = Callable[[int, int], None]
 
 _SCHEDULED_FOR = timedelta(weeks=13)
 _OTHERS_SEEN_FOR = timedelta(weeks=2)
@@ -35,13 +33,7 @@ def holds_records() -> bool:
 
 
 @transaction.atomic
-def fill(
-    *,
-    clients: int,
-    years: float,
-    seed: int,
-    progress: Progress | None = None,
-) -> None:
+def fill(*, clients: int, years: float, seed: int) -> None:
     """Fills an empty database. `clients` is the size of the therapist's caseload."""
     stage = Stage(*open_clinic(), seed, timezone.now())
     staff, since = stage.staff, stage.today - timedelta(days=round(365.25 * years))
@@ -60,7 +52,7 @@ def fill(
     due_sessions = sorted(diary.scheduled_sessions(stage, hers + others, scheduled), key=_when)
     diary.assign_incidents(due_sessions, stage.today)
     due_sessions += diary.earlier_sessions(bookings, since, scheduled)
-    _hold_all(stage, due_sessions, progress)
+    _hold_all(stage, due_sessions)
     _practice(stage, hers[0], max(since, monday_of(stage.today) - 4 * DAY))
     _arrive_at_today(stage, hers + others)
     reports.begin_report_week(stage, hers, since)
@@ -68,7 +60,7 @@ def fill(
 
 
 @transaction.atomic
-def catch_up(*, progress: Progress | None = None) -> None:
+def catch_up() -> None:
     """Holds the sessions planned since the demo was last used, and starts a new running one.
 
     It only adds: whatever a visitor has entered stays. A demo in recent use is left alone.
@@ -85,7 +77,7 @@ def catch_up(*, progress: Progress | None = None) -> None:
     since = max(last_day, stage.today - _SCHEDULED_FOR)
     diary.end_running_sessions(stage)
     timetable.add_holidays(stage, since)
-    _hold_all(stage, list(diary.scheduled_sessions(stage, children, since)), progress)
+    _hold_all(stage, list(diary.scheduled_sessions(stage, children, since)))
     _arrive_at_today(stage, children)
 
 
@@ -104,7 +96,7 @@ def _when(due: DueSession) -> tuple[date, time]:
     return due.day, due.wall
 
 
-def _hold_all(stage: Stage, due_sessions: Sequence[DueSession], progress: Progress | None) -> None:
+def _hold_all(stage: Stage, due_sessions: Sequence[DueSession]) -> None:
     queue, done = sorted(due_sessions, key=_when), 0
     diary.detail_the_latest(stage, queue)
     while done < len(queue):
@@ -121,8 +113,7 @@ def _hold_all(stage: Stage, due_sessions: Sequence[DueSession], progress: Progre
             if make_up.day < stage.today:
                 insort(queue, make_up, key=_when)
         done += 1
-        if progress:
-            progress(done, len(queue))
+        report("Making the demo’s sessions", done, len(queue))
 
 
 def _practice(stage: Stage, child: Child, day: date) -> None:

@@ -12,13 +12,14 @@ from django.utils.translation import gettext as _
 
 from therapy.audit.models import AuditEvent
 from therapy.clients.models import Client
+from therapy.db.snapshot import one_moment
 from therapy.notes.models import Note
 from therapy.notes.signing import SEALED_BY
 from therapy.reports.models import Report, ReportVersion
 from therapy.reports.week.finalizing import seal_of
 from therapy.sessions.models import Participant, Result, WorkSample
 from therapy.sessions.taps import sealed_rows
-from therapy.verify.database import is_unreadable, one_moment
+from therapy.verify.database import is_unreadable
 from therapy.verify.findings import UNREADABLE, Finding, RecordPart
 from therapy.verify.samples import check_samples
 from therapy.verify.visits import (

@@ -1,10 +1,9 @@
 """Checks the database as a whole: its file, its tables and the links between rows."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 
 from django.apps import apps
-from django.db import DatabaseError, DataError, connection, models, transaction
+from django.db import DatabaseError, DataError, connection, models
 from django.db.models import Exists, OuterRef
 from django.utils.translation import gettext as _
 
@@ -44,23 +43,6 @@ def check_links() -> Iterator[Finding]:
             if count := linked.filter(~Exists(targets)).count():
                 what = _("Rows whose %(column)s points at a row that is gone: %(count)s.")
                 yield _finding(model, what % {"column": link.column, "count": count})
-
-
-@contextmanager
-def one_moment() -> Iterator[None]:
-    """Reads inside it see one moment. Keep it short: on SQLite a writer may be waiting."""
-    if connection.in_atomic_block:
-        with transaction.atomic():
-            yield
-        return
-    # Not `atomic`, which on SQLite would take the write lock.
-    on_sqlite = connection.vendor == "sqlite"
-    with connection.cursor() as cursor:
-        cursor.execute("BEGIN" if on_sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
-        try:
-            yield
-        finally:
-            connection.connection.rollback()
 
 
 def is_unreadable(error: Exception) -> bool:

@@ -8,7 +8,8 @@ from django.utils.translation import gettext as _
 
 from therapy.audit.digests import Head, digest_of, digest_of_list
 from therapy.audit.models import CHAINED, AuditEvent, ListedChild, TrailLength
-from therapy.verify.database import is_unreadable, one_moment
+from therapy.db.snapshot import one_moment
+from therapy.verify.database import is_unreadable
 from therapy.verify.findings import UNREADABLE, Finding, RecordPart
 
 _ENTRIES_A_STEP = 5000
