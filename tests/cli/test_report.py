@@ -108,6 +108,13 @@ def test_bad_input_leaves_the_folder_as_it_was(data_dir, tmp_path, arguments, na
     assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {"old.pdf": "kept"}
 
 
+def test_a_report_never_takes_the_place_of_the_database(data_dir):
+    database = data_dir / "deftdeck.sqlite3"
+    done = deftdeck("report", "--all", *PERIOD, "--out", database, data_dir=data_dir)
+    assert (done.returncode, "its own data" in done.stderr) == (2, True)
+    assert database.read_bytes().startswith(b"SQLite")
+
+
 def test_all_with_no_clients(tmp_path):
     out = tmp_path / "all.pdf"
     done = deftdeck("report", "--all", *PERIOD, "--out", out, data_dir=tmp_path / "data")

@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import IO
 
 # A commit ends by deleting the rollback journal. Only EXTRA waits for that to reach the disk, and
 # macOS empties the drive's own cache only with fullfsync.
@@ -28,9 +29,16 @@ def draft_in(folder: Path) -> Iterator[Path]:
 
 
 def write_whole(path: Path, pieces: Iterable[bytes]) -> None:
+    with replacing(path) as file:
+        file.writelines(pieces)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
+    """A file that takes that name only once it is whole."""
     with draft_in(path.parent) as draft:
         with draft.open("wb") as file:
-            file.writelines(pieces)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)

@@ -3,16 +3,18 @@
 import argparse
 import os
 import re
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import date
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
+from therapy.backup import files
 from therapy.cli.errors import BadInput
+from therapy.config import data_folder
 
 if TYPE_CHECKING:
+    from therapy.accounts.models import User
     from therapy.clients.models import Client
 
 
@@ -59,23 +61,58 @@ def find_client(identifier: str) -> "Client":
     raise BadInput(f"no client has the id {identifier!r}")
 
 
+def user_named(name: str) -> "User | None":
+    from therapy.accounts.models import User
+
+    named = User.objects.filter(username__iexact=User.normalize_username(name))
+    return named.first() if name.isprintable() else None
+
+
+def find_user(name: str) -> "User":
+    if user := user_named(name):
+        return user
+    raise BadInput(f"there is no user named {name!r}")
+
+
+def out_file(args: argparse.Namespace, *, example: str) -> Path:
+    """Where `--out` points, unless nothing can or may be written there."""
+    path, folder = Path(os.path.realpath(args.out)), data_folder.locate(args.data_dir).resolve()
+    with _writing(args.out):
+        if args.out.endswith(("/", os.sep)) or (path.exists() and not path.is_file()):
+            cause = f"--out must name a file, such as {example}"
+        elif not path.parent.is_dir():
+            cause = f"there is no folder {path.parent}"
+        elif path.is_relative_to(folder) and _is_ours(path, folder):
+            cause = "Deftdeck keeps its own data under that name"
+        elif path.exists() and not os.access(path, os.W_OK):
+            cause = "the file is read-only"
+        else:
+            return path
+    raise BadInput(f"cannot write {args.out}: {cause}")
+
+
+def _is_ours(path: Path, folder: Path) -> bool:
+    from therapy.backup import retention
+    from therapy.tablets import authority
+
+    top = path.relative_to(folder).parts[0]
+    return (
+        top.startswith((data_folder.DATABASE, data_folder.SECRET_KEY, "."))
+        or top == authority.FOLDER
+        or any(each.path == path for each in retention.copies_in(path.parent))
+    )
+
+
 @contextmanager
-def replacing(name: str, *, example: str) -> Iterator[IO[bytes]]:
-    """A file that takes `name` only once it is whole. Only its owner can read it."""
+def replacing(args: argparse.Namespace, *, example: str) -> Iterator[IO[bytes]]:
+    """The file for `--out`, which appears only once it is whole. Only its owner can read it."""
+    with _writing(args.out), files.replacing(out_file(args, example=example)) as file:
+        yield file
+
+
+@contextmanager
+def _writing(name: str) -> Iterator[None]:
     try:
-        path = Path(os.path.realpath(name))
-        if name.endswith(("/", os.sep)) or (path.exists() and not path.is_file()):
-            raise BadInput(f"cannot write {name}: --out must name a file, such as {example}")
-        if path.exists() and not os.access(path, os.W_OK):
-            raise BadInput(f"cannot write {name}: the file is read-only")
-        handle, draft = tempfile.mkstemp(dir=path.parent, prefix=".deftdeck-")
-        try:
-            with os.fdopen(handle, "wb") as file:
-                yield file
-                file.flush()
-                os.fsync(file.fileno())
-            Path(draft).replace(path)
-        finally:
-            Path(draft).unlink(missing_ok=True)
+        yield
     except OSError as error:
         raise BadInput(f"cannot write {name}: {error.strerror}") from error

@@ -1,17 +1,15 @@
 import argparse
 import getpass
-import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from therapy.backup import policy
 from therapy.backup.errors import BackupError, trouble_behind
+from therapy.cli.arguments import out_file
 from therapy.cli.errors import BadInput
 from therapy.cli.progress_bar import terminal_progress
 from therapy.cli.startup import open_database
-from therapy.config import data_folder
 
 HELP = "Write a whole, consistent copy of the records. The server may keep running."
 
@@ -26,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    path = _destination(args.out, data_folder.locate(args.data_dir))
+    path = out_file(args, example="records.backup")
     passphrase = ask_for_passphrase(is_new=True) if args.encrypt else policy.passphrase()
     open_database(args.data_dir)
 
@@ -48,23 +46,6 @@ def run(args: argparse.Namespace) -> None:
     print(f"Backed up to {args.out}, {'encrypted' if passphrase else 'not encrypted'}.")
     if not holds_records:
         print("Warning: the database holds no records. Is it the right one?", file=sys.stderr)
-
-
-def _destination(name: str, folder: Path) -> Path:
-    path = Path(os.path.realpath(name))
-    try:
-        if name.endswith(("/", os.sep)) or (path.exists() and not path.is_file()):
-            raise BadInput(f"cannot write {name}: --out must name a file, such as records.backup")
-        if not path.parent.is_dir():
-            raise BadInput(f"cannot write {name}: there is no folder {path.parent}")
-    except OSError as error:
-        raise BadInput(f"cannot write {name}: {error.strerror}") from error
-    in_use = path.name.startswith((data_folder.DATABASE, data_folder.SECRET_KEY))
-    if in_use and path.parent == folder.resolve():
-        raise BadInput(f"cannot write {name}: Deftdeck keeps its own data under that name")
-    if path.exists() and not os.access(path, os.W_OK):
-        raise BadInput(f"cannot write {name}: the file is read-only")
-    return path
 
 
 @contextmanager

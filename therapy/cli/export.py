@@ -1,8 +1,7 @@
 import argparse
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from therapy.cli.arguments import find_client, replacing
+from therapy.cli.arguments import find_client, find_user, replacing
 from therapy.cli.errors import BadInput
 from therapy.cli.progress_bar import terminal_progress
 from therapy.cli.startup import open_database
@@ -36,8 +35,7 @@ def run(args: argparse.Namespace) -> None:
 
     scope, is_workbook = _scope(args), args.out.lower().endswith(".xlsx")
     try:
-        with replacing(args.out, example="records.zip") as file, terminal_progress():
-            _spare_the_data_folder(Path(args.out))
+        with replacing(args, example="records.zip") as file, terminal_progress():
             children = export(
                 user=None, scope=scope, file=file, workbook=is_workbook, research=args.research
             )
@@ -48,21 +46,10 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _scope(args: argparse.Namespace) -> "Scope":
-    from therapy.accounts.models import User
     from therapy.exports.scope import Reach, Scope
 
     if args.client is not None:
         return Scope(Reach.CHILD, client_id=find_client(args.client).pk)
-    if (name := args.caseload) is not None:
-        if name.isprintable() and (user := User.objects.filter(username__iexact=name).first()):
-            return Scope(Reach.CASELOAD, viewer=user)
-        raise BadInput(f"there is no user named {name!r}")
+    if args.caseload is not None:
+        return Scope(Reach.CASELOAD, viewer=find_user(args.caseload))
     return Scope()
-
-
-def _spare_the_data_folder(out: Path) -> None:
-    from django.conf import settings
-
-    is_inside = out.resolve().is_relative_to(Path(settings.DATA_DIR).resolve())
-    if is_inside and out.exists() and out.suffix.lower() not in (".zip", ".xlsx"):
-        raise BadInput(f"cannot write {out}: it is one of the data folder's own files")

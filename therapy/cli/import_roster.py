@@ -2,6 +2,7 @@ import argparse
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+from therapy.cli.arguments import user_named
 from therapy.cli.errors import BadInput
 from therapy.cli.importing import add_import_arguments, read_file, refusing, report
 from therapy.cli.startup import open_database
@@ -42,10 +43,8 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _therapist(name: str) -> "User":
-    from therapy.accounts.models import User
-
-    user = User.objects.filter(username__iexact=name, is_active=True).first()
-    if not user:
+    user = user_named(name)
+    if not (user and user.is_active):
         raise BadInput(f"there is no user named {name!r}. Add one with deftdeck add-user.")
     if not user.can_plan:
         raise BadInput(f"{name!r} is an assistant. Name the supervising therapist.")

@@ -1,16 +1,16 @@
 import argparse
 import sys
-from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from therapy.cli.arguments import add_period, check_period, find_client, replacing
+from therapy.cli.arguments import add_period, check_period, find_client, find_user, replacing
 from therapy.cli.errors import BadInput
+from therapy.cli.progress_bar import terminal_progress
 from therapy.cli.startup import open_database
+from therapy.jobs.progress import counted
 from therapy.reports.kinds import DEFAULT_EDITION, DEFAULT_KIND, EDITIONS, KINDS, prints_notes
 
 if TYPE_CHECKING:
     from therapy.clients.models import Client
-    from therapy.reports.subject import Subject
 
 HELP = "Write one child's report, or everyone's, as one PDF; or the service log as a sheet."
 
@@ -83,8 +83,8 @@ def run(args: argparse.Namespace) -> None:
         )
         for client in _clients(args)
     ]
-    with replacing(args.out, example="report.pdf") as file:
-        pdf = make_pdf(args.kind, _with_progress(subjects))
+    with replacing(args, example="report.pdf") as file, terminal_progress():
+        pdf = make_pdf(args.kind, counted(subjects, "Writing the reports", every=1))
         file.write(pdf.content)
         file.flush()
         record_printing(user=None, kind=args.kind, subjects=subjects)
@@ -95,7 +95,6 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _write_sheet(args: argparse.Namespace) -> None:
-    from therapy.accounts.models import User
     from therapy.clients.models import Client
     from therapy.elsewhere.columns import columns_of
     from therapy.elsewhere.models import DateStyle, DistrictFormat
@@ -103,9 +102,7 @@ def _write_sheet(args: argparse.Namespace) -> None:
 
     clients, district = Client.objects.all(), DistrictFormat(dates=DateStyle.ISO)
     if args.user is not None:
-        users = User.objects.filter(username__iexact=args.user)
-        if not (user := users.first() if args.user.isprintable() else None):
-            raise BadInput(f"no user has the name {args.user!r}")
+        user = find_user(args.user)
         clients, district = clients.visible_to(user), DistrictFormat.of(user)
     if args.client is not None:
         clients = clients.filter(pk=find_client(args.client).pk)
@@ -116,7 +113,7 @@ def _write_sheet(args: argparse.Namespace) -> None:
         if not kept:
             raise BadInput("--no-notes would leave none of this user's columns")
         district.columns = [{"key": each.key, "heading": str(each.heading)} for each in kept]
-    with replacing(args.out, example="services.csv") as file:
+    with replacing(args, example="services.csv") as file:
         count = write_service_sheet(
             file,
             user=None,
@@ -146,13 +143,3 @@ def _clients(args: argparse.Namespace) -> "list[Client]":
     if not clients:
         raise BadInput("there are no clients to report on: none is stored, or all are discharged")
     return list(clients)
-
-
-def _with_progress(subjects: "Sequence[Subject]") -> "Iterator[Subject]":
-    shown = len(subjects) > 1 and sys.stderr.isatty()
-    for number, subject in enumerate(subjects, 1):
-        if shown:
-            print(f"\rReport {number} of {len(subjects)}", end="", file=sys.stderr, flush=True)
-        yield subject
-    if shown:
-        print("\nLaying out the pages…", file=sys.stderr)

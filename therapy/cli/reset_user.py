@@ -1,6 +1,7 @@
 import argparse
 
 from therapy.cli.add_user import ask_for_password
+from therapy.cli.arguments import user_named
 from therapy.cli.errors import BadInput
 from therapy.cli.startup import open_database
 
@@ -29,8 +30,7 @@ def reset(name: str, *, enable: bool = False, from_window: str | None = None) ->
     from therapy.accounts.models import Role, User
     from therapy.audit import services as audit
 
-    named = User.objects.filter(username__iexact=User.normalize_username(name))
-    if not (user := named.first() if name.isprintable() else None):
+    if not (user := user_named(name)):
         admins = User.objects.filter(role=Role.ADMIN).values_list("username", flat=True)
         raise BadInput(f"there is no user {name!r}. Admins: {', '.join(admins) or 'none yet'}")
     if not (user.is_active or enable):
