@@ -1,4 +1,4 @@
-from datetime import time
+from datetime import date, time
 
 import pytest
 from django.urls import reverse
@@ -59,12 +59,13 @@ def test_seven_children_or_a_strangers_child_are_refused(owner, outsider, child,
     assert "Zoë" not in page.text
 
 
-def test_saving_the_change_form_untouched_keeps_alternate_weeks_in_step(owner, child, signed_in):
-    slot = plans.slot(owner, [child], march(12), repeat=2)
+@pytest.mark.parametrize(("repeat", "days"), [(2, [12, 26, 9]), (4, [12, 9])])
+def test_saving_the_change_form_untouched_keeps_its_weeks(owner, child, signed_in, repeat, days):
+    slot = plans.slot(owner, [child], march(12), repeat=repeat)
     browser, url = signed_in(owner), reverse("slot-change", args=[slot.pk])
     shown = {field.name: field.value() or "" for field in browser.get(url).context["form"]}
     assert browser.post(url, shown).status_code == 302
-    assert [each.date.day for each in plans.planned(owner, march(1), march(31))] == [12, 26]
+    assert [each.date.day for each in plans.planned(owner, march(1), date(2026, 4, 15))] == days
 
 
 def test_nobody_else_reaches_her_schedule(owner, assistant, outsider, child, signed_in):

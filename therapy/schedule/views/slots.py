@@ -20,7 +20,7 @@ from therapy.saving.additions import add_once
 from therapy.schedule import planning
 from therapy.schedule.forms import DayConverter, OneSessionForm, RepeatingForm, StopForm
 from therapy.schedule.models import Repeat, Slot
-from therapy.schedule.periods import DAY, monday_of
+from therapy.schedule.periods import monday_of
 from therapy.schedule.views.week import saved
 
 
@@ -127,4 +127,4 @@ def _asked_day(request: SignedInRequest) -> date:
 def _next_session(request: SignedInRequest, slot: Slot) -> date:
     """The first that can still be changed, from the one that she came from."""
     day = max(_asked_day(request), planning.first_open_day(slot), slot.starts_on)
-    return next(iter(slot.dates(day, day + 14 * DAY)), day)
+    return slot.next_day(day) or day
