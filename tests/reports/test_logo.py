@@ -3,6 +3,7 @@ from io import BytesIO
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
 from django.urls import reverse
 from PIL import Image
 from pypdf import PdfReader
@@ -33,6 +34,18 @@ def test_an_admin_uploads_a_logo_which_then_prints(admin, owner, child, signed_i
     assert image.image.size == (600, 100)
     browser.post(reverse("clinic-settings"), {"logo_action": "remove"})
     assert not PdfReader(BytesIO(report(child).content)).pages[0].images
+
+
+def test_no_tap_waits_while_a_logo_is_decoded(admin, signed_in, monkeypatch):
+    outside, depths = len(connection.savepoint_ids), []
+
+    def watched(file):
+        depths.append(len(connection.savepoint_ids))
+        return logo_from(file)
+
+    monkeypatch.setattr("therapy.accounts.forms.logo_from", watched)
+    upload(signed_in(admin), picture())
+    assert depths == [outside]
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,9 @@
 """The admin's front page, and the clinic's settings."""
 
 from django.contrib import messages
+from django.db import transaction
 from django.db.models import Count, QuerySet
-from django.http import HttpResponse
+from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
@@ -37,17 +38,24 @@ def overview(request: SignedInRequest) -> HttpResponse:
     return render(request, "accounts/clinic.html", context)
 
 
-@edits.in_one_transaction
 def settings(request: SignedInRequest) -> HttpResponse:
     require_admin(request.user)
     logo_action = request.POST.get("logo_action")
+    logo_form = LogoForm(request.POST, request.FILES) if logo_action == "upload" else LogoForm()
+    # Decoding a picture is too slow to do under the write lock.
+    if logo_action == "remove" or logo_form.is_valid():
+        return _change_logo(request, logo_form.cleaned_data["logo"] if logo_form.is_bound else None)
     posted = request.POST if request.method == "POST" and not logo_action else None
+    return _edit_settings(request, posted, logo_form)
+
+
+@edits.in_one_transaction
+def _edit_settings(
+    request: SignedInRequest, posted: QueryDict | None, logo_form: LogoForm
+) -> HttpResponse:
     clinic = Clinic.load()
     zone_was = clinic.time_zone
     form = ClinicSettingsForm(posted, instance=clinic, admin=request.user)
-    logo_form = LogoForm(request.POST, request.FILES) if logo_action == "upload" else LogoForm()
-    if logo_action == "remove" or logo_form.is_valid():
-        return _change_logo(request, logo_form.cleaned_data["logo"] if logo_form.is_bound else None)
     if not edits.is_valid(form):
         context = {"form": form, "logo_form": logo_form, "logo": logo_uri()}
         return render(request, "accounts/clinic_settings.html", context)
@@ -59,6 +67,7 @@ def settings(request: SignedInRequest) -> HttpResponse:
     return redirect("clinic")
 
 
+@transaction.atomic
 def _change_logo(request: SignedInRequest, logo: Logo | None) -> HttpResponse:
     Logo.objects.all().delete()
     if logo:
