@@ -28,6 +28,13 @@ class DatePicker(forms.DateInput):
         super().__init__(attrs, format="%Y-%m-%d")
 
 
+class TimePicker(forms.TimeInput):
+    input_type = "time"
+
+    def __init__(self) -> None:
+        super().__init__(format="%H:%M")
+
+
 class DayField(forms.DateField):
     widget = DatePicker
     default_validators = [validate_year]

@@ -95,18 +95,13 @@ class ClientForm(forms.ModelForm):
         return external_id
 
 
-class CaseloadFilter(forms.Form):
-    words = forms.CharField(
-        label=_("Search by name or ID"),
-        required=False,
-        max_length=200,
-        widget=forms.SearchInput(attrs={"autocomplete": "off", "autocorrect": "off"}),
-    )
+class CaseloadFilter(SearchForm):
     school = forms.ChoiceField(label=_("School"), required=False)
     archived = forms.BooleanField(label=_("Discharged children"), required=False)
 
     def __init__(self, *args: Any, schools: list[str], **options: Any) -> None:
         super().__init__(*args, **options)
+        self.fields["words"].label = _("Search by name or ID")
         if len(schools) > 1:
             self.fields["school"].choices = [  # type: ignore[attr-defined]
                 ("", _("All schools")),
@@ -116,12 +111,10 @@ class CaseloadFilter(forms.Form):
             del self.fields["school"]
 
     def narrow(self, clients: ClientQuerySet) -> ClientQuerySet:
-        self.is_valid()  # a field that is not valid narrows nothing
-        wanted = self.cleaned_data
-        if wanted.get("school"):
-            clients = clients.filter(school=wanted["school"])
-        clients = clients.exclude(is_current()) if wanted.get("archived") else clients.current()
-        return clients.matching(wanted.get("words", ""))
+        if school := self.wanted("school"):
+            clients = clients.filter(school=school)
+        clients = clients.exclude(is_current()) if self.wanted("archived") else clients.current()
+        return clients.matching(self.wanted("words"))
 
 
 class CareTeamSearch(SearchForm):

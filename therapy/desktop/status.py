@@ -15,7 +15,7 @@ from therapy.tablets.serving import Serving
 
 def last_backup() -> tuple[str, bool]:
     """The words, and whether they are a warning."""
-    status, clinic = BackupStatus.objects.first() or BackupStatus(), Clinic.load()
+    status, clinic = BackupStatus.load(), Clinic.load()
     words = "No backup yet."
     if status.succeeded_at:
         at = timezone.localtime(status.succeeded_at, clinic.zone)

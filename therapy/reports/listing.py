@@ -11,10 +11,10 @@ from django.utils.translation import gettext as _
 
 from therapy.clients.models import Client
 from therapy.measures.pooling import Pooled
-from therapy.progress.points import Point, points_of
+from therapy.progress.points import points_of
 from therapy.progress.queries import GoalProgress, client_progress
 from therapy.progress.summaries import period_results, results_by_activity, skill_summaries
-from therapy.reports.progress.work import activity_groups, logged_text
+from therapy.reports.progress.work import activity_groups, logged_text, support_text
 from therapy.reports.wording import day_text
 from therapy.sessions.models import Participant, Result
 from therapy.sessions.queries import visits_in
@@ -76,15 +76,9 @@ def _of_goal(progress: GoalProgress) -> Listing:
             part = _("Stands in as baseline")
         if point.date < progress.start:
             part = _("%(part)s, before this period") % {"part": part}
-        lines.append(
-            ListedSession(point.visit, [point.text, _support(point), point.outcome_text, part])
-        )
+        cells = [point.text, support_text(point.pooled), point.outcome_text, part]
+        lines.append(ListedSession(point.visit, cells))
     return Listing(progress.goal.title, [_("Result"), _("Help"), _("Criterion"), _("Phase")], lines)
-
-
-def _support(point: Point) -> str:
-    cues = point.pooled.cues_text and _("Cues: %(cues)s") % {"cues": point.pooled.cues_text}
-    return ". ".join(filter(None, [point.pooled.help_text, cues]))
 
 
 def _of_skill(results: list[Result], skill_id: object) -> Listing:

@@ -23,6 +23,7 @@ from django.utils.translation import gettext as _
 from therapy.accounts.access import SignedInRequest
 from therapy.saving import values
 from therapy.saving.models import Submission
+from therapy.saving.refusals import show_refusal
 
 _KEPT = timedelta(days=1)
 Added = TypeVar("Added", bound=models.Model)
@@ -101,8 +102,7 @@ def _add(form: forms.BaseForm, add: Callable[[], Added | None]) -> Added | None:
             with transaction.atomic():
                 return add()
         except ValidationError as refusal:
-            for name, errors in refusal.update_error_dict({}).items():
-                form.add_error(name if name in form.fields else None, ValidationError(errors))
+            show_refusal(form, refusal)
     return None
 
 

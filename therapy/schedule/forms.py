@@ -9,21 +9,15 @@ from django.core.exceptions import ValidationError
 from django.utils.dates import WEEKDAYS
 from django.utils.translation import gettext_lazy as _
 
-from therapy.accounts.fields import EARLIEST, LATEST, DayField
+from therapy.accounts.fields import EARLIEST, LATEST, DayField, TimePicker
 from therapy.accounts.models import User
 from therapy.clients.models import Client
 from therapy.clients.namesakes import namesakes_of
 from therapy.saving import edits
+from therapy.saving.refusals import show_refusal
 from therapy.schedule import mandate_words
 from therapy.schedule.models import Mandate, Per, Repeat
 from therapy.sessions.models import Service
-
-
-class TimePicker(forms.TimeInput):
-    input_type = "time"
-
-    def __init__(self) -> None:
-        super().__init__(format="%H:%M")
 
 
 class ServiceForm(forms.Form):
@@ -40,8 +34,7 @@ class ServiceForm(forms.Form):
         try:
             self.result = service(**context, **self.cleaned_data)
         except ValidationError as refusal:
-            for name, errors in refusal.update_error_dict({}).items():
-                self.add_error(name if name in self.fields else None, ValidationError(errors))
+            show_refusal(self, refusal)
             return False
         return True
 

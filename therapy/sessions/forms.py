@@ -5,17 +5,13 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from therapy.accounts.fields import DayField
+from therapy.accounts.fields import DayField, TimePicker
 from therapy.accounts.models import Clinic, User
 from therapy.clients.models import Client
 from therapy.clients.namesakes import namesakes_of
 from therapy.sessions import clock
 from therapy.sessions.models import PRESENT, Attendance, Service
 from therapy.sessions.services import MOST_CHILDREN
-
-
-def _time_field(label: Any) -> forms.TimeField:
-    return forms.TimeField(label=label, widget=forms.TimeInput({"type": "time"}, "%H:%M"))
 
 
 class _DatedForm(forms.Form):
@@ -82,8 +78,8 @@ class GroupForm(_ChildrenForm):
 
 
 class EarlierSessionForm(_ChildrenForm, _DatedForm):
-    start = _time_field(_("Start"))
-    end = _time_field(_("End"))
+    start = forms.TimeField(label=_("Start"), widget=TimePicker)
+    end = forms.TimeField(label=_("End"), widget=TimePicker)
     overnight = forms.BooleanField(label=_("It ended after midnight"), required=False)
     slot = forms.UUIDField(required=False, widget=forms.HiddenInput)
     planned_on = DayField(required=False, widget=forms.HiddenInput)

@@ -5,7 +5,7 @@ from django import forms
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
-from therapy.accounts.fields import DayField
+from therapy.accounts.fields import DayField, TimePicker
 from therapy.accounts.models import Clinic, User
 from therapy.clients.models import Client, is_current
 from therapy.clients.namesakes import namesakes_of
@@ -62,7 +62,7 @@ class ConsultForm(forms.Form):
     topic = forms.CharField(label=_("About what?"), max_length=LONGEST_CONSULT_LINE)
     minutes = _minutes_field()
     date = DayField(label=_("Date"))
-    end = forms.TimeField(label=_("Ended at"), widget=forms.TimeInput({"type": "time"}, "%H:%M"))
+    end = forms.TimeField(label=_("Ended at"), widget=TimePicker)
 
     def __init__(
         self, *args: Any, user: User, client: Client, clinic: Clinic, **options: Any

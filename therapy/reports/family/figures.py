@@ -14,10 +14,10 @@ from therapy.goals.wording import no_target_text, ratio_phrase
 from therapy.measures.base import description
 from therapy.measures.pooling import Pooled
 from therapy.measures.scales import Cue, cue_words, help_words
-from therapy.progress.changes import task_changed_on
+from therapy.progress.changes import pooled_over, task_changed_on
 from therapy.progress.points import Point, value_over
 from therapy.progress.queries import GoalProgress
-from therapy.reports.drafting import quotable
+from therapy.reports.drafting import latest_of, quotable
 from therapy.reports.family.content import Figure, Start
 from therapy.reports.wording import short_day
 
@@ -40,8 +40,7 @@ def start_of(progress: GoalProgress) -> Start | None:
 
 def newest_of(progress: GoalProgress) -> Point | None:
     """The period's latest session; with none, the latest before it."""
-    points = quotable(progress.points or progress.history)
-    return points[-1] if points else None
+    return latest_of(progress.points or progress.history)
 
 
 def plans_tries(goal: Goal, criterion: Criterion) -> int | None:
@@ -76,7 +75,7 @@ def figures_of(progress: GoalProgress, goal: Goal, start: Start | None) -> Itera
 def _of_sessions(
     label: str, goal: Goal, criterion: Criterion, points: Sequence[Point], *, is_now: bool = False
 ) -> Figure:
-    pooled = Pooled.of(result for point in points for result in point.results)
+    pooled = pooled_over(points)
     value, measure = value_over(points) or Fraction(0), goal.measured_as
     text, when = _value_text(goal, criterion, value), short_day(points[-1].date)
     details = [_described(goal, value)]

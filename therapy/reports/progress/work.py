@@ -27,7 +27,12 @@ def skills_section(results: Sequence[Result]) -> list[ReportSection]:
     columns = [(_("Skill"), 28), (_("Sessions"), 11), (_("Logged directly"), 25)]
     rows = [
         ReportRow(
-            [each.skill.name, str(each.sessions), logged_text(each.pooled), _help(each.pooled)],
+            [
+                each.skill.name,
+                str(each.sessions),
+                logged_text(each.pooled),
+                support_text(each.pooled),
+            ],
             {"skill": str(each.skill.pk)},
         )
         for each in skills
@@ -97,7 +102,7 @@ def _activity_row(group: Sequence[ActivitySummary]) -> ReportRow:
         f"{first.activity} ({first.settings_text})" if first.settings_text else str(first.activity),
         str(sessions_in(results)),
         "; ".join(f"{each.label}: {each.text or _('Worked on')}" for each in group),
-        _help(Pooled.of(results)),
+        support_text(Pooled.of(results)),
     ]
     return ReportRow(cells, {"result": str(results[0].pk)})
 
@@ -129,6 +134,6 @@ def _without_empty_columns(
     return [columns[n] for n in used], kept
 
 
-def _help(pooled: Pooled) -> str:
+def support_text(pooled: Pooled) -> str:
     cues = _("Cues: %(cues)s") % {"cues": pooled.cues_text} if pooled.cues_text else ""
     return ". ".join(filter(None, [pooled.help_text, cues]))

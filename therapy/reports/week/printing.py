@@ -112,7 +112,7 @@ def combine(pdfs: Iterable[bytes], *, title: str) -> bytes:
     for pdf in counted(pdfs, _("Joining the reports"), every=1):
         if len(writer.pages) % 2:
             writer.add_blank_page()
-        writer.append(BytesIO(with_photos(pdf)))
+        writer.append(BytesIO(pdf))
     writer.metadata = {"/Title": title, "/Creator": "Deftdeck"}
     writer.write(file)
     return file.getvalue()

@@ -14,13 +14,13 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from therapy.accounts.access import SignedInRequest
-from therapy.accounts.fields import DayField
+from therapy.accounts.fields import DayField, TimePicker
 from therapy.audit import services as audit
 from therapy.clients.models import Client
 from therapy.clients.names import fold
 from therapy.clients.namesakes import listed
 from therapy.schedule import grid, placing
-from therapy.schedule.forms import RepeatingForm, TimePicker
+from therapy.schedule.forms import RepeatingForm
 from therapy.schedule.models import Slot
 from therapy.schedule.needs import LONGEST_MINUTES, Need, needs_of, standing_slots
 from therapy.sessions.models import Service
