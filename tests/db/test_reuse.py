@@ -9,8 +9,9 @@ from tests import build
 from tests.schedule.plans import TODAY, set_clock
 from therapy.clients.models import Client
 from therapy.clients.views import child
-from therapy.db.reuse import CompiledOnce
+from therapy.db.reuse import CompiledOnce, pk_among
 from therapy.goals.models import Goal
+from therapy.notes import queries as notes
 from therapy.reports.week import due
 from therapy.schedule import occurrences, standings
 from therapy.today import views as today
@@ -19,6 +20,7 @@ from therapy.today import views as today
 def test_a_kept_query_is_the_same_as_a_new_one_a_day_later(owner, monkeypatch):
     queries = [
         (today._waiting, owner.pk),
+        (notes._unattended,),
         (due._caseload, owner.pk),
         (due._periods, owner.pk, TODAY),
         (standings._summed, TODAY, TODAY),
@@ -37,6 +39,17 @@ def test_a_kept_query_is_the_same_as_a_new_one_a_day_later(owner, monkeypatch):
     monkeypatch.setattr(timezone, "now", lambda: later)
     for old, (query, *arguments) in zip(kept, queries, strict=True):
         assert str(old.query) == str(query.__wrapped__(*arguments).query)
+
+
+def test_kept_sql_reads_the_clock_each_time(owner, monkeypatch):
+    leaving = build.child([owner], "Anouk", archived_at=timezone.now() + timedelta(hours=1))
+    current = Client.objects.visible_to(owner).current().values("pk")
+    nested = Client.objects.filter(pk_among(current)).values("pk")
+    children = Client.objects.filter(pk_among(nested))
+    assert list(children.all()) == list(children.all()) == [leaving]
+    later = timezone.now() + timedelta(hours=2)
+    monkeypatch.setattr(timezone, "now", lambda: later)
+    assert not children.all()
 
 
 def test_kept_sql_reads_the_present_rows_even_inside_another_query(owner):

@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from therapy.accounts.models import User
 from therapy.clients.names import fold
 from therapy.db import plain
-from therapy.db.reuse import Present
+from therapy.db.reuse import Present, present
 
 # The ids of the children whom a user may see: by the care team, or by a cover that has not ended.
 # It is SQL, so that a tap and a move can use the same rule. `as_viewer` gives its parameters.
@@ -40,7 +40,7 @@ def is_current(through: str = "") -> models.Q:
 def as_viewer(user: Any) -> list[Any]:
     """`user` is a user or her id."""
     user_id = user.pk if isinstance(user, User) else User._meta.pk.to_python(user)
-    return plain.parameters(user_id, user_id, timezone.now())
+    return [*plain.parameters(user_id, user_id), present()]
 
 
 class VisibleIds(models.Expression):

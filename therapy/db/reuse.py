@@ -1,6 +1,7 @@
 """Builds a long query once, and runs it afresh each time. No row is ever kept."""
 
 from collections.abc import Callable
+from contextvars import ContextVar
 from functools import lru_cache, wraps
 from threading import get_ident
 from typing import Any, Self, TypeVar, TypeVarTuple
@@ -13,6 +14,8 @@ from therapy.db import plain
 _Arguments = TypeVarTuple("_Arguments")
 _Query = TypeVar("_Query", bound="models.QuerySet[Any, Any]")
 _KEPT = 64
+_READ_LATER = object()
+_is_keeping = ContextVar("is_keeping", default=False)
 
 
 def built_once(build: Callable[[*_Arguments], _Query]) -> Callable[[*_Arguments], _Query]:
@@ -32,12 +35,21 @@ def built_once(build: Callable[[*_Arguments], _Query]) -> Callable[[*_Arguments]
 
 
 class CompiledOnce(models.Func):
-    """A long annotation of a `built_once` query, whose SQL is kept too.
+    """A long annotation or condition of a `built_once` query, whose SQL is kept too.
 
-    It must not depend on the clock or the time zone: no `Present`, and no access check.
+    It must not depend on the time zone, or refer to a query around its own.
     """
 
+    _is_resolved = False
     _compiled: tuple[str, Any] | None = None
+
+    def resolve_expression(self, *args: Any, **options: Any) -> Self:
+        # A condition is resolved again whenever its query runs, which would copy it.
+        if self._is_resolved:
+            return self
+        resolved = super().resolve_expression(*args, **options)
+        resolved._is_resolved = True
+        return resolved
 
     def copy(self) -> Self:
         clone = super().copy()
@@ -46,9 +58,18 @@ class CompiledOnce(models.Func):
 
     def as_sql(self, compiler: Any, connection: Any, *_args: Any, **_options: Any) -> Any:
         if self._compiled is None:
-            self._compiled = compiler.compile(*self.get_source_expressions())
+            token = _is_keeping.set(True)
+            try:
+                self._compiled = compiler.compile(*self.get_source_expressions())
+            finally:
+                _is_keeping.reset(token)
         sql, params = self._compiled
-        return sql, list(params)
+        return sql, [present() if each is _READ_LATER else each for each in params]
+
+
+def pk_among(ids: "models.QuerySet[Any, Any]") -> CompiledOnce:
+    """The condition `pk__in=ids`, for a long query of ids."""
+    return CompiledOnce(models.Q(pk__in=ids), output_field=models.BooleanField())
 
 
 class Present(models.Expression):
@@ -58,4 +79,9 @@ class Present(models.Expression):
         super().__init__(models.DateTimeField())
 
     def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
-        return "%s", plain.parameters(timezone.now())
+        return "%s", [present()]
+
+
+def present() -> Any:
+    """`timezone.now()` as a parameter of SQL. SQL that is kept gets a blank to fill in."""
+    return _READ_LATER if _is_keeping.get() else plain.parameters(timezone.now())[0]

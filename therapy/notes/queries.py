@@ -4,10 +4,11 @@ from datetime import date
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from therapy.accounts.models import Role, User
 from therapy.clients.models import Client, Cover, is_current
+from therapy.db.reuse import CompiledOnce, built_once, pk_among
 from therapy.notes.models import Note
 from therapy.sessions.models import Participant, ParticipantQuerySet
 from therapy.sessions.queries import records_in, unfinished_visits
@@ -84,10 +85,16 @@ def has_no_cosigner() -> Q:
 
 def count_unattended() -> dict[str, int]:
     """The children whom an admin must assign to somebody."""
-    return Client.objects.aggregate(
-        no_team=Count("pk", filter=has_no_team()),
-        no_cosigner=Count("pk", filter=has_no_cosigner() & ~has_no_team()),
-    )
+    lacking = list(_unattended())
+    return {"no_team": lacking.count(True), "no_cosigner": lacking.count(False)}
+
+
+@built_once
+def _unattended() -> QuerySet[Client, Any]:
+    """For each, whether it is a care team that she lacks."""
+    found = Client.objects.filter(has_no_team() | has_no_cosigner()).values("pk")
+    marked = Client.objects.filter(pk_among(found)).annotate(no_team=CompiledOnce(has_no_team()))
+    return marked.order_by().values_list("no_team", flat=True)
 
 
 def _awaiting_cosign() -> QuerySet[Note, Any]:

@@ -17,7 +17,7 @@ from django.utils import timezone
 from therapy.accounts.models import User
 from therapy.clients.models import Client
 from therapy.clients.names import fold
-from therapy.db.reuse import built_once
+from therapy.db.reuse import CompiledOnce, built_once, pk_among
 from therapy.schedule.calendar import SchoolCalendar, is_summer_school
 from therapy.schedule.models import Closure, DayKind, Mandate, Repeat, Slot, SlotChange
 from therapy.sessions.models import Appointment, Participant, Service, Session
@@ -220,7 +220,9 @@ def _slots(user: UUID, start: date, end: date) -> QuerySet[Any]:
     ends = (Coalesce(end, Value(date.max)) for end in ("ends_on", "stopped_on"))
     mandates = Mandate.objects.filter(client=OuterRef("child"), service=OuterRef("service"))
     last = mandates.values(last=Least(*ends)).order_by("-last")[:1]
-    return changed.annotate(child=F("clients")).annotate(mandated_until=Subquery(last))
+    return changed.annotate(child=F("clients")).annotate(
+        mandated_until=CompiledOnce(Subquery(last))
+    )
 
 
 def _lay_out(
@@ -282,7 +284,7 @@ def _recorded(user: UUID, start: date, end: date) -> QuerySet[Participant]:
     planned = counted.visible_to(user).filter(planned_on__range=(start, end))
     # A union, so that each half has an index and neither reads her whole history.
     either = hers.order_by().values("pk").union(planned.order_by().values("pk"))
-    found = counted.filter(pk__in=either).select_related("session").in_order()
+    found = counted.filter(pk_among(either)).select_related("session").in_order()
     # No schedule shows these, and a month has hundreds of visits to decode.
     return found.defer("started_at", "ended_at", "session__entered_at", "session__clocks")
 

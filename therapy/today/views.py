@@ -18,7 +18,8 @@ from therapy.audit import services as audit
 from therapy.backup import reminder
 from therapy.catalog.models import Activity
 from therapy.clients.models import Client
-from therapy.db.reuse import built_once
+from therapy.clients.namesakes import namesakes_of
+from therapy.db.reuse import CompiledOnce, built_once, pk_among
 from therapy.notes.queries import (
     awaits_signature,
     count_unattended,
@@ -103,7 +104,11 @@ def today(request: SignedInRequest) -> HttpResponse:
         ],
         "unrecorded": capped("unrecorded", earlier, most=_SHOWN_UNRECORDED),
         "other_reasons": OTHER_REASONS,
-        "startable": [client for client in clients if client.pk not in busy],
+        "startable": [
+            (str(each.pk), namesakes_of(user).name(each), each.get_absolute_url())
+            for each in clients
+            if each.pk not in busy
+        ],
         "list_children": len(clients) <= _SHORT_CASELOAD and not plan.on(day),
         "to_sign": capped("to-sign", list(filter(awaits_signature, visits))),
         "to_cosign": capped("to-cosign", to_cosign),
@@ -135,11 +140,11 @@ def _waiting(user: UUID) -> QuerySet[Any]:
     """The visits that are hers to close, and the locked ones whose notes wait for a supervisor."""
     unsigned = visits_to_close(user).order_by().values("pk")
     either = unsigned.union(notes_for_supervisor(user).values("participant"))
-    visits = Participant.objects.filter(pk__in=either).in_order()
+    visits = Participant.objects.filter(pk_among(either)).in_order()
     first_game = Activity.objects.exclude(game="").values("pk")[:1]
     related = visits.select_related("session__therapist", "client", "note__signature")
     related = related.defer("note__sections", "note__signature__content")
-    return related.annotate(first_game=Subquery(first_game))
+    return related.annotate(first_game=CompiledOnce(Subquery(first_game)))
 
 
 def _running(user: User, visits: list[Participant]) -> list[RunningSession]:

@@ -108,7 +108,7 @@ def _places(user: UUID, covers: bool) -> QuerySet[Any]:
     places = Cover.objects.current() if covers else team
     running = Participant.objects.running().filter(client=OuterRef("client")).in_order().reverse()
     hers = places.filter(client__in=VisibleIds(user)).select_related("client", "user")
-    running_id = Subquery(running.values("session")[:1], UUIDField())
+    running_id = CompiledOnce(Subquery(running.values("session")[:1], UUIDField()))
     found: QuerySet[Any] = hers.annotate(running_id=running_id)
     return found
 
@@ -151,6 +151,6 @@ def _visits(user: UUID) -> ParticipantQuerySet:
     marked = related.alias(right=right_of(user)).annotate(
         is_owed=CompiledOnce(Exists(owed)),
         is_made_up=CompiledOnce(Exists(made_up)),
-        may_correct=Q(right__gte=Right.CORRECT),
+        may_correct=CompiledOnce(Q(right__gte=Right.CORRECT)),
     )
     return marked.in_order().reverse()

@@ -24,7 +24,7 @@ from django.utils.translation import gettext as _
 from therapy.accounts.models import User
 from therapy.clients.models import Client, ReviewKind
 from therapy.clients.namesakes import namesakes_of
-from therapy.db.reuse import built_once
+from therapy.db.reuse import CompiledOnce, built_once
 from therapy.goals.queries import with_unsure_goal
 from therapy.reports.models import Report, ReportPeriod, ReportVersion
 from therapy.reports.week.outdated import outdated_reports, with_latest_news
@@ -102,7 +102,7 @@ def _periods(user: UUID, today: date) -> QuerySet[Any]:
     periods = ReportPeriod.objects.filter(
         owner=user, due_on__range=(first, last), starts_on__lte=today
     )
-    return periods.annotate(lacks=Subquery(count))
+    return periods.annotate(lacks=CompiledOnce(Subquery(count)))
 
 
 def _unreported_days(ids: list[UUID]) -> QuerySet[Participant, tuple[UUID, date]]:
