@@ -9,6 +9,8 @@ from tests.schedule import plans
 from tests.schedule.plans import TODAY, march
 from therapy.audit.models import AuditEvent
 from therapy.catalog.models import Activity
+from therapy.clients.services import set_archived
+from therapy.endings.services import discharge
 from therapy.notes.signing import sign_note
 from therapy.schedule.days_off import add_closure
 from therapy.sessions.models import Participant
@@ -106,6 +108,24 @@ def test_minutes_stay_owed_after_their_mandate_ends(owner, child, signed_in):
     page = signed_in(owner).get("/")
     assert [(row.mandate.client, row.behind) for row in page.context["owed"].shown] == [(child, 60)]
     assert f'data-makes-up="{absence.pk}"' in page.text
+
+
+def test_a_discharged_childs_unmet_minutes_stay_for_ninety_days(
+    owner, child, signed_in, monkeypatch
+):
+    left_open, staying = build.child([owner], "Open"), build.child([owner], "Staying")
+    plans.mandate(owner, child), plans.mandate(owner, left_open)
+    plans.mandate(owner, staying, starts_on=march(16), ends_on=march(27))
+    plans.missed(owner, child, march(3))
+    discharge(user=owner, client_id=child.pk, last_day=march(13), reason="moved")
+    set_archived(user=owner, client=left_open, archived=True)
+    page = signed_in(owner).get("/")
+    rows = [(row.mandate.client, row.behind) for row in page.context["owed"].shown]
+    assert rows == [(staying, 0), (child, 60)]
+    assert "Discharged" in page.text and "data-makes-up" not in page.text
+    plans.set_clock(monkeypatch, march(13) + timedelta(days=91))
+    rows = signed_in(owner).get("/").context["owed"].shown
+    assert [row.mandate.client for row in rows] == [staying]
 
 
 def busy_child(owner, assistant, name):

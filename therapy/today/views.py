@@ -10,6 +10,7 @@ from uuid import UUID
 from django.db.models import QuerySet, Subquery
 from django.http import HttpResponse
 from django.shortcuts import render
+from django.utils import timezone
 from django.views.decorators.http import require_safe
 
 from therapy.accounts.access import SignedInRequest
@@ -68,7 +69,8 @@ class RunningSession:
 @require_safe
 def today(request: SignedInRequest) -> HttpResponse:
     user, day = request.user, request.clinic.today()
-    clients, due = caseload_and_reports_due(user, day)
+    hers, due = caseload_and_reports_due(user, day)
+    clients = [each for each in hers if not each.is_archived]
     plan = load_schedule(user, day - _UNRECORDED_FOR, day, clients)
     if record_snow_days(user=user, plan=plan):
         plan = load_schedule(user, day - _UNRECORDED_FOR, day, clients)
@@ -86,6 +88,7 @@ def today(request: SignedInRequest) -> HttpResponse:
     to_cosign = [each.note for each in waiting if each.locked_at and user.can_plan]
     is_marked_further_down = any(each.key == marked for each in earlier[_SHOWN_UNRECORDED:])
     capped = partial(_capped, "unrecorded" if is_marked_further_down else request.GET.get("all"))
+    owed = _owed(hers, day, plan.calendar)
     context: dict[str, Any] = {
         "today": day,
         "has_children": bool(clients),
@@ -114,14 +117,15 @@ def today(request: SignedInRequest) -> HttpResponse:
         "to_cosign": capped("to-cosign", to_cosign),
         "reports": capped("reports", due),
         "report_count": sum(each.count for each in due),
-        "owed": capped("owed", _owed(clients, day, plan.calendar)),
+        "owed": capped("owed", owed),
         "unsure": [each for each in clients if each.unsure_goal_id and user.can_plan],
         "unattended": count_unattended() if user.is_admin else {},
         "backup_owed": user.is_admin and reminder.owed(request.clinic),
     }
     archived_since = (visit.client for visit in (*visits, *context["unplanned"]))
     signed = (note.participant.client for note in to_cosign)
-    audit.record_list(user, "today.view", [*clients, *archived_since, *signed])
+    owing = (row.mandate.client for row in owed)
+    audit.record_list(user, "today.view", [*clients, *archived_since, *signed, *owing])
     return release.stamped(render(request, "today/today.html", context))
 
 
@@ -166,9 +170,21 @@ def _running(user: User, visits: list[Participant]) -> list[RunningSession]:
 
 
 def _owed(clients: list[Client], day: date, calendar: SchoolCalendar) -> list[Standing]:
-    rows = standings(clients, day, ended_since=day - _ENDED_MANDATES_FOR, calendar=calendar)
-    owing = [row for row in rows if row.behind or row.remaining]
-    # A missed session needs her to act. One that is later this week does not.
-    return sorted(
-        owing, key=lambda row: (-row.behind, not row.missed_id, row.period_ends_on, -row.remaining)
-    )
+    since = day - _ENDED_MANDATES_FOR
+    lately = [each for each in clients if _left_on(each) >= since]
+    rows = standings(lately, day, ended_since=since, calendar=calendar)
+    # A mandate that was left open when its child left would owe for ever.
+    rows = [
+        row for row in rows if (row.mandate.last_day or date.max) <= _left_on(row.mandate.client)
+    ]
+    return sorted((row for row in rows if row.behind or row.remaining), key=_urgency)
+
+
+def _left_on(client: Client) -> date:
+    return timezone.localdate(client.archived_at) if client.is_archived else date.max
+
+
+def _urgency(row: Standing) -> tuple[Any, ...]:
+    """First what she can act on: a missed session, but not one of a child who has left."""
+    has_left = row.mandate.client.is_archived
+    return has_left, -row.behind, not row.missed_id, row.period_ends_on, -row.remaining

@@ -56,7 +56,7 @@ def reports_due(user: User, today: date) -> list[Due]:
 
 
 def caseload_and_reports_due(user: User, today: date) -> tuple[list[Any], list[Due]]:
-    """Each child has an `unsure_goal_id` too, which spares Today a query."""
+    """Discharged children too. Each has an `unsure_goal_id`, which spares Today a query."""
     periods = _periods(user.pk, today)
     hers = list(_caseload(user.pk))
     namesakes_of(user, hers)
@@ -71,7 +71,7 @@ def caseload_and_reports_due(user: User, today: date) -> tuple[list[Any], list[D
         *_by_treatment_days(user, [each for each in clients if each.reports_every_ten_days]),
         *_by_review_dates(user, clients, today),
     ]
-    return clients, sorted(due, key=lambda each: each.on)
+    return hers, sorted(due, key=lambda each: each.on)
 
 
 @built_once
