@@ -8,6 +8,8 @@ import os
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from multiprocessing import Manager
 from pathlib import Path
 
 from tests import databases
@@ -30,17 +32,20 @@ MOST_GROWTH, MOST_SLOW_MS, MOST_MEGABYTES = 1.3, 200, 200
 
 
 def pages(kept, scratch, options):
-    found = {
-        size: call(copy_of(kept, size, scratch), "pages.measure", options.rounds)
-        for size in options.sizes
-    }
+    folders = [copy_of(kept, size, scratch / size) for size in options.sizes]
+    with Manager() as manager, ThreadPoolExecutor(len(folders)) as pool:
+        turns = manager.Barrier(len(folders))
+        work = [
+            pool.submit(call, folder, "pages.measure", options.rounds, turns, place)
+            for place, folder in enumerate(folders)
+        ]
+        found = {size: each.result() for size, each in zip(options.sizes, work, strict=True)}
     print(f"{'ms (times the floor)':20}", *(f"{size:>14}" for size in found), "  ten years / one")
     for name in found[options.sizes[0]]:
         ratios = {size: each[name][0] / each[name][1] for size, each in found.items()}
         cells = (f"{found[size][name][0]:7.1f} ({ratios[size]:4.1f})" for size in found)
         both = {"one-year", "ten-years"} <= found.keys()
-        # Each against its own floor, since a shared machine's speed drifts between the two runs.
-        growth = ratios["ten-years"] / ratios["one-year"] if both else 1
+        growth = found["ten-years"][name][0] / found["one-year"][name][0] if both else 1
         print(f"{name:20}", *cells, f"{growth:8.2f}" if both else "")
         if max(ratios.values()) > TIMES_THE_FLOOR.get(name, float("inf")):
             yield f"{name}: over {TIMES_THE_FLOOR[name]} times the floor"
@@ -143,7 +148,7 @@ def main():
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}")
     parser.add_argument("--keep", type=Path, help="keep the histories here, for later runs today")
     parser.add_argument("--sizes", nargs="+", choices=SIZES, default=["one-year", "ten-years"])
-    parser.add_argument("--rounds", type=int, default=15, help="how often each page is loaded")
+    parser.add_argument("--rounds", type=int, default=30, help="how often each page is loaded")
     parser.add_argument("--databases", nargs="+", choices=CROWDS, default=list(CROWDS))
     parser.add_argument("--seconds", type=int, default=30, help="how long the crowd taps")
     parser.add_argument("--therapists", type=int, help="a crowd of another size")

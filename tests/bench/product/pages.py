@@ -3,6 +3,7 @@
 import json
 import uuid
 from datetime import timedelta
+from functools import partial
 from statistics import median
 from urllib.parse import urlencode
 
@@ -17,6 +18,7 @@ from therapy.accounts.models import Clinic, User
 from therapy.play.models import SavedGame
 
 WARM_UP, TAPS, MOVES = 2, 300, 1000
+_LONGEST_TURN = 600
 
 
 def addresses(user):
@@ -56,16 +58,26 @@ def _running(user, child):
     return child.visits.running().first() or build.running_visit(user, child)
 
 
-def _beside_floor(tablet, floor_path, ask, rounds):
-    pairs = [(ask(), tablet.ask(floor_path)[0]) for _round in range(WARM_UP + rounds)][WARM_UP:]
-    return [each[0] for each in pairs], [each[1] for each in pairs]
+def _beside_floor(turn, tablet, floor_path, ask, rounds):
+    pairs = [turn(lambda: (ask(), tablet.ask(floor_path)[0])) for _round in range(WARM_UP + rounds)]
+    return list(zip(*pairs[WARM_UP:], strict=True))
+
+
+def _in_turn(barrier, place, work):
+    """The databases take turns, because a shared machine's speed drifts from second to second."""
+    for whose in range(barrier.parties):
+        barrier.wait(_LONGEST_TURN)
+        if whose == place:
+            done = work()
+    barrier.wait(_LONGEST_TURN)
+    return done
 
 
 def _medians(*args):
     return [median(each) for each in _beside_floor(*args)]
 
 
-def _moves(tablet, visit):
+def _moves(turn, tablet, visit):
     """Six people flip in Snap and nobody calls, so the game goes on."""
     chosen = {"ranks": "all", "time_limit": "all", "decks": "all", "tie_ms": 50, "chance_ms": 2000}
     seats = {"seat_1": visit.pk} | {f"seat_{number}": "guest" for number in range(2, 7)}
@@ -81,7 +93,7 @@ def _moves(tablet, visit):
         assert json.loads(answer)["answers"] == [{"status": "applied"}], answer
         return taken
 
-    times, floors = _beside_floor(tablet, floor.WRITE, move, MOVES)
+    times, floors = _beside_floor(turn, tablet, floor.WRITE, move, MOVES)
     return {
         "A game move": [median(times), median(floors)],
         "Moves 1 to 100": [median(times[:100]), median(floors[:100])],
@@ -89,19 +101,21 @@ def _moves(tablet, visit):
     }
 
 
-def measure(rounds):
+def measure(rounds, barrier, place):
     """By name, the median milliseconds and those of its floor."""
     user = User.objects.get(username="demo")
     pages, child = addresses(user), build.child([user], "Logged")
     goal, visit = build.goal(user, child), build.running_visit(user, child)
     floor.make_table()
     with serving() as server:
-        tablet = Tablet(server, user)
+        tablet, turn = Tablet(server, user), partial(_in_turn, barrier, place)
         found = {
-            name: _medians(tablet, floor.READ_AND_WRITE, lambda url=url: tablet.ask(url)[0], rounds)
+            name: _medians(
+                turn, tablet, floor.READ_AND_WRITE, lambda url=url: tablet.ask(url)[0], rounds
+            )
             for name, url in pages.items()
         }
         found["Logging a tap"] = _medians(
-            tablet, floor.WRITE, lambda: tablet.tap(visit, goal)[0], TAPS
+            turn, tablet, floor.WRITE, lambda: tablet.tap(visit, goal)[0], TAPS
         )
-        return found | _moves(tablet, visit)
+        return found | _moves(turn, tablet, visit)
