@@ -126,6 +126,8 @@ def test_a_discharged_childs_unmet_minutes_stay_for_ninety_days(
     plans.set_clock(monkeypatch, march(13) + timedelta(days=91))
     rows = signed_in(owner).get("/").context["owed"].shown
     assert [row.mandate.client for row in rows] == [staying]
+    discharge(user=owner, client_id=staying.pk, last_day=march(27), reason="moved")
+    assert "Staying" in signed_in(owner).get("/").text  # with nobody left on her caseload
 
 
 def busy_child(owner, assistant, name):
