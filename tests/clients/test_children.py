@@ -1,4 +1,4 @@
-from datetime import timedelta
+from datetime import date, timedelta
 
 import pytest
 
@@ -87,3 +87,19 @@ def test_queries_do_not_grow_with_children_goals_or_sessions(signed_in, owner, c
         grow(number)
     assert [queries.count_of(browser.get, url) for url in urls] == before
     assert before[0] <= 7 and before[1] <= 12
+
+
+def test_closed_goals_are_newest_first_and_the_earliest_are_a_tap_away(signed_in, owner, child):
+    for month in range(1, 13):
+        goal = build.goal(owner, child, f"Goal {month}")
+        child.goals.filter(pk=goal.pk).update(state="met", closed_on=date(2025, month, 2))
+
+    def shown(query):
+        page = signed_in(owner).get(child.get_absolute_url() + query)
+        assert "Met and discontinued goals (12)" in page.text
+        return [each.closed_on.month for each in page.context["closed_goals"]], page.text
+
+    months, text = shown("")
+    assert months == list(range(12, 2, -1)) and "?all-goals" in text
+    months, text = shown("?all-goals")
+    assert months == list(range(12, 0, -1)) and "Show the earlier ones" not in text

@@ -37,7 +37,7 @@ from therapy.sessions.models import Participant, ParticipantQuerySet, Result
 from therapy.sessions.rights import Right, right_of
 
 _LOOK_BACK = timedelta(days=182)
-_RECENT_VISITS = 6
+_RECENT_VISITS, _RECENT_GOALS = 6, 10
 # What the page reads of each result. Every other column would be decoded a hundred times over.
 _OF_A_RESULT = (
     *(field.name for field in Result._meta.fields),
@@ -65,11 +65,14 @@ def child(request: SignedInRequest, client_id: UUID) -> HttpResponse:
     for result in results:
         result.goal = by_id[result.goal_id] if result.goal_id else None
     active = progress_of(in_hand, since, today, results)
+    closed = [goal for goal in goals if goal not in in_hand]
+    closed.sort(key=lambda goal: goal.closed_on or today, reverse=True)
     audit.record(request.user, "client.view", client.pk)
     context = {
         "client": client,
         "goals": [(each, _chart(each)) for each in active],
-        "closed_goals": [goal for goal in goals if goal not in in_hand],
+        "closed_goals": closed if "all-goals" in request.GET else closed[:_RECENT_GOALS],
+        "closed_count": len(closed),
         "discharge": standing_discharge(client),
         "skills": skill_summaries([each for each in results if each.participant.date >= since]),
         "visits": _not_taken_back(request.user.pk).filter(client=client)[:_RECENT_VISITS],
