@@ -2,7 +2,9 @@
 
 from contextlib import contextmanager
 from datetime import date, timedelta
+from functools import partial
 from importlib import import_module
+from itertools import count
 from types import SimpleNamespace
 
 import pytest
@@ -16,6 +18,7 @@ from therapy.clients.services import edit_client
 from therapy.goals.models import Goal
 from therapy.goals.services import correct_goal
 from therapy.imports import storing
+from therapy.imports.goals import plan as goal_plan
 from therapy.imports.goals import services as goals
 from therapy.imports.goals import sheet as goal_sheet
 from therapy.imports.history import undo_import
@@ -83,22 +86,18 @@ def children(owner, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("bring", "longest", "each"),
+    ("bring", "each"),
     [
-        (bring_results, 20, (0, 0, 2, 4, 8)),
-        (bring_goals, 3000, (0, 0, 1, 0, 0)),
-        (bring_roster, 3000, (1, 1, 1, 0, 0)),
-        (bring_roster, 20, (1, 1, 1, 0, 0)),
+        (bring_results, (0, 0, 2, 4, 8)),
+        (bring_goals, (0, 0, 1, 0, 0)),
+        (bring_roster, (1, 1, 1, 0, 0)),
     ],
 )
-def test_a_stopped_import_is_finished_and_a_stopped_undo_too(
-    owner, bring, each, longest, monkeypatch
-):
+def test_a_stopped_import_is_finished_and_a_stopped_undo_too(owner, bring, each):
     def assert_whole(children):
         assert counts() == [was + children * more for was, more in zip(before, each, strict=True)]
         assert verify().findings == []
 
-    monkeypatch.setattr(storing, "LONGEST_TURN", longest)
     before = counts()
     with pytest.raises(Stopped), before_second_child(stop):
         bring(owner)
@@ -154,10 +153,43 @@ def test_work_done_while_it_is_being_undone_stays(owner, children):
     assert Goal.objects.get() == goal
 
 
-def test_a_session_too_long_for_one_turn_is_refused(owner):
-    with pytest.raises(BadFile, match="more than 2,000 results and cues in one session"):
-        bring_results(owner, RESULTS + "3,2025-04-01,Deals,1,5\n" * 2001)
+def test_a_kill_at_any_write_leaves_a_long_history_whole(owner):
+    def killed_at(nth, table, act):
+        def watch(execute, sql, *rest):
+            if sql.startswith(table) and next(seen) == nth:
+                raise Stopped
+            return execute(sql, *rest)
+
+        seen = count(1)
+        with connection.execute_wrapper(watch), pytest.raises(Stopped):
+            act()
+        return [Result.objects.filter(goal__client__external_id=n).count() for n in "12"]
+
+    text = "client_id,date,goal,successes,trials\n" + "".join(
+        f"{child},{date(2024, 1, 1) + timedelta(day)},Goal {goal},1,5\n"
+        for child, days in (("1", 130), ("2", 1))
+        for day in range(days)
+        for goal in range(12)
+    )
+    tap = '"therapy_tap"'
+    assert killed_at(2, f"INSERT INTO {tap}", lambda: bring_results(owner, text)) == [1560, 0]
+    source = bring_results(owner, text).source
+    undoing = partial(undo_import, user=owner, source=source)
+    assert killed_at(2, f"DELETE FROM {tap}", undoing) == [1560, 0]
+    assert killed_at(1, 'DELETE FROM "therapy_goal"', undoing) == [1560, 0]
+    undoing()
     assert not Result.objects.exists()
+
+
+def test_a_child_too_heavy_for_one_turn_is_refused_in_the_check(owner, monkeypatch):
+    many = "".join(f"2,Will tie {n} shoes in 4 of 5 trials.\n" for n in range(53))
+    with pytest.raises(BadFile, match=r"[Rr]ow 2.* too much for one import"):
+        goal_plan.plan_import(goal_sheet.read_sheet(f"ID,Goal\n{many}".encode()), user=owner)
+    monkeypatch.setattr(storing, "HEAVIEST_CHILD", 60)
+    with pytest.raises(BadFile, match=r"[Rr]ow 6.* too much for one import"):
+        bring_results(owner, RESULTS + "3,2025-04-01,Deals,1,5\n" * 2)
+    assert not Result.objects.exists()
+    assert bring_results(owner).counts["results"] == 24
 
 
 def test_a_large_file_is_checked_imported_and_undone_by_jobs(

@@ -26,6 +26,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="HEADER",
         help="leave out a column that is not understood, instead of refusing the file",
     )
+    parser.add_argument(
+        "--second-sessions",
+        action="store_true",
+        help="count a session on a day that has a logged visit as another visit, not the same one",
+    )
     for way in ("higher", "lower"):
         parser.add_argument(
             f"--{way}-is-better",
@@ -44,7 +49,13 @@ def run(args: argparse.Namespace) -> None:
     from therapy.imports.results.sheet import is_export, read_sheet
 
     with refusing(args.file):
-        sheet = read_sheet(data, args.ignore_column, higher=args.higher, lower=args.lower)
+        sheet = read_sheet(
+            data,
+            args.ignore_column,
+            are_second=args.second_sessions,
+            higher=args.higher,
+            lower=args.lower,
+        )
         del data
         plan = _bring_in(sheet, args)
     if sheet.unused_headers and not is_export(sheet.headers):
@@ -80,6 +91,10 @@ def _summary(plan: "ResultChanges") -> Iterator[str]:
         "Sessions: {sessions} added, {sessions_updated} updated.\n"
         "Goals: {goals_created} added.".format(**plan.counts)
     )
-    for key, label in (("missed", "Missed visits added"), ("replaced", "Results replaced")):
+    for key, label in (
+        ("missed", "Missed visits added"),
+        ("replaced", "Results replaced"),
+        ("targets_corrected", "Targets corrected"),
+    ):
         if plan.counts[key]:
             yield f"{label}: {plan.counts[key]}."

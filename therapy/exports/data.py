@@ -29,7 +29,8 @@ from therapy.measures.scales import Assistance
 from therapy.notes.document import signed_in_place
 from therapy.notes.models import LONGEST_TEXT, Addendum, Note
 from therapy.progress.points import points_of
-from therapy.sessions.models import BaselineMark, Participant, Result
+from therapy.sessions.models import BaselineMark, Participant, Result, kind_of
+from therapy.sessions.queries import without_repeats
 
 _Entry = Skill | Activity | None
 
@@ -161,6 +162,15 @@ def _by(key: str, rows: Iterable[_Record]) -> defaultdict[UUID, list[_Record]]:
     return grouped
 
 
+def _with_repeats(day: list[Participant]) -> list[list[Participant]]:
+    """Each visit, then the imported sessions that repeat it. Apart, they would import as two."""
+    found = [[visit] for visit in without_repeats(day)]
+    logged = {kind_of(own[0].session.service): own for own in found if own[0].session.therapist_id}
+    for repeat in [visit for visit in day if [visit] not in found]:
+        logged[kind_of(repeat.session.service)].append(repeat)
+    return found
+
+
 class _History:
     """One child's rows."""
 
@@ -176,17 +186,27 @@ class _History:
         self._described: set[UUID] = set()
 
     def rows(self) -> Iterator[_Row]:
-        results, notes = self._loaded.results, self._loaded.notes
+        notes = self._loaded.notes
         for _day, those in groupby(self._loaded.visits[self._client.pk], lambda v: v.session.date):
-            for order, visit in enumerate(those, 1):
+            for order, (visit, *repeats) in enumerate(_with_repeats([*those]), 1):
                 shared = self._of_visit(visit) | {"session_order": order}
-                rows = [self._of_result(each, visit) for each in results[visit.pk]] or [{}]
-                rows[0]["note"] = self._note_text(notes.get(visit.pk))
+                rows = self._of_results(visit, repeats) or [{}]
+                texts = (self._note_text(notes.get(each.pk)) for each in (visit, *repeats))
+                rows[0]["note"] = "\n\n".join(filter(None, texts))
                 for place, row in enumerate(rows, 1):
                     yield shared | row | {"result_order": place if "source" in row else None}
         for goal in self._goals.values():
             if goal.pk not in self._described:
                 yield self._of_goal(goal) | {"source": goal.source}
+
+    def _of_results(self, visit: Participant, repeats: list[Participant]) -> list[_Row]:
+        """A repeat adds only what the visit itself lacks."""
+        rows, taken = [], set[object]()
+        for each in (visit, *repeats):
+            new = [r for r in self._loaded.results[each.pk] if (r.goal_id or r.key) not in taken]
+            taken.update(result.goal_id or result.key for result in new)
+            rows += [self._of_result(result, each) for result in new]
+        return rows
 
     def _of_visit(self, visit: Participant) -> _Row:
         return {

@@ -8,7 +8,7 @@ from typing import TypeVar
 from django.utils.translation import gettext as _
 
 from therapy.imports.dates import DateOrder, OrderUnknown, date_reader
-from therapy.imports.problems import BadFile, HasStrangers, Problem
+from therapy.imports.problems import BadFile, HasStrangers, Problem, by_rows
 from therapy.imports.sheet import Record, Sheet, is_placeholder, on_tab
 from therapy.jobs.progress import counted
 
@@ -27,7 +27,6 @@ class RowReader:
     def __init__(self, sheet: Sheet, order: DateOrder | None) -> None:
         self.sheet, self.order = sheet, order
         self.problems, self.skipped = [*sheet.problems], [*sheet.skipped]
-        self.warnings = [*sheet.warnings]
         self.noted: defaultdict[str, list[str]] = defaultdict(list)  # the rows of each warning
         self.has_unknown_children = False
         self._unknown_order: OrderUnknown | None = None
@@ -81,6 +80,10 @@ class RowReader:
 
     def note(self, text: str, row: int | None = None) -> None:
         self.noted[text].append(on_tab(str(row or self.row), self.record.table))
+
+    @property
+    def warnings(self) -> list[str]:
+        return [*self.sheet.warnings, *by_rows(self.noted)]
 
     def check_questions(self) -> None:
         self.sheet.answers.check()

@@ -1,7 +1,6 @@
 """Lists recent imports, and undoes one."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections import Counter
 from dataclasses import dataclass, field
 from uuid import UUID
 
@@ -18,8 +17,6 @@ from therapy.imports.models import Import, ImportedChild
 from therapy.imports.storing import KEPT_FOR, in_turns
 from therapy.imports.undoing import children, goals, visits
 from therapy.imports.undoing.plan import Step, UndoPlan
-
-_LISTED = 10
 
 
 def imports_of(user: User | None) -> QuerySet[Import]:
@@ -47,7 +44,7 @@ def _in_reach(source: Import, user: User | None) -> QuerySet[ImportedChild]:
 def recent_imports(user: User | None) -> list[tuple[Import, str, bool]]:
     """Each with its summary, and whether any of it is left to undo."""
     left = Exists(ImportedChild.objects.filter(source=OuterRef("pk")))
-    found = imports_of(user).annotate(is_left=left)[:_LISTED]
+    found = imports_of(user).annotate(is_left=left)
     return [(source, summary(source), source.is_left) for source in found]
 
 
@@ -63,6 +60,7 @@ def summary(source: Import) -> str:
         "goals_created": _("Goals added"),
         "missed": _("Missed visits added"),
         "replaced": _("Results replaced"),
+        "targets_corrected": _("Targets corrected"),
         "goals_worded": _("Goals given their words"),
     }
     counts = ((label, source.counts.get(key)) for key, label in labels.items())
@@ -90,6 +88,7 @@ class Undone:
         plan = UndoPlan(source, rows)
         going = goals.plan_goals(plan, visits.plan_visits(plan))
         goals.plan_words(plan)
+        goals.plan_targets(plan)
         visits.plan_catalog(plan)
         children.plan_children(plan, going.union(children.plan_mandates(plan)))
         self.counts.update({step: len(items) for step, items in plan.steps.items()})
@@ -107,31 +106,18 @@ def undo_import(*, user: User | None, source: Import, dry_run: bool = False) -> 
     listed = [*rows.order_by("-pk").values_list("pk", "client_id", "weight", named=True)]
     everyone = source.children.values("client").distinct().count()
     done = Undone(everyone - len({each.client_id for each in listed}))
-    earlier: defaultdict[UUID, list[int]] = defaultdict(list)
-    for each in listed:
-        earlier[each.client_id].append(each.pk)
     for turn in in_turns(listed, _("Looking for later work") if dry_run else _("Undoing")):
-        if dry_run:  # all of a child's rows at once, since none of them will have gone
-            keys = [pk for each in turn for pk in earlier.pop(each.client_id, [])]
-            done.plan(source, _merged(rows.filter(pk__in=keys)))
+        theirs = rows.filter(pk__in=[each.pk for each in turn])
+        if dry_run:
+            done.plan(source, _merged(theirs))
             continue
         with giving_way(), transaction.atomic():
-            for found in _one_for_each(rows.filter(pk__in=[each.pk for each in turn])):
-                _carry_out(done.plan(source, found), user)
+            _carry_out(done.plan(source, _merged(theirs)), user)
     return done
 
 
-def _one_for_each(rows: QuerySet[ImportedChild]) -> Iterator[list[ImportedChild]]:
-    """Each child's last row, then the one before, and so on. Each is read when it is needed."""
-    rounds: defaultdict[int, list[int]] = defaultdict(list)
-    seen = Counter[UUID]()
-    for pk, client_id in rows.order_by("-pk").values_list("pk", "client"):
-        rounds[seen[client_id]].append(pk)
-        seen[client_id] += 1
-    return ([*rows.filter(pk__in=keys).select_related("client")] for keys in rounds.values())
-
-
 def _merged(rows: QuerySet[ImportedChild]) -> list[ImportedChild]:
+    """One for each child. An import that was stopped and then finished may have noted her twice."""
     first: dict[UUID, ImportedChild] = {}
     for row in rows.select_related("client").order_by("pk"):
         if (changes := first.setdefault(row.client_id, row).changes) is not row.changes:
@@ -143,10 +129,10 @@ def _merged(rows: QuerySet[ImportedChild]) -> list[ImportedChild]:
 
 def _carry_out(plan: UndoPlan, user: User | None) -> None:
     staying = {client.pk for client, _reason in plan.kept}
-    over = [each.pk for each in plan.children if each.client_id not in staying]
+    over = [each.client_id for each in plan.children if each.client_id not in staying]
     if not (over or any(step.sentence is not None for step in plan.steps)):
         return
-    ImportedChild.objects.filter(pk__in=over).delete()
+    plan.source.children.filter(client__in=over).delete()
     removed: dict[UUID, list[UUID]] = {each.client_id: [] for each in plan.children}
     for visit in plan.steps.get(visits.REMOVE, []):
         removed[visit.client_id].append(visit.pk)

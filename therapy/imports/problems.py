@@ -1,15 +1,18 @@
 """What is wrong with a file and where, and how large a file may be."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 MAX_BYTES = 50_000_000
 MAX_UNPACKED = 300_000_000
 MAX_ROWS = 200_000
 MAX_COLUMNS = 500
 MAX_CELLS = 12_000_000
+
+_ROWS_NAMED = 10
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,18 @@ def quoted(cell: str) -> str:
     """Enough of a cell to find it by, on one line."""
     text = " ".join(cell.split())
     return f"“{text}”" if len(text) <= 40 else f"“{text[:40]}…”"
+
+
+def by_rows(found: Mapping[str, Sequence[int] | Sequence[str]]) -> list[str]:
+    """Each warning, headed by the numbers of its rows."""
+    return [f"{_rows([*dict.fromkeys(map(str, rows))])}: {text}" for text, rows in found.items()]
+
+
+def _rows(rows: list[str]) -> str:
+    named = ", ".join(rows[:_ROWS_NAMED])
+    if more := len(rows[_ROWS_NAMED:]):
+        return _("Rows %(rows)s and %(more)d more") % {"rows": named, "more": more}
+    return ngettext("Row %s", "Rows %s", len(rows)) % named
 
 
 def too_large() -> BadFile:

@@ -29,7 +29,7 @@ from therapy.db.bulk import Insert, Update
 from therapy.db.locks import giving_way
 from therapy.imports.dates import OrderUnknown
 from therapy.imports.models import Import, ImportedChild, ImportKind
-from therapy.imports.problems import BadFile, PlanChanged
+from therapy.imports.problems import BadFile, PlanChanged, Problem
 from therapy.imports.questions import Unanswered
 from therapy.imports.sheet import Sheet
 from therapy.jobs.progress import report
@@ -38,11 +38,11 @@ from therapy.sessions.taps import seal_taps
 
 KEPT_FOR = timedelta(days=90)
 
-# A weight of 1 is about one row written in bulk. Children share a turn up to the first of these,
-# and one child's rows are divided between turns only past the second.
-SHARED_TURN, LONGEST_TURN = 1_000, 3_000
+# A weight of 1 is about one row written in bulk. Children share a turn up to the first of these.
+# A child is never divided, so a file that has more than the second for one is refused.
+SHARED_TURN, HEAVIEST_CHILD = 1_000, 13_000
 # The weight of a goal or a mandate, which is stored through its own service.
-BY_SERVICE = 60
+BY_SERVICE = 250
 
 _TRIES = 3
 # Audit actions that outdate a child's plan. Taps do not: a plan changes only imported sessions.
@@ -53,9 +53,10 @@ _ABOUT_A_CHILD = (
 
 
 class Part(NamedTuple):
-    """The least that is ever stored together, such as one session."""
+    """One thing to store for a child, such as a session."""
 
     client_id: UUID
+    row: int  # of the file
     weight: int
     mark: object  # the same in two plans for one sheet only if they write the same here
     item: Any
@@ -81,10 +82,18 @@ class Plan(ABC):
     @cached_property
     def parts(self) -> list[Part]:
         """Child by child."""
-        by_child = defaultdict(list)
-        for part in self.make_parts():
-            by_child[part.client_id].append(part)
-        return [part for parts in by_child.values() for part in parts]
+        return [part for own in _by_child(self.make_parts()) for part in own]
+
+    def check_weights(self) -> None:
+        """Raises BadFile if one child would hold up everybody's taps."""
+        text = _(
+            "This child has too much for one import. It can add about 5,000 results in 500 "
+            "sessions, or correct 1,000 results, or add 50 goals. Split the child’s rows between "
+            "files, and import one after the other."
+        )
+        heavy = (own for own in _by_child(self.parts) if _weight(own) > HEAVIEST_CHILD)
+        if problems := [Problem(text, min(part.row for part in own)) for own in heavy]:
+            raise BadFile(problems)
 
     @property
     def fingerprint(self) -> str:
@@ -111,25 +120,28 @@ _Item = TypeVar("_Item", bound=_Weighed)
 _Plan = TypeVar("_Plan", bound=Plan)
 
 
-def in_turns(items: Iterable[_Item], stage: str) -> Iterator[list[_Item]]:
-    """Progress is reported, and so a job is canceled, only between one child and the next."""
-    by_child = defaultdict(list)
+def _by_child(items: Iterable[_Item]) -> list[list[_Item]]:
+    found = defaultdict(list)
     for item in items:
-        by_child[item.client_id].append(item)
+        found[item.client_id].append(item)
+    return [*found.values()]
+
+
+def _weight(items: Iterable[_Weighed]) -> int:
+    return sum(item.weight for item in items)
+
+
+def in_turns(items: Iterable[_Item], stage: str) -> Iterator[list[_Item]]:
+    """Each has whole children. Progress is reported, and so a job is canceled, between turns."""
+    children = _by_child(items)
     turn: list[_Item] = []
-    weight = 0
-    for done, own in enumerate(by_child.values()):
-        if turn and weight + sum(item.weight for item in own) > SHARED_TURN:
+    for done, own in enumerate(children):
+        if turn and _weight(turn) + _weight(own) > SHARED_TURN:
             yield turn
-            turn, weight = [], 0
+            turn = []
         if not turn:
-            report(stage, done, len(by_child))
-        for item in own:
-            if turn and weight + item.weight > LONGEST_TURN:
-                yield turn
-                turn, weight = [], 0
-            turn.append(item)
-            weight += item.weight
+            report(stage, done, len(children))
+        turn += own
     if turn:
         yield turn
 
@@ -211,7 +223,6 @@ def store(
         else:
             return agreed
         done |= {part.client_id for part in left[:stored]}
-        done.discard(left[stored].client_id)
         expected, tries = _fingerprint(left[stored:]), 1 if stored else tries + 1
         if tries == _TRIES:
             raise PlanChanged(storing.is_begun)

@@ -15,6 +15,7 @@ from therapy.goals.wording import level_phrase
 from therapy.measures.pooling import Pooled
 from therapy.progress.support import Support
 from therapy.sessions.models import Participant, Result
+from therapy.sessions.queries import without_repeats
 from therapy.sessions.screen_results import is_unfinished
 
 
@@ -154,7 +155,10 @@ class Point:
 
 
 def points_of(goal: Goal, results: Iterable[Result], baseline: Collection[UUID]) -> list[Point]:
-    """`results` are the goal's, in time order. Those from the other source are left out."""
+    """`results` are the goal's, in time order. Those from the other source are left out.
+
+    A visit that was both logged and imported gives one point: the logged one, if it has a value.
+    """
     points, criteria = [], list(goal.criteria.all())
     as_it_stood = cache(goal.as_of)
     own = (result for result in results if result.source == goal.source)
@@ -171,7 +175,10 @@ def points_of(goal: Goal, results: Iterable[Result], baseline: Collection[UUID])
                     then, visit, visit.date, listed, pooled, Fraction(value), criterion, is_baseline
                 )
             )
-    return points
+    if len({point.date for point in points}) == len(points):
+        return points
+    counted = set(without_repeats([point.visit for point in points]))
+    return [point for point in points if point.visit in counted]
 
 
 def value_over(points: Sequence[Point]) -> Fraction | None:

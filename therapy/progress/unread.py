@@ -5,6 +5,7 @@ from itertools import groupby
 from therapy.measures import MEASURES
 from therapy.measures.pooling import Pooled
 from therapy.notes.objective import draft_objective
+from therapy.progress.points import points_of
 from therapy.progress.queries import GoalProgress
 from therapy.sessions.models import Participant
 from therapy.sessions.queries import counted_results
@@ -20,7 +21,11 @@ def unread_sessions(progress: GoalProgress) -> list[tuple[Participant, str]]:
     found = []
     for visit, grouped in groupby(results, lambda result: result.participant):
         listed = list(grouped)
-        if visit.pk in charted or not _has_figures(Pooled.of(listed)):
+        if (
+            visit.pk in charted
+            or points_of(goal, listed, ())
+            or not _has_figures(Pooled.of(listed))
+        ):
             continue
         line = draft_objective(visit, listed).splitlines()[-1]
         found.append((visit, line))

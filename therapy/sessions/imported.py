@@ -61,6 +61,7 @@ class PastVisit:
     # For a new one.
     session_id: UUID | None = None
     service: str = Service.INDIVIDUAL
+    is_additional: bool = False
 
 
 def drafted(past: PastVisit, at: datetime) -> tuple[Participant, list[Model]]:
@@ -74,7 +75,9 @@ def drafted(past: PastVisit, at: datetime) -> tuple[Participant, list[Model]]:
     else:
         session_id = past.session_id or uuid.uuid4()
         facts = {"date": past.day, "service": past.service, "entered_at": at}
-        rows.append(Session(id=session_id, is_imported=True, **facts))
+        rows.append(
+            Session(id=session_id, is_imported=True, is_additional=past.is_additional, **facts)
+        )
         visit = Participant(session_id=session_id, client_id=past.client.pk, date=past.day)
     visit.minutes, visit.attendance = past.minutes, past.attendance
     return visit, [*rows, visit, *_logged(past, visit, at)]

@@ -1,3 +1,4 @@
+from collections.abc import Collection
 from datetime import date, timedelta
 from uuid import UUID
 
@@ -8,7 +9,14 @@ from django.utils import timezone
 
 from therapy.accounts.models import User
 from therapy.clients.models import Client
-from therapy.sessions.models import PRESENT, Participant, ParticipantQuerySet, Result, Session
+from therapy.sessions.models import (
+    PRESENT,
+    Participant,
+    ParticipantQuerySet,
+    Result,
+    Session,
+    kind_of,
+)
 
 # Of a result or a work sample.
 IN_A_VISIT_THAT_COUNTS = Q(
@@ -41,6 +49,18 @@ def records_in(client: Client, start: date, end: date) -> ParticipantQuerySet:
     """Also an imported session that repeats a logged visit, which may have a note of its own."""
     visits = Participant.objects.counted().filter(client=client, date__range=(start, end))
     return visits.select_related("session__therapist").in_order()
+
+
+def without_repeats(visits: Collection[Participant]) -> list[Participant]:
+    """One child's held visits, less each imported one that repeats a logged one among them."""
+    logged = {(v.date, kind_of(v.session.service)) for v in visits if not v.session.is_imported}
+    return [
+        visit
+        for visit in visits
+        if not visit.session.is_imported
+        or visit.session.is_additional
+        or (visit.date, kind_of(visit.session.service)) not in logged
+    ]
 
 
 def unfinished_visits() -> ParticipantQuerySet:

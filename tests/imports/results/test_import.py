@@ -7,13 +7,16 @@ from therapy.audit.models import AuditEvent
 from therapy.endings.services import discharge
 from therapy.goals.models import Goal
 from therapy.goals.services import correct_goal
+from therapy.imports.history import undo_import
 from therapy.imports.problems import BadFile
 from therapy.notes.models import Note
 from therapy.progress.queries import client_progress
+from therapy.progress.services import set_baseline
 from therapy.schedule.periods import DAY
 from therapy.sessions.imported import remove_imported
 from therapy.sessions.models import Participant, Result, Tap
 from therapy.sessions.totals import Totals
+from therapy.verify.run import verify
 
 ROWS = ("2025-03-03,Deals,1,1", "2025-03-03,Sorts,2,4", "2025-03-10,deals,5,10")
 
@@ -113,13 +116,50 @@ def test_help_phase_and_a_target_that_rises(child, bring):
     ]
 
 
+def judged(child):
+    return [(each.is_baseline, each.criterion.target) for each in progress(child)[0].points]
+
+
+def sheet(*cells):
+    """A row a week, each with its "phase,target". None leaves that week out."""
+    return [f"2025-03-{3 + 7 * n:02},Deals,4,5,{x}" for n, x in enumerate(cells) if x is not None]
+
+
+@pytest.mark.parametrize(
+    ("second", "expected"),
+    [
+        (("baseline,", "baseline,75", ",75"), [(True, 75), (True, 75), (False, 75)]),
+        (("treatment,70", ",70", ",90"), [(False, 70), (False, 70), (False, 90)]),
+        ((",70", ",70", ",70"), [(False, 70)] * 3),
+        ((None, ",80", None), [(True, 70), (False, 80), (False, 90)]),
+        (("baseline,60", None, None), [(True, 60), (False, 70), (False, 90)]),
+    ],
+)
+def test_a_corrected_sheet_corrects_phases_and_targets(child, bring, second, expected):
+    bring(*sheet("baseline,70", ",70", ",90"), more="phase,target")
+    before = judged(child)
+    source = bring(*sheet(*second), more="phase,target").source
+    assert judged(child) == expected
+    assert not bring(*sheet(*second), more="phase,target").writes
+    assert undo_import(user=None, source=source).kept == []
+    assert (judged(child), verify().findings) == (before, [])
+
+
+def test_a_sheet_does_not_correct_what_she_has_set_since(owner, child, bring):
+    bring(*sheet("baseline,70", ",70"), more="phase,target")
+    correct_goal(user=owner, goal=Goal.objects.get(), threshold=85)
+    set_baseline(user=owner, goal=Goal.objects.get(), through=None)
+    again = bring(*sheet("baseline,70", ",70"), more="phase,target")
+    assert (again.writes, len(again.warnings), judged(child)) == (False, 2, [(False, 85)] * 2)
+
+
 def test_her_own_goal_and_session_are_left_as_they_are(owner, child, goal, bring):
     build.past_visit(owner, child, date(2025, 3, 3), goal=goal, successes=1, trials=5)
     plan = bring("2025-03-03,DEALS  ten cards,4,5,60", more="target")
     assert counts(plan) == (1, 1, 0, 0)
-    assert "counts once" in plan.warnings[0]
-    assert "keeps the target" in plan.warnings[1]
-    assert (progress(child)[0].criterion.target, len(progress(child)[0].points)) == (80, 2)
+    assert "keeps the target" in plan.warnings[0]
+    assert "counts as the visit that was logged" in plan.warnings[1]
+    assert (progress(child)[0].criterion.target, progress(child)[0].value_text) == (80, "1/5 (20%)")
 
 
 def test_every_problem_is_listed_and_nothing_is_stored(owner, child, bring):

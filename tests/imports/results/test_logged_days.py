@@ -1,17 +1,24 @@
 """A day that is both on her sheet and logged in Deftdeck."""
 
+import re
 from datetime import date
 
 import pytest
 
 from tests import build
+from tests.imports.files import RESULTS_URL, hidden, upload
 from tests.schedule import plans
 from therapy.clients.models import Client
 from therapy.elsewhere.sheet import visits_of
+from therapy.exports.data import data_rows
+from therapy.exports.scope import Scope
+from therapy.progress.queries import client_progress
 from therapy.progress.summaries import attendance_summary
+from therapy.progress.unread import unread_sessions
 from therapy.schedule.minutes import delivered_and_owed
 from therapy.schedule.standings import standings
 from therapy.sessions.guards import void_visit
+from therapy.sessions.models import Session
 from therapy.sessions.queries import counted_results, records_in, visits_in
 
 DAY = date(2026, 3, 3)
@@ -58,3 +65,45 @@ def test_only_a_visit_of_the_same_kind_is_the_same_visit(
     plans.reclassify(build.past_visit(owner, child, DAY, minutes=25), logged)
     bring(f"{DAY},Sorts,4,5,30,{imported}", more="minutes,service")
     assert counted(child) == expected
+
+
+def charted(child, day=DAY):
+    found = client_progress(child, day, day)
+    assert not any(map(unread_sessions, found))
+    return [[point.text for point in each.points] for each in found]
+
+
+def test_a_goal_that_was_logged_and_imported_has_one_point(owner, child, goal, bring):
+    visit = build.past_visit(owner, child, DAY, goal=goal, successes=1, trials=5)
+    bring(f"{DAY},{goal.title},4,5", f"{DAY},Sorts,3,5")
+    assert charted(child) == [["1/5 (20%)"], ["3/5 (60%)"]]
+    void_visit(user=owner, visit=visit, at=visit.ended_at)
+    assert charted(child) == [["4/5 (80%)"], ["3/5 (60%)"]]
+
+
+def test_an_export_holds_the_day_as_one_session(owner, child, goal, bring):
+    build.past_visit(owner, child, DAY, minutes=25, goal=goal, successes=1, trials=5)
+    bring(f"{DAY},{goal.title},4,5,30,Tired.", f"{DAY},Sorts,3,5,30,", more="minutes,note")
+    rows = [*data_rows(Scope())]
+    assert [(each["minutes"], each["successes"]) for each in rows] == [(25, 1), (25, 3)]
+    assert (rows[0]["session_id"], rows[0]["note"]) == (rows[1]["session_id"], "Tired.")
+
+
+def test_she_says_which_days_had_a_second_session(owner, child, goal, signed_in):
+    def answer(page, *values):
+        names = dict.fromkeys(re.findall(r'radio" name="(ask_\w+)"', page.text))
+        return browser.post(RESULTS_URL, hidden(page) | dict(zip(names, values, strict=True)))
+
+    plans.mandate(owner, child)
+    days, browser = (DAY, date(2026, 3, 10)), signed_in(owner)
+    for day in days:
+        build.past_visit(owner, child, day, minutes=25, goal=goal, successes=1, trials=5)
+    rows = "".join(f"004512,{day},{goal.title},4,5,30\n" for day in days)
+    page = upload(browser, f"ID,Date,Goal,Successes,Trials,Minutes\n{rows}", RESULTS_URL)
+    page = answer(answer(page, "each"), "second", "same")
+    browser.post(RESULTS_URL, hidden(page))
+    assert counted(child) == (2, 55, 55, 2)
+    assert [charted(child, day) for day in days] == [[["4/5 (80%)", "1/5 (20%)"]], [["1/5 (20%)"]]]
+    sessions = Session.objects.filter(is_imported=True).order_by("date")
+    pages = [browser.get(each.get_absolute_url()).text for each in sessions]
+    assert ["adds no minutes" in each for each in pages] == [False, True]

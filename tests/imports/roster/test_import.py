@@ -148,7 +148,7 @@ def test_a_name_in_one_column_does_not_undo_a_correct_split(owner):
 
 def test_an_archived_child_stays_archived(owner, child):
     set_archived(user=owner, client=child, archived=True)
-    assert "stays archived" in run("004512,Zoë,O'Neil,,3", owner).warnings[0]
+    assert "is discharged, and stays so" in run("004512,Zoë,O'Neil,,3", owner).warnings[0]
     assert Client.objects.get().archived_at
 
 

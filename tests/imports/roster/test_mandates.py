@@ -124,7 +124,7 @@ def test_what_could_mean_two_things_names_the_cause(clinic, cells, cause):
 def test_a_period_that_no_mandate_has_costs_only_that_mandate(signed_in, owner, cells, kept):
     browser = signed_in(owner)
     page = upload(browser, f"Name|Minutes|Frequency\nAl Ray|{cells}\nBo Day|30|2x/week")
-    assert "a mandate was left out" in page.text and "Rows: 2." in page.text
+    assert "a mandate was left out" in page.text and "Row 2: In" in page.text
     submit(browser, page)
     found = {str(each): [*map(str, each.mandates.all())] for each in Client.objects.all()}
     assert found == {"Al Ray": kept, "Bo Day": [WEEKLY]}
@@ -147,6 +147,12 @@ def test_two_weeks_and_quarters(clinic, cells, answer, expected):
     sheet.answers.given = {Question("What does “biweekly” mean in this list?", "", {}).name: answer}
     (change,) = plan_import(sheet, user=None).mandates
     assert str(change.mandate) == f"Individual, {expected}"
+
+
+def test_powerschools_status_numbers_are_read(clinic):
+    plan = run("Name,Enroll_Status\nAl Ray,0\nBo Day,2\nCy Fay,-1\nDi May,3")
+    assert plan.skipped == [(3, "marked transferred out"), (5, "marked graduated")]
+    assert not run("Name,Status\nEd Kay,1").skipped
 
 
 def test_an_inactive_child_is_skipped_with_her_further_rows(clinic):

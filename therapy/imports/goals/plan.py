@@ -79,7 +79,7 @@ class GoalChanges(Plan):
     def make_parts(self) -> Iterator[Part]:
         for each in self.writes:
             mark = [each.entry.row, each.values["title"], each.stored and values_of(each.stored)]
-            yield Part(each.entry.client.pk, BY_SERVICE, mark, each)
+            yield Part(each.entry.client.pk, each.entry.row, BY_SERVICE, mark, each)
 
 
 def values_of(goal: Goal) -> dict[str, Any]:
@@ -89,7 +89,9 @@ def values_of(goal: Goal) -> dict[str, Any]:
 
 def plan_import(sheet: Sheet, *, user: User | None, order: DateOrder | None = None) -> GoalChanges:
     """Raises BadFile with every problem, or OrderUnknown. No user is the command line."""
-    return plan_goals(sheet, Children.of(user), order)
+    plan = plan_goals(sheet, Children.of(user), order)
+    plan.check_weights()
+    return plan
 
 
 def plan_goals(sheet: Sheet, children: Children, order: DateOrder | None) -> GoalChanges:
@@ -101,7 +103,7 @@ def plan_goals(sheet: Sheet, children: Children, order: DateOrder | None) -> Goa
     entries = read_goals(reader, children, today)
     if len(entries) > MOST_GOALS:
         raise BadFile(too_many)
-    planner = _Planner(entries, today, reader.warnings)
+    planner = _Planner(entries, today, reader)
     for entry in counted(entries, _("Reading goals")):
         try:
             planner.consider(entry)
@@ -113,9 +115,9 @@ def plan_goals(sheet: Sheet, children: Children, order: DateOrder | None) -> Goa
 
 
 class _Planner:
-    def __init__(self, entries: list[GoalRow], today: date, warnings: list[str]) -> None:
+    def __init__(self, entries: list[GoalRow], today: date, reader: RowReader) -> None:
         self.changes: dict[GoalRow, GoalChange] = {}
-        self._today, self._warnings = today, warnings
+        self._today, self._reader = today, reader
         # Each stored goal answers for one entry. Results find a goal by its title, so none repeats.
         self._free: dict[object, list[Goal]] = defaultdict(list)
         self._titles: set[tuple[object, str]] = set()
@@ -174,9 +176,9 @@ class _Planner:
         values["title"] = next(n for n in names if (entry.client.pk, fold(n)) not in self._titles)
         self._titles.add((entry.client.pk, fold(values["title"])))
         if values["title"] != title:
-            text = _("Row %(row)d: the child has another goal called %(old)s, so this is %(new)s.")
-            facts = {"row": entry.row, "old": quoted(title), "new": quoted(values["title"])}
-            self._warnings.append(text % facts)
+            text = _("The child has another goal called %(old)s, so this is %(new)s.")
+            facts = {"old": quoted(title), "new": quoted(values["title"])}
+            self._reader.note(text % facts, entry.row)
         return GoalChange(entry, reading, "add", values)
 
 

@@ -14,7 +14,7 @@ from therapy.goals.models import Criterion, Goal
 from therapy.imports.storing import Part, Plan
 from therapy.notes.models import Section
 from therapy.sessions.imported import PastVisit
-from therapy.sessions.models import PRESENT, Attendance, Participant
+from therapy.sessions.models import PRESENT, Attendance, BaselineMark, Participant
 
 NOTE_SECTION = Section.ASSESSMENT.value
 _BREAK = "\n\n"
@@ -31,12 +31,14 @@ class GoalPlan:
     client: Client
     goal: Goal  # unsaved where it is new
     is_new: bool
-    # The day of each of its results in the file, and the rows of those that are new.
-    days: list[date] = field(default_factory=list)
+    first_row: int
+    # The rows of its results that are new.
     added: list[int] = field(default_factory=list)
     # Unsaved: its new criteria, and a new goal's phase lines and links to skills.
     criteria: list[Criterion] = field(default_factory=list)
     related_rows: list[Model] = field(default_factory=list)
+    # Whether `criteria` take the place of all that it has.
+    is_corrected: bool = False
 
 
 @dataclass(kw_only=True)
@@ -45,6 +47,10 @@ class VisitPlan(PastVisit):
     note: str
     # The last row that adds to the note, if any does.
     note_row: int | None = None
+    # For results from an earlier import: the goals for which it becomes a baseline session, and
+    # the marks of those for which it no longer is one.
+    marks: list[UUID] = field(default_factory=list)
+    unmarks: list[BaselineMark] = field(default_factory=list)
 
     @classmethod
     def on_top_of(
@@ -67,17 +73,15 @@ class VisitPlan(PastVisit):
         if not self.stored:
             return True
         was = (self.stored.minutes, self.stored.attendance)
-        return bool(self.results or self.note_row or (self.minutes, self.attendance) != was)
-
-    @property
-    def taps(self) -> int:
-        return sum(1 + sum(times for _cue, times in each.cues) for each in self.results)
+        is_added_to = self.results or self.note_row or self.marks or self.unmarks
+        return bool(is_added_to or (self.minutes, self.attendance) != was)
 
     @property
     def weight(self) -> int:
-        """Rows that are here already are changed one at a time."""
-        own = 3 + self.taps + len(self.results)
-        return own + (30 + self.stored.tap_count + 10 * len(self.replaces) if self.stored else 0)
+        """What is here already counts more: undoing must add up its taps again."""
+        taps = sum(1 + sum(times for _cue, times in each.cues) for each in self.results)
+        earlier = 4 + 2 * self.stored.tap_count + 6 * len(self.replaces) if self.stored else 0
+        return 4 + taps + len(self.results) + earlier
 
     @property
     def missed_as(self) -> str:
@@ -99,7 +103,7 @@ class ResultChanges(Plan):
 
     @property
     def writes(self) -> bool:
-        return bool(self.visits) or any(each.is_new for each in self.goals)
+        return bool(self.visits) or any(each.criteria for each in self.goals)
 
     @property
     def counts(self) -> dict[str, int]:
@@ -111,6 +115,7 @@ class ResultChanges(Plan):
             "sessions_updated": sum(visit.stored is not None for visit in self.visits),
             "missed": sum(bool(visit.missed_as) for visit in self.visits if not visit.stored),
             "replaced": sum(len(visit.replaces) for visit in self.visits),
+            "targets_corrected": sum(each.is_corrected for each in self.goals),
         }
 
     @property
@@ -122,15 +127,16 @@ class ResultChanges(Plan):
         return r"^(skill|activity)\." if self.catalog else ""
 
     def make_parts(self) -> Iterator[Part]:
-        if not self.writes:
-            return
         for each in sorted(self.goals, key=lambda each: bool(each.goal.parent_id)):
-            if each.is_new or each.criteria:
-                mark = [each.client.pk, each.is_new or each.goal.pk, each.added, len(each.criteria)]
-                yield Part(
-                    each.client.pk, 10 + len(each.criteria) + len(each.related_rows), mark, each
-                )
+            if each.criteria:
+                targets = [
+                    (criterion.starts_on, criterion.threshold) for criterion in each.criteria
+                ]
+                mark = [each.client.pk, each.is_new or each.goal.pk, each.added, targets]
+                weight = 10 + len(targets) + len(each.related_rows) + 50 * each.is_corrected
+                yield Part(each.client.pk, each.first_row, weight, mark, each)
         for visit in self.visits:
             was = visit.stored and (visit.stored.pk, visit.stored.tap_count, visit.stored.minutes)
-            facts = [visit.client.pk, visit.first_row, len(visit.results), len(visit.replaces)]
-            yield Part(visit.client.pk, visit.weight, [*facts, was], visit)
+            lists = (visit.results, visit.replaces, visit.marks, visit.unmarks)
+            facts = [visit.client.pk, visit.first_row, *(len(each) for each in lists), was]
+            yield Part(visit.client.pk, visit.first_row, visit.weight, facts, visit)

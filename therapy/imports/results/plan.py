@@ -2,25 +2,20 @@
 
 from collections import Counter
 
-from django.utils.translation import gettext as _
-
 from therapy.accounts.models import User
 from therapy.clients.models import Client
 from therapy.imports.children import Children, Choice
 from therapy.imports.dates import DateOrder
-from therapy.imports.problems import Problem
+from therapy.imports.results import logged_days
 from therapy.imports.results.changes import ResultChanges
 from therapy.imports.results.copies.plan import plan_copies
 from therapy.imports.results.copies.rows import CopyReader
 from therapy.imports.results.entries import EntryReader
 from therapy.imports.results.sheet import is_export
 from therapy.imports.results.trials import plan_trials
-from therapy.imports.results.wording import by_rows, note_too_long
+from therapy.imports.results.wording import note_too_long
 from therapy.imports.sheet import Sheet
 from therapy.notes.models import LONGEST_TEXT
-
-# A session is stored in one transaction, which must be short.
-_MOST_TAPS = 2_000
 
 
 def plan_import(
@@ -35,17 +30,10 @@ def plan_import(
         for visit in plan.visits:
             if visit.note_row and len(visit.note) > LONGEST_TEXT:
                 reader.fault("note", note_too_long(), visit.note_row)
-    for visit in plan.visits:
-        if visit.taps > _MOST_TAPS:
-            text = _(
-                "This child has more than %s results and cues in one session. Check the dates."
-            )
-            reader.problems.append(Problem(text % f"{_MOST_TAPS:,}", visit.first_row))
+    logged_days.settle(reader, plan.visits)
     reader.check()
-    plan.skipped, plan.warnings = (
-        sorted(set(reader.skipped)),
-        [*reader.warnings, *by_rows(reader.noted)],
-    )
+    plan.check_weights()
+    plan.skipped, plan.warnings = sorted(set(reader.skipped)), reader.warnings
     return plan
 
 

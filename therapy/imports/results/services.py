@@ -5,9 +5,11 @@ from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
 
+from django.core import serializers
 from django.db.models import Model
 
 from therapy.accounts.models import User
+from therapy.db.bulk import delete
 from therapy.goals import agreement
 from therapy.imports.children import Choice
 from therapy.imports.dates import DateOrder
@@ -22,6 +24,7 @@ from therapy.imports.results.changes import (
 from therapy.imports.results.plan import plan_import
 from therapy.imports.sheet import Sheet
 from therapy.imports.storing import Turn, store
+from therapy.imports.undoing.goals import replace_criteria
 from therapy.imports.undoing.visits import state_of
 from therapy.notes.models import Note, NoteFormat
 from therapy.sessions.imported import drafted
@@ -60,10 +63,8 @@ def prepare(turn: Turn, plan: ResultChanges, items: list[GoalPlan | VisitPlan]) 
 
 def _write(turn: Turn, rows: Iterable[Model]) -> None:
     for row in rows:
-        if row._state.adding:
-            turn.write(row)
-        else:
-            turn.steps.append(row.save)
+        fields = () if row._state.adding else row._meta.fields
+        turn.write(row, [each.name for each in fields if not each.primary_key])
 
 
 def _add_goal(turn: Turn, plan: GoalPlan) -> None:
@@ -71,14 +72,21 @@ def _add_goal(turn: Turn, plan: GoalPlan) -> None:
     for newest in plan.criteria[-1:]:
         if agreement.disagrees(vars(goal) | newest.values):
             newest.confirmed = False
-    _write(turn, [*plan.criteria, *plan.related_rows])
+    if plan.is_corrected:
+        was = serializers.serialize("json", goal.criteria.all())
+        left = [str(each.pk) for each in plan.criteria]
+        turn.note(client_id, "targets", {"id": str(goal.pk), "was": was, "left": left})
+        turn.steps.append(partial(replace_criteria, plan.criteria))
+    else:
+        _write(turn, [*plan.criteria, *plan.related_rows])
     if plan.is_new:
         turn.write(goal)
         turn.note(client_id, "goals", str(goal.pk))
         turn.record("goal.add", client_id, goal=goal.pk, imported=True)
         return
     for criterion in plan.criteria:
-        turn.note(client_id, "criteria", str(criterion.pk))
+        if not plan.is_corrected:
+            turn.note(client_id, "criteria", str(criterion.pk))
         terms = {"on": criterion.starts_on, "threshold": criterion.threshold}
         turn.record("goal.criterion", client_id, goal=goal.pk, **terms, imported=True)
 
@@ -92,6 +100,9 @@ def _add_visit(turn: Turn, plan: VisitPlan, at: datetime) -> None:
         note.is_imported, note.format = True, NoteFormat.NARRATIVE
         note.sections, note.saved_at = {NOTE_SECTION: plan.note}, at
         rows.append(note)
+    rows += [BaselineMark(goal_id=goal, participant_id=visit.pk) for goal in plan.marks]
+    if plan.unmarks:
+        turn.steps.append(partial(delete, BaselineMark, [mark.pk for mark in plan.unmarks]))
     _write(turn, rows)
     change: dict[str, Any] = {"id": str(visit.pk), "left": state_of(visit, plan.note)}
     if plan.stored:
@@ -102,5 +113,6 @@ def _add_visit(turn: Turn, plan: VisitPlan, at: datetime) -> None:
             # An import only ever adds to the end of a note.
             "note_length": len(before),
             "marks": [str(row.pk) for row in rows if isinstance(row, BaselineMark)],
+            "unmarked": {str(mark.pk): str(mark.goal_id) for mark in plan.unmarks},
         }
     turn.note(plan.client.pk, "visits", change)

@@ -11,6 +11,7 @@ from therapy.imports.children import NAMING
 from therapy.imports.problems import BadFile, Problem, quoted
 from therapy.imports.questions import Question
 from therapy.imports.reading import Table, read_table
+from therapy.imports.results import logged_days
 from therapy.imports.results.columns import (
     FIGURES,
     LEAVE_OUT,
@@ -113,9 +114,17 @@ RESULTS = SheetKind(
 )
 
 
-def read_sheet(data: bytes, ignored: Collection[str] = (), **better: Collection[str]) -> Sheet:
+def read_sheet(
+    data: bytes,
+    ignored: Collection[str] = (),
+    *,
+    are_second: bool = False,
+    **better: Collection[str],
+) -> Sheet:
     """`ignored` are the headers of columns in doubt; `higher` and `lower`, titles of new goals."""
     given = {column_question(header).name: LEAVE_OUT for header in ignored}
+    answer = logged_days.SECOND if are_second else logged_days.SAME
+    given[Question(logged_days.KEY, "", {}).name] = answer
     for way, titles in better.items():
         given |= {Question(f"direction {title}", "", {}).name: way for title in titles}
     return RESULTS.read_sheet(data, given)

@@ -15,15 +15,16 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from therapy.audit.digests import digest_of
+from therapy.audit.models import AuditEvent
 from therapy.clients.services import refuse_goal_if_leaving
 from therapy.db.bulk import batches
-from therapy.goals.models import Criterion, Goal
+from therapy.goals.models import Goal, in_force_on
 from therapy.goals.queries import result_days
 from therapy.imports.problems import quoted
-from therapy.imports.results import figures
+from therapy.imports.results import figures, targets
 from therapy.imports.results.changes import GoalPlan, ResultChanges, VisitPlan
 from therapy.imports.results.entries import Entry, EntryReader
-from therapy.imports.results.wording import logged_that_day, note_too_long
+from therapy.imports.results.wording import note_too_long
 from therapy.imports.results.words import read_service
 from therapy.imports.sheet import on_tab
 from therapy.jobs.progress import counted
@@ -36,6 +37,8 @@ from therapy.sessions.targets import observed_target
 _LONGEST_TITLE = 80
 _FIGURES = ("successes", "trials", "count", "seconds", "rating", "percent", "score")
 
+_SETTING = ("goal.add", "goal.criterion", "goal.criterion_remove", "goal.baseline")
+
 _DISAGREES = {
     "attendance": gettext_lazy("Row %d says otherwise about whether the child came that day."),
     "service": gettext_lazy("Row %d gives this session another service."),
@@ -43,6 +46,11 @@ _DISAGREES = {
     "phase": gettext_lazy("Row %d puts this goal in the other phase on the same day."),
     "target": gettext_lazy("Row %d gives this goal another target on the same day."),
 }
+
+_TARGET_CORRECTED = gettext_lazy("This changes the target that was imported for the goal.")
+_TARGET_KEPT = gettext_lazy(
+    "The goal keeps the target that it has in Deftdeck. Change it on the goal’s page."
+)
 
 _Day = tuple[UUID, date]  # with a child's or a goal's id
 
@@ -66,7 +74,11 @@ class _Stored:
         self.visits: dict[_Day, Participant] = {}
         self.days_logged_here: set[_Day] = set()
         self.made_up: set[UUID | None] = set()
-        self.baselines: set[_Day] = set()
+        self.baselines: dict[tuple[UUID, UUID], BaselineMark] = {}  # by goal and visit
+        self.days: defaultdict[UUID, set[date]] = defaultdict(set)  # of a goal's imported results
+        # The goals whose target, or baseline, someone has set in Deftdeck. No sheet corrects that.
+        self.her_targets: set[str] = set()
+        self.her_baselines: set[str] = set()
         self.results: defaultdict[_Day, Counter[object]] = defaultdict(Counter)
         self.titled: defaultdict[tuple[UUID, str], set[Goal]] = defaultdict(set)
         for batch in batches(list(client_ids), 20):  # without WAL, writers wait for each read
@@ -83,6 +95,12 @@ class _Stored:
         found = self.titled.get((entry.client.pk, self.mark(*titles)), ())
         return next(iter(found)) if len(found) == 1 else min(found, key=fit, default=None)
 
+    def has_sheets_target(self, goal: Goal) -> bool:
+        """Whether all of its criteria came from a sheet, and not from her or a plan's words."""
+        has_words = goal.sentence and not goal.title.endswith("…")
+        has_history = any(each.replaced for each in goal.criteria.all())
+        return not (has_words or has_history or str(goal.pk) in self.her_targets)
+
     def _load(self, client_ids: Collection[UUID]) -> None:
         visits = Participant.objects.counted().filter(client__in=client_ids)
         imported = visits.filter(session__is_imported=True)
@@ -92,7 +110,12 @@ class _Stored:
         self.days_logged_here.update(logged.values_list("client", "date"))
         self.made_up.update(visits.exclude(makes_up=None).values_list("makes_up", flat=True))
         marks = BaselineMark.objects.filter(participant__in=imported)
-        self.baselines.update(marks.values_list("goal", "participant__date"))
+        self.baselines |= {(mark.goal_id, mark.participant_id): mark for mark in marks}
+        events = AuditEvent.objects.filter(client_id__in=client_ids, action__in=_SETTING)
+        for action, detail in events.order_by().values_list("action", "detail"):
+            if not detail.get("imported"):
+                hers = self.her_baselines if action == "goal.baseline" else self.her_targets
+                hers.add(detail["goal"])
         goals = Goal.objects.filter(client__in=client_ids).prefetch_related("criteria")
         by_id = {goal.pk: goal for goal in goals}
         for goal in by_id.values():
@@ -107,6 +130,7 @@ class _Stored:
         for goal_id, day, kind, values, level in live.values_list(
             "result__goal", "participant__date", "kind", "values", "assistance"
         ):
+            self.days[goal_id].add(day)
             if kind == TapKind.CUE:
                 cues[values["cue"]] += 1
             elif kind == TapKind.COPIED:
@@ -196,8 +220,6 @@ class _Planner:
             visit.attendance = entry.attendance
             if stored and not came:
                 visit.minutes, visit.replaces = None, list(stored.results.filter(observed=True))
-            if is_logged and not stored:
-                self._note(entry, logged_that_day())
         if stored and entry.minutes is not None and stored.minutes not in (None, entry.minutes):
             self._note(entry, _("The session’s minutes replace those imported earlier."))
         visit.service = service or visit.service
@@ -239,7 +261,9 @@ class _Planner:
 
     def _rows_of(self, entry: Entry, goal: Goal) -> _GoalRows:
         if goal.pk not in self._goals:
-            self._goals[goal.pk] = _GoalRows(GoalPlan(entry.client, goal, goal._state.adding))
+            self._goals[goal.pk] = _GoalRows(
+                GoalPlan(entry.client, goal, goal._state.adding, entry.record.row)
+            )
         if goal._state.adding:
             for each in filter(None, (goal, goal.parent)):
                 each.starts_on = min(each.starts_on, entry.day)
@@ -277,29 +301,39 @@ class _Planner:
         return goal
 
     def _set_criteria(self, rows: _GoalRows) -> None:
-        """A stored goal takes only changes after its last result, so that none is rejudged."""
+        """A target that she set herself takes only changes after its last result."""
         plan, goal = rows.plan, rows.plan.goal
-        targets = [rows.targets[day] for day in sorted(rows.targets)]
+        said = {day: rows.targets[day][1] for day in sorted(rows.targets)}
         if plan.is_new:
-            first = targets[0][1] if targets else goal.measured_as.first_target
-            latest = Criterion(goal=goal, starts_on=goal.starts_on, threshold=Decimal(first or 0))
-            latest.confirmed = bool(targets) or goal.measured_as.is_percentage
-            plan.criteria.append(latest)
-            settled = goal.starts_on
-        elif targets:
-            latest = goal.criterion_on(date.max)
-            settled = max([latest.starts_on, *result_days(goal)])
-        for place, (entry, target) in enumerate(targets):
-            is_change = place and targets[place - 1][1] != target
-            if is_change and entry.day > settled and target != latest.threshold:
-                terms = latest.values | {"threshold": target}
-                plan.criteria.append(latest := Criterion(goal=goal, starts_on=entry.day, **terms))
-            elif not plan.criteria and goal.criterion_on(entry.day).threshold != target:
-                text = _(
-                    "The goal keeps the target that it has in Deftdeck. "
-                    "Change it on the goal’s page."
-                )
-                self._note(entry, text)
+            plan.criteria = targets.for_new_goal(goal, said)
+        if plan.is_new or not said:
+            return
+        stored = [*goal.criteria.all()]
+        settled = max([stored[-1].starts_on, *result_days(goal)])
+        plan.criteria = targets.changes_after(settled, stored[-1], said)
+        criteria = [*stored, *plan.criteria]
+        if all(in_force_on(criteria, day).confirmed_threshold == said[day] for day in said):
+            return
+        if self._stored.has_sheets_target(goal):
+            plan.criteria = targets.corrected(goal, said, rows.days, self._stored.days[goal.pk])
+            plan.is_corrected = bool(plan.criteria)
+        for day, (entry, target) in rows.targets.items():
+            if in_force_on(criteria, day).threshold != target:
+                self._note(entry, str(_TARGET_CORRECTED if plan.is_corrected else _TARGET_KEPT))
+
+    def _correct_phase(self, goal: Goal, visit: VisitPlan, entries: list[Entry]) -> None:
+        """Of an earlier import's results. Under a phase column, blank is treatment."""
+        mark = self._stored.baselines.get((goal.pk, visit.stored.pk)) if visit.stored else None
+        is_baseline = any(entry.is_baseline for entry in entries)
+        if is_baseline == bool(mark) or not any("phase" in each.record.columns for each in entries):
+            return
+        if str(goal.pk) in self._stored.her_baselines:
+            text = _("The goal keeps the baseline that was chosen on its page.")
+        else:
+            text = _("This changes the phase that was imported for that day.")
+            visit.marks += [] if mark else [goal.pk]
+            visit.unmarks += [mark] if mark else []
+        self._note(entries[0], text)
 
     def _add_results(self, rows: _GoalRows, day: date) -> None:
         """The file's rows for a goal on a day are all of its imported results for that day."""
@@ -307,6 +341,8 @@ class _Planner:
         visit, target = self._visits[rows.plan.client.pk, day], observed_target(goal=goal)
         alike = [_alike(values, *entry.help) for entry, values in listed]
         here = Counter(self._stored.results.get((goal.pk, day)))
+        if is_here := bool(here):
+            self._correct_phase(goal, visit, [entry for entry, _values in listed])
         if here - Counter(alike) and visit.stored:
             earlier = Result.objects.filter(goal=goal, observed=True, participant__date=day)
             earlier = earlier.filter(
@@ -319,18 +355,11 @@ class _Planner:
             visit.replaces += earlier
             here.clear()
             self._note(listed[0][0], _("This replaces the result that was imported for that day."))
-        rows.plan.days.append(day)
         seen = set()
         for key, (entry, values) in zip(alike, listed, strict=True):
             if here[key]:
                 here[key] -= 1
                 self._present += 1
-                if entry.is_baseline not in (None, (goal.pk, day) in self._stored.baselines):
-                    text = _(
-                        "The result keeps the phase that it has in Deftdeck. "
-                        "Change it on the goal’s page."
-                    )
-                    self._note(entry, text)
             else:
                 if key in seen and "trial" not in entry.record.cells:
                     text = _(
@@ -343,7 +372,7 @@ class _Planner:
                 if goal.measured_as.is_sampled:
                     kind, own = TapKind.SAMPLE, {"id": f"{mark}-{uuid4().hex[:15]}"}
                 level, cues = entry.help
-                details = (level, bool(entry.is_baseline), cues, entry.record.row)
+                details = (level, bool(entry.is_baseline) and not is_here, cues, entry.record.row)
                 visit.results.append(PastResult(target, kind, values | own, *details))
                 rows.plan.added.append(entry.record.row)
             seen.add(key)

@@ -136,7 +136,7 @@ def label(field: str) -> str:
         "role": _("role"),
         MORE_IDS: _("another ID"),
         "reports_every_ten_days": _("report every ten treatment days"),
-        "archived_at": _("archived on"),
+        "archived_at": _("discharged on"),
         "uuid": _("Deftdeck’s own ID"),
     }
     return str(capfirst(own.get(field) or getattr(Client, field).field.verbose_name))

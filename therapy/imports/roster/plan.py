@@ -129,13 +129,13 @@ class RosterChanges(Plan):
 
     def make_parts(self) -> Iterator[Part]:
         for entry in self.added:
-            yield Part(self.new_ids[entry.row], 8, entry.row, entry)
+            yield Part(self.new_ids[entry.row], entry.row, 8, entry.row, entry)
         for found in self.changed + self.unchanged:
             client = found.client
             # With each value that is replaced: she agreed to replace only the one that she saw.
             mark = [found.entry.row, client.pk, [(n, getattr(client, n)) for n in found.changes]]
             if found.changes or client.pk in self.joining:
-                yield Part(client.pk, 8, mark, found)
+                yield Part(client.pk, found.entry.row, 8, mark, found)
         mandates = defaultdict(list)
         for change in self.mandates:
             mandates[change.mandate.client_id].append(change)
@@ -143,7 +143,7 @@ class RosterChanges(Plan):
             terms = [
                 (str(m), m.starts_on, m.last_day) for c in own for m in (c.mandate, c.was) if m
             ]
-            yield Part(client_id, BY_SERVICE * len(own), [own[0].row, terms], own)
+            yield Part(client_id, own[0].row, BY_SERVICE * len(own), [own[0].row, terms], own)
         yield from self.goals.parts
 
 
@@ -179,8 +179,8 @@ def plan_import(
         elif client := matched.get(entry.row):
             found = Match(entry, client, changes(entry, client))
             (plan.changed if found.changes else plan.unchanged).append(found)
-            if client.archived_at and "archived_at" not in entry.values:
-                text = _("Row %(row)d: %(name)s is archived, and stays archived.")
+            if client.is_archived and "archived_at" not in entry.values:
+                text = _("Row %(row)d: %(name)s is discharged, and stays so.")
                 plan.warnings.append(text % {"row": entry.row, "name": client})
             if "given_name" in found.changes or "family_name" in found.changes:
                 text = _("Row %(row)d changes the name of %(name)s.")
@@ -204,6 +204,7 @@ def plan_import(
     if any(name.startswith(PLAN_FIELDS) for name in sheet.headers):
         _plan_goals_and_mandates(plan, sheet, order, can_ask=bool(user))
     plan.skipped.sort()
+    plan.check_weights()
     return plan
 
 
@@ -248,10 +249,7 @@ def _plan_goals_and_mandates(
             record.cells = {name: cell for name, cell in record.cells.items() if name in headers}
         rows = replace(rows, headers=headers, records=with_goals)
         plan.goals = plan_goals(rows, Children({*child_in.values()}, Choice()), order)
-    for text, numbers in reader.noted.items():
-        where = Truncator(", ".join(dict.fromkeys(numbers))).chars(60)
-        plan.warnings.append(_("%(text)s Rows: %(rows)s.") % {"text": text, "rows": where})
-    plan.warnings += plan.goals.warnings
+    plan.warnings += reader.warnings + plan.goals.warnings
     known, planned_for = plan.changed + plan.unchanged, plan.planned_for
     plan.changed, plan.unchanged = [], []
     for match in sorted(known, key=lambda match: match.entry.row):

@@ -28,6 +28,8 @@ _PAGE = re.compile(r"page:? \d+( of \d+)?", re.IGNORECASE)
 _STATUS = re.compile(r"((student|enroll?(ment)?)[ _]?)?status", re.IGNORECASE)
 # Not "transferred", which can describe a child who is arriving.
 _GONE = {"tobedeleted", "inactive", "withdrawn", "exited", "graduated", "transferred out"}
+# PowerSchool's numbers, under its own header. Elsewhere a 1 may mean active.
+_ENROLL_STATUS = {"1": "inactive", "2": "transferred out", "3": "graduated", "4": "inactive"}
 
 
 def read_roster(data: bytes) -> Table:
@@ -87,10 +89,14 @@ def make_sheet(table: Table, positions: Columns) -> Sheet:
     statuses = [at for at, header in enumerate(table.headers) if _STATUS.fullmatch(header)]
     _fill_down(table, positions, statuses)
     headings = _headings(table, positions)
+    coded = [at for at, header in enumerate(table.headers) if header.lower() == "enroll_status"]
 
     def why_skip(cells: list[str]) -> str | None:
         role = cells[positions["role"]] if "role" in positions else ""
-        if gone := _GONE.intersection(cells[at].lower() for at in statuses):
+        said = [cells[at].lower() for at in statuses] + [
+            _ENROLL_STATUS.get(cells[at]) for at in coded
+        ]
+        if gone := _GONE.intersection(said):
             return _("marked %s") % min(gone)
         if role and not columns.is_child_role(role):
             return _("role is %s") % " ".join(role.lower().split())[:40]

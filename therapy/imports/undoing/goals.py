@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 from uuid import UUID
 
+from django.core import serializers
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext_lazy
 
@@ -73,6 +74,27 @@ def plan_words(plan: UndoPlan) -> None:
     plan.will(_RESTORE, restored)
 
 
+def plan_targets(plan: UndoPlan) -> None:
+    """Those that a corrected sheet replaced."""
+    restored = []
+    for child in plan.having("targets").values():
+        edited = {e.goal for e in plan.since[child.client_id] if e.action.startswith("goal.crit")}
+        for change in child.changes["targets"]:
+            was = [each.object for each in serializers.deserialize("json", change["was"])]
+            now = {str(each.pk) for each in Criterion.objects.filter(goal=change["id"])}
+            if now == {*change["left"]} and change["id"] not in edited:
+                restored.append(was)
+            elif now and now != {str(each.pk) for each in was}:
+                plan.kept.append((child.client, _("A goal that has been changed since stays so.")))
+    plan.will(_RESTORE_TARGETS, restored)
+
+
+def replace_criteria(criteria: list[Criterion]) -> None:
+    """They are all of one goal's."""
+    Criterion.objects.filter(goal=criteria[0].goal_id).delete()
+    Criterion.objects.bulk_create(criteria)
+
+
 def _last_days(goals: list[UUID], staying: dict[UUID, int]) -> dict[Any, date]:
     """The day of each one's last result that stays."""
     days: dict[Any, date] = {}
@@ -102,6 +124,10 @@ _REMOVE = Step(_remove, ngettext_lazy("%d goal is removed.", "%d goals are remov
 _REMOVE_TARGETS = Step(
     partial(delete, Criterion),
     ngettext_lazy("%d new target is removed.", "%d new targets are removed."),
+)
+_RESTORE_TARGETS = Step(
+    lambda goals: [*map(replace_criteria, goals)],
+    ngettext_lazy("%d goal gets its earlier target back.", "%d goals get their targets back."),
 )
 _RESTORE = Step(
     _restore,

@@ -1,5 +1,8 @@
 """Undoes imported sessions, except those that later work rests on."""
 
+from collections import defaultdict
+from dataclasses import fields
+from functools import partial
 from typing import Any
 from uuid import UUID
 
@@ -10,14 +13,15 @@ from django.utils.translation import ngettext_lazy
 from therapy.audit.digests import digest_of
 from therapy.audit.models import AuditEvent
 from therapy.catalog.models import Activity, Skill
-from therapy.db.bulk import batches
+from therapy.db.bulk import Update, batches, delete
 from therapy.goals.models import Goal
 from therapy.imports.results.changes import NOTE_SECTION, note_of
 from therapy.imports.undoing.plan import Step, UndoPlan
 from therapy.notes.models import Note
 from therapy.reports.models import Report
 from therapy.sessions.models import BaselineMark, Participant, Result, Session, Tap
-from therapy.sessions.taps import rebuild_totals, seal_taps
+from therapy.sessions.taps import seal_taps
+from therapy.sessions.totals import Totals
 
 _CATALOG_EDITS = ("activity.edit", "activity.retire", "skill.edit", "skill.retire")
 
@@ -51,6 +55,15 @@ def plan_visits(plan: UndoPlan) -> dict[UUID, int]:
             removed.append(visit)
     plan.will(REMOVE, removed)
     plan.will(_RESTORE, restored)
+    chosen = _baselines_chosen(plan)
+    marks = [
+        BaselineMark(id=pk, goal_id=goal, participant_id=visit.pk)
+        for visit, was in restored
+        for pk, goal in was.get("unmarked", {}).items()
+        if goal not in chosen
+    ]
+    # A later import may have marked one again.
+    plan.will(Step(partial(BaselineMark.objects.bulk_create, ignore_conflicts=True)), marks)
     return {visit.pk: 0 for visit in removed} | {visit.pk: was["taps"] for visit, was in restored}
 
 
@@ -68,14 +81,19 @@ def _used_since(plan: UndoPlan, visits: list[Participant]) -> dict[UUID, str]:
         hers = (visit for visit in visits if visit.client_id == child and not visit.voided_at)
         covered = (visit.pk for visit in hers if first <= visit.date <= last)
         used |= dict.fromkeys(covered, _("Sessions that a finalized report covers stay."))
-    chosen = {e.goal for pk in children for e in plan.since[pk] if e.action == "goal.baseline"}
-    marked = BaselineMark.objects.filter(goal__in=chosen).values_list("participant", flat=True)
+    marks = BaselineMark.objects.filter(goal__in=_baselines_chosen(plan))
+    marked = marks.values_list("participant", flat=True)
     used |= dict.fromkeys(marked, _("Sessions that were since chosen as a goal’s baseline stay."))
     make_ups = Participant.objects.filter(client__in=children, makes_up__isnull=False)
     for visit_id, missed_id in make_ups.values_list("pk", "makes_up"):
         if visit_id not in own or visit_id in used:
             used[missed_id] = _("A missed session that has since been made up stays.")
     return used
+
+
+def _baselines_chosen(plan: UndoPlan) -> set[str | None]:
+    """The goals whose baseline someone has chosen since."""
+    return {e.goal for since in plan.since.values() for e in since if e.action == "goal.baseline"}
 
 
 def _is_as_it_was(visit: Participant, note: str, was: dict[str, Any]) -> bool:
@@ -85,12 +103,11 @@ def _is_as_it_was(visit: Participant, note: str, was: dict[str, Any]) -> bool:
 
 
 def _remove(removed: list[Participant]) -> None:
-    for visits in batches(removed):
-        Tap.objects.filter(participant__in=visits).only("pk").erase()
-        for model in (BaselineMark, Note, Result):
-            model._default_manager.filter(participant__in=visits).only("pk").delete()
-        Participant.objects.filter(pk__in=[visit.pk for visit in visits]).only("pk").delete()
-        Session.objects.filter(pk__in=[visit.session_id for visit in visits]).only("pk").delete()
+    keys = [visit.pk for visit in removed]
+    for model in (Tap, BaselineMark, Note, Result):
+        delete(model, keys, by="participant")
+    delete(Participant, keys)
+    delete(Session, [visit.session_id for visit in removed])
 
 
 def _remove_unused(slugs: list[str]) -> None:
@@ -104,21 +121,40 @@ def _remove_unused(slugs: list[str]) -> None:
 
 
 def _restore(visits: list[tuple[Participant, dict[str, Any]]]) -> None:
+    for some in batches([(v.pk, was["taps"]) for v, was in visits if v.tap_count > was["taps"]]):
+        _take_back_taps(dict(some))
+    notes, unnoted = Update(Note, ["sections"]), []
+    restored = Update(Participant, ["tap_count", "minutes", "attendance"])
     for visit, was in visits:
-        Tap.objects.filter(participant=visit, position__gt=was["taps"]).erase()
-        visit.results.filter(first_tap__gt=was["taps"]).delete()
-        for result in visit.results.all():
-            rebuild_totals(result)
-        BaselineMark.objects.filter(pk__in=was["marks"]).delete()
-        notes = Note.objects.filter(participant=visit)
         if text := note_of(visit)[: was["note_length"]]:
-            notes.update(sections={NOTE_SECTION: text})
+            visit.note.sections = {NOTE_SECTION: text}
+            notes.add(visit.note)
         else:
-            notes.delete()
+            unnoted.append(visit.pk)
         visit.tap_count, visit.minutes = was["taps"], was["minutes"]
         visit.attendance = was.get("attendance", visit.attendance)
-        visit.save(update_fields=["tap_count", "minutes", "attendance"])
+        restored.add(visit)
+    delete(BaselineMark, [pk for _visit, was in visits for pk in was["marks"]])
+    delete(Note, unnoted, by="participant")
+    notes.run()
+    restored.run()
     seal_taps(None, *(visit for visit, _was in visits), afresh=True)
+
+
+def _take_back_taps(staying: dict[UUID, int]) -> None:
+    """`staying` is how many taps each visit keeps."""
+    kept: defaultdict[UUID, list[Tap]] = defaultdict(list)
+    gone: list[Tap] = []
+    for tap in Tap.objects.filter(participant__in=staying).defer("at", "received_at"):
+        (kept[tap.result_id] if tap.position <= staying[tap.participant_id] else gone).append(tap)
+    changed = {tap.result_id for tap in gone}
+    results = Update(Result, ["observed", *(each.name for each in fields(Totals))])
+    for pk in changed & kept.keys():
+        Totals.of(kept[pk]).store_in(result := Result(id=pk))
+        results.add(result)
+    delete(Tap, [tap.pk for tap in gone])
+    delete(Result, changed - kept.keys())
+    results.run()
 
 
 REMOVE = Step(_remove, ngettext_lazy("%d session is removed.", "%d sessions are removed."))

@@ -22,6 +22,7 @@ from therapy.imports.views.pages import Page
 from therapy.imports.views.steps import ImportStep, blank_file
 from therapy.measures.pooling import Pooled
 from therapy.sessions.imported import remove_imported
+from therapy.sessions.models import Participant
 from therapy.sessions.queries import session_visits_or_404
 
 _TEMPLATE = "Student ID,Name,Date,Goal,Successes,Trials,Assistance,Phase,Target,Minutes,Note"
@@ -64,6 +65,8 @@ class ResultsImport(ImportStep):
         for key, more in (
             ("missed", _("Missed visits: %d.")),
             ("replaced", _("Results replaced: %d.")),
+            ("sessions_updated", _("Sessions changed: %d.")),
+            ("targets_corrected", _("Targets corrected: %d.")),
         ):
             text += f" {more % plan.counts[key]}" if plan.counts[key] else ""
         return plan, text
@@ -103,4 +106,7 @@ def imported_session(request: SignedInRequest, session_id: UUID) -> HttpResponse
         (each, result_text(each), Pooled.of([each]).help_text, each.goal_id in baselines)
         for each in visit.results.filter(observed=True).select_related("goal", "skill", "activity")
     ]
-    return render(request, "imports/results/session.html", {"visit": visit, "results": results})
+    itself = Participant.objects.filter(pk=visit.pk)
+    is_repeat = itself.counted().exists() and not itself.credited().exists()
+    context = {"visit": visit, "results": results, "is_repeat": is_repeat}
+    return render(request, "imports/results/session.html", context)

@@ -11,6 +11,7 @@ from therapy.sessions.models.visits import (
     Pause,
     Service,
     Session,
+    kind_of,
 )
 
 __all__ = [
@@ -30,4 +31,5 @@ __all__ = [
     "Tap",
     "TapKind",
     "WorkSample",
+    "kind_of",
 ]

@@ -26,6 +26,11 @@ class Service(models.TextChoices):
 THERAPY = (Service.INDIVIDUAL, Service.GROUP)
 
 
+def kind_of(service: str) -> str:
+    """Individual and group therapy are one kind."""
+    return THERAPY[0] if service in THERAPY else service
+
+
 class Attendance(models.TextChoices):
     DELIVERED = "delivered", _("Delivered")
     MAKE_UP = "make_up", _("Make-up")
@@ -113,11 +118,6 @@ class Session(models.Model):
     @property
     def service_name(self) -> str:
         return str(Service(self.service).label)
-
-    @property
-    def kind(self) -> str:
-        """Its service, with individual and group therapy as one."""
-        return THERAPY[0] if self.service in THERAPY else self.service
 
     @property
     def seen_by(self) -> str:

@@ -120,7 +120,7 @@ def plan_goals(reader: CopyReader, catalog: Catalog) -> dict[_Key, GoalPlan]:
     for key, copied in reader.goals.items():
         try:
             if key in known:
-                plans[key] = GoalPlan(copied.client, known[key], is_new=False, days=copied.days)
+                plans[key] = GoalPlan(copied.client, known[key], is_new=False, first_row=copied.row)
             else:
                 plans[key] = _draft(copied, ids.take(*key), catalog)
                 if plans[key].goal.is_active:
@@ -177,7 +177,7 @@ def _draft(copied: CopiedGoal, pk: UUID, catalog: Catalog) -> GoalPlan:
     goal.higher_is_better = goal.measured_as.direction(terms["direction"] == "higher")
     if "measured_by" in details:
         goal.measured_by = catalog.find(Activity, details["measured_by"])
-    plan = GoalPlan(copied.client, goal, is_new=True, days=copied.days)
+    plan = GoalPlan(copied.client, goal, is_new=True, first_row=copied.row)
     plan.criteria = [Criterion(goal=goal, **each) for each in terms["criteria"]]
     versions = {each["starts_on"]: each for each in details.get("versions", [])}
     for criterion in plan.criteria:

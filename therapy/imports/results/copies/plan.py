@@ -15,7 +15,6 @@ from therapy.catalog.models import Activity, Skill
 from therapy.imports.results.changes import ResultChanges, VisitPlan
 from therapy.imports.results.copies.goals import Catalog, FreeIds, known_as, plan_goals
 from therapy.imports.results.copies.rows import CopiedResult, CopiedSession, CopyReader
-from therapy.imports.results.wording import logged_that_day, second_session
 from therapy.jobs.progress import counted
 from therapy.sessions.imported import PastResult
 from therapy.sessions.models import Participant, Result, Session, TapKind
@@ -126,9 +125,9 @@ class _Planner:
             visit.minutes = terms["minutes"]
         if not found:
             visit.session_id, visit.service = self._ids.take(client.pk, written), terms["service"]
-            if others := stored.unnamed[visit.day]:
-                is_logged = not all(each.session.is_imported for each in others)
-                self._reader.note(logged_that_day() if is_logged else second_session(), copied.row)
+            if any(each.session.is_imported for each in stored.unnamed[visit.day]):
+                text = _("The child already has an imported session that day. This adds another.")
+                self._reader.note(text, copied.row)
         return visit if visit.changes_anything else None
 
     def _results(self, copied: CopiedSession) -> dict[str, tuple[CopiedResult, Target]]:

@@ -93,7 +93,6 @@ class CopiedGoal:
     terms: dict[str, Any]
     source: str
     details: dict[str, Any] | None = None
-    days: list[date] = field(default_factory=list)
 
 
 @dataclass(slots=True)
@@ -173,7 +172,6 @@ class CopyReader(RowReader):
             goal = self.goals.setdefault((client.pk, goal_id), first)
             self._agree(goal, goal_terms, _("Row %d says otherwise about this goal."))
             goal.details = goal.details or details
-            goal.days += [day] if day else []
         if session_id:
             first_seen = CopiedSession(self.row, client, session_terms)
             session = self.sessions.setdefault((client.pk, session_id), first_seen)
