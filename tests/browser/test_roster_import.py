@@ -51,7 +51,7 @@ def test_from_a_faulty_file_to_the_caseload(her_tablet, owner, outsider, child, 
     page.get_by_role("button", name="March 4, 2017").tap()
 
     check(page, "Check before importing", "import-preview")
-    expect(page.get_by_text("Sam Lee is discharged, and stays discharged")).to_be_visible()
+    expect(page.get_by_text("Sam Lee is discharged, and stays so")).to_be_visible()
     assert Client.objects.count() == 3
 
     page.get_by_role("button", name="Import 3 children").tap()

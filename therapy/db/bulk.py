@@ -73,9 +73,10 @@ def overwrite_deleted() -> None:
             cursor.execute("PRAGMA secure_delete = ON")
 
 
-def delete(model: type[models.Model], keys: Collection[Any], by: str = "id") -> None:
+def delete(model: type[models.Model], keys: Collection[Any], by: str = "") -> None:
     """Django's `delete` would load every row, and stop at protected links. This follows none."""
-    database, key = connections["default"], next(f for f in model._meta.fields if f.name == by)
+    database, name = connections["default"], by or model._meta.pk.name
+    key = next(field for field in model._meta.fields if field.name == name)
     sql = f'DELETE FROM "{model._meta.db_table}" WHERE "{key.column}" = %s'
     with database.cursor() as cursor:
         cursor.executemany(sql, [(key.get_db_prep_value(each, database),) for each in keys])
