@@ -8,9 +8,10 @@ from django.utils import timezone
 from tests import build
 from tests.backup.clock import NOON
 from tests.backup.contents import opened
+from therapy import files
 from therapy.accounts.models import Clinic
 from therapy.audit import services as audit
-from therapy.backup import files, policy, timing
+from therapy.backup import policy, timing
 from therapy.backup.errors import BackupError
 
 

@@ -7,8 +7,9 @@ from django.db import connection
 from tests import build
 from tests.backup.contents import opened, tables_in
 from tests.jobs.fetching import made
+from therapy import files
 from therapy.audit.models import AuditEvent
-from therapy.backup import age, files, services
+from therapy.backup import age, services
 from therapy.clients.services import set_archived
 from therapy.erasure.services import erase_child
 

@@ -8,10 +8,11 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 from filelock import FileLock
 
+from therapy import files
 from therapy.accounts.models import Clinic, User
 from therapy.audit import services as audit
 from therapy.audit.models import AuditEvent
-from therapy.backup import expiry, files, places, policy, retention, services
+from therapy.backup import expiry, places, policy, retention, services
 from therapy.backup.container import Backup
 from therapy.backup.errors import BackupError
 from therapy.backup.models import ABSENT, BackupStatus

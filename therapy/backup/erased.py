@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from uuid import UUID
 
-from therapy.backup import files
+from therapy import files
 
 NAME = "erased-children.txt"
 _HEADING = "Keep this file with the backups. A restore leaves out the children with these ids."

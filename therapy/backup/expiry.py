@@ -8,9 +8,10 @@ from uuid import UUID
 
 from django.conf import settings
 
+from therapy import files
 from therapy.accounts.models import Clinic
 from therapy.audit.models import AuditEvent
-from therapy.backup import erased, files, places, policy, retention
+from therapy.backup import erased, places, policy, retention
 from therapy.backup.errors import explain
 from therapy.backup.models import BackupStatus
 

@@ -20,11 +20,11 @@ from therapy.audit.models import AuditEvent
 from therapy.backup import schema
 from therapy.backup.container import Backup
 from therapy.backup.errors import BackupError, Damaged, explain, trouble_behind
-from therapy.backup.files import DURABLE_SQLITE
 from therapy.backup.services import update_status
 from therapy.catalog.services import load_seeds
 from therapy.db.locks import migration_lock
 from therapy.db.snapshot import sqlite_file
+from therapy.files import DURABLE_SQLITE
 from therapy.jobs.progress import counted
 
 # Erases the children who were erased after the backup was made, and says how many.

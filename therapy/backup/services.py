@@ -14,9 +14,10 @@ from django.db.migrations.loader import MigrationLoader
 from django.db.models import BinaryField, Model, QuerySet
 from django.utils import timezone
 
+from therapy import files
 from therapy.accounts.models import User
 from therapy.audit import services as audit
-from therapy.backup import container, files, recovery, schema
+from therapy.backup import container, recovery, schema
 from therapy.backup.errors import BackupError, explain, is_disk_trouble
 from therapy.backup.models import BackupStatus
 from therapy.db.snapshot import one_moment, snapshot

@@ -9,7 +9,7 @@ from datetime import date
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
-from therapy.backup import files
+from therapy import files
 from therapy.cli.errors import BadInput
 from therapy.config import data_folder
 

@@ -14,8 +14,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from uuid import uuid4
 
-from therapy.backup.files import keep_temporary_files_in
 from therapy.cli.startup import start_django
+from therapy.files import keep_temporary_files_in
 
 _LOOK_SECONDS, _TIDY_SECONDS, _RESTART_SECONDS = 0.3, 15, 2
 _WINDOWS_BELOW_NORMAL = 0x4000

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from uuid import UUID
 
-from therapy.backup import drives, erased, files, policy
+from therapy import files
+from therapy.backup import drives, erased, policy
 from therapy.backup.errors import BackupError, explain
 from therapy.cli.backup import ask_for_passphrase
 from therapy.cli.errors import BadInput

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from therapy.backup import policy
 from therapy.backup.errors import BackupError, Trouble, explain, trouble_behind
-from therapy.backup.files import keep_temporary_files_in
 from therapy.cli.errors import BadInput
 from therapy.config import data_folder
+from therapy.files import keep_temporary_files_in
 
 
 def open_database(data_dir: str | None, *, demo: bool = False) -> None:

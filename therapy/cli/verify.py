@@ -7,10 +7,10 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from therapy.audit.digests import Head
-from therapy.backup.files import keep_temporary_files_in
 from therapy.cli.errors import BadInput, Damage
 from therapy.cli.startup import open_as_it_is, open_database
 from therapy.config import data_folder
+from therapy.files import keep_temporary_files_in
 
 if TYPE_CHECKING:
     from therapy.verify.findings import Finding

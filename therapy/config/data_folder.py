@@ -3,11 +3,12 @@
 import os
 import secrets
 import stat
-import tempfile
 from contextlib import suppress
 from pathlib import Path
 
 from platformdirs import user_data_path
+
+from therapy.files import draft_in
 
 DATA_DIR_VARIABLE = "DEFTDECK_DATA_DIR"
 DATABASE, SECRET_KEY = "deftdeck.sqlite3", "secret-key"
@@ -46,13 +47,9 @@ def secret_key(folder: Path) -> str:
     path = folder / SECRET_KEY
     if not path.exists() or not path.stat().st_size:
         # Written aside and moved in, so that a crash never leaves half a key.
-        handle, draft = tempfile.mkstemp(dir=folder)
-        try:
-            with os.fdopen(handle, "w") as file:
-                file.write(secrets.token_urlsafe(50))
-            _place_key(Path(draft), path)
-        finally:
-            Path(draft).unlink(missing_ok=True)
+        with draft_in(folder) as draft:
+            draft.write_text(secrets.token_urlsafe(50))
+            _place_key(draft, path)
     return path.read_text().strip()
 
 

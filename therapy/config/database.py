@@ -9,8 +9,8 @@ from typing import Any
 import dj_database_url
 from django.core.exceptions import ImproperlyConfigured
 
-from therapy.backup.files import DURABLE_SQLITE
 from therapy.config import data_folder
+from therapy.files import DURABLE_SQLITE
 
 
 def journal_mode(version: tuple[int, int, int]) -> str:

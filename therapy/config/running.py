@@ -12,7 +12,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from therapy.backup.files import write_whole
+from therapy.files import write_whole
 
 FOLDER = ".running"
 SERVER, TABLETS, WINDOW = "server", "tablets", "window"

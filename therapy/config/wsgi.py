@@ -6,7 +6,7 @@ from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.db import connections
 
-from therapy.backup.files import keep_temporary_files_in
+from therapy.files import keep_temporary_files_in
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "therapy.config.settings")
 application = get_wsgi_application()

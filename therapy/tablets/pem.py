@@ -1,13 +1,14 @@
 """Reads and writes certificates and keys. Each error names the file and what is wrong with it."""
 
 import os
-import tempfile
 from pathlib import Path
 
 from cryptography import x509
 from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.types import PrivateKeyTypes
+
+from therapy.files import write_whole
 
 
 class CertificateProblem(Exception):
@@ -63,15 +64,7 @@ def write(path: Path, *parts: x509.Certificate | PrivateKeyTypes) -> None:
     """Readable by its owner only, and never seen half written."""
     try:
         path.parent.mkdir(mode=0o700, exist_ok=True)
-        handle, draft = tempfile.mkstemp(dir=path.parent)
-        try:
-            with os.fdopen(handle, "wb") as file:
-                file.writelines(map(_encoded, parts))
-                file.flush()
-                os.fsync(handle)
-            Path(draft).replace(path)
-        finally:
-            Path(draft).unlink(missing_ok=True)
+        write_whole(path, map(_encoded, parts))
     except OSError as error:
         raise CertificateProblem(f"cannot write {path}: {error.strerror}") from error
 

@@ -10,9 +10,10 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods
 
+from therapy import files
 from therapy.accounts.models import User
 from therapy.audit.models import AuditEvent
-from therapy.backup import files, first_restore, places, recovery, services
+from therapy.backup import first_restore, places, recovery, services
 from therapy.backup.errors import BackupError, WrongPassphrase
 from therapy.backup.forms import LookForm, RestoreForm, SetUpCodeForm
 from therapy.clients.models import Client

@@ -4,7 +4,8 @@ from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 from django.db import DatabaseError
 
-from therapy.backup import automatic, files
+from therapy import files
+from therapy.backup import automatic
 from therapy.backup.errors import BackupError, explain
 
 
