@@ -108,9 +108,9 @@ def press_quit() -> None:
 
 def download_backup(browser: Browser) -> bytes:
     """The job worker makes it."""
-    browser.send("clinic/backup/", password=PASSWORD)
+    browser.send("clinic/backup/", old_password=PASSWORD)
     browser.send("clinic/backup/", kept="yes")
-    job = find(r'"/(jobs/[\w-]{36}/)', browser.send("clinic/backup/", password=PASSWORD))
+    job = find(r'"/(jobs/[\w-]{36}/)', browser.send("clinic/backup/", old_password=PASSWORD))
     link = wait_for("the job", lambda: re.search(rb'"/(jobs/[^"]+\.age)"', browser.get(job)))
     return browser.get(link[1].decode())
 

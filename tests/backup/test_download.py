@@ -31,10 +31,10 @@ def test_a_download_waits_for_the_sheet_whose_key_opens_it(
 ):
     browser = signed_in(admin)
     browser.post(URL, {"kept": "yes"})
-    key = browser.post(URL, {"password": build.PASSWORD}).context["key"]
+    key = browser.post(URL, {"old_password": build.PASSWORD}).context["key"]
     assert browser.post(URL, {"kept": "yes"}).url == URL
 
-    job = browser.post(URL, {"password": build.PASSWORD}, follow=True).context["job"]
+    job = browser.post(URL, {"old_password": build.PASSWORD}, follow=True).context["job"]
     assert "No backup has been made yet" in browser.get("/clinic/").text
     sent = browser.get(job.file_url, headers={"Accept-Encoding": "gzip"})
     content = sent.getvalue()
@@ -49,7 +49,7 @@ def test_a_download_waits_for_the_sheet_whose_key_opens_it(
 
 @pytest.mark.parametrize("url", [URL, f"{URL}sheet/"])
 def test_a_wrong_password_gets_neither_the_file_nor_the_key(key, admin, signed_in, url):
-    page = signed_in(admin).post(url, {"password": "not it"})
+    page = signed_in(admin).post(url, {"old_password": "not it"})
     assert "not your password" in page.text
     assert key not in page.text
     assert downloads() == []
@@ -58,12 +58,12 @@ def test_a_wrong_password_gets_neither_the_file_nor_the_key(key, admin, signed_i
 def test_her_password_cannot_be_guessed_here(admin, signed_in):
     browser = signed_in(admin)
     for password in [*["wrong"] * 5, build.PASSWORD]:
-        page = browser.post(URL, {"password": password})
-    assert "Too many wrong passwords" in page.text
+        page = browser.post(URL, {"old_password": password})
+    assert "Too many wrong tries" in page.text
 
 
 def test_nobody_else_may(owner, signed_in):
-    assert signed_in(owner).post(URL, {"password": build.PASSWORD}).status_code == 403
+    assert signed_in(owner).post(URL, {"old_password": build.PASSWORD}).status_code == 403
 
 
 def test_a_failure_is_a_message_and_no_success(
@@ -75,7 +75,9 @@ def test_a_failure_is_a_message_and_no_success(
 
     monkeypatch.setattr(services, "dump", fills_the_disk)
     browser = signed_in(admin)
-    assert "the disk is full" in browser.post(URL, {"password": build.PASSWORD}, follow=True).text
+    assert (
+        "the disk is full" in browser.post(URL, {"old_password": build.PASSWORD}, follow=True).text
+    )
     assert downloads() == []
     assert "No backup has been made yet" in browser.get("/clinic/").text
 
@@ -93,7 +95,7 @@ def test_a_kill_at_any_moment_would_leave_no_copy(
             yield piece
 
     monkeypatch.setattr(services, "dump", watched)
-    content = made(signed_in(admin), URL, {"password": build.PASSWORD})
+    content = made(signed_in(admin), URL, {"old_password": build.PASSWORD})
     assert opened(content, key).header["rows"]["therapy_client"] == 1
     assert set(named_files) == {""}
 

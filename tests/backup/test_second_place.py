@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from tests import build
 from tests.backup.contents import opened
+from therapy import files
 from therapy.accounts.models import Clinic
 from therapy.audit.models import AuditEvent
 from therapy.backup import (
@@ -16,7 +17,6 @@ from therapy.backup import (
     drives,
     erased,
     expiry,
-    files,
     recovery,
     reminder,
     retention,
@@ -56,7 +56,7 @@ def test_today_asks_the_admin_until_a_stick_and_its_sheet_would_save_her(
     assert URL in browser.get("/").text
     assert URL not in signed_in(owner).get("/").text
     assert "STICK" in browser.get(URL).text
-    sheet = browser.post(URL, {"drive": stick, "password": build.PASSWORD}, follow=True)
+    sheet = browser.post(URL, {"drive": stick, "old_password": build.PASSWORD}, follow=True)
     assert "Print the sheet" in browser.get("/").text
     browser.post("/clinic/backup/sheet/", {"kept": "yes"})
     assert "/clinic/backup/" not in browser.get("/").text
@@ -74,9 +74,9 @@ def test_a_place_that_would_not_help_is_refused(admin, stick, own_folder, signed
         ({"folder": stick / "typo"}, "has no folder"),
         ({"drive": stick.with_name("GONE")}, "no longer plugged in"),
         ({}, "Choose a drive"),
-        ({"drive": stick, "password": "not it"}, "not your password"),
+        ({"drive": stick, "old_password": "not it"}, "not your password"),
     ]:
-        assert words in browser.post(URL, {"password": build.PASSWORD} | sent).text
+        assert words in browser.post(URL, {"old_password": build.PASSWORD} | sent).text
     assert not BackupStatus.load().second_place
     assert not list(stick.iterdir())
 
@@ -179,7 +179,7 @@ def test_after_a_restore_her_stick_still_expires_and_keeps_a_child_erased(
     look(days=14)
     assert days_in(folder) == []
 
-    signed_in(admin).post(URL, {"drive": stick, "password": build.PASSWORD})
+    signed_in(admin).post(URL, {"drive": stick, "old_password": build.PASSWORD})
     assert "1 erased child, now erased again" in Job.objects.get().message
     assert not Client.objects.exists()
     [copy] = folder.glob("*.age")

@@ -197,7 +197,7 @@ WORDS = {
         "user.wrong_password": _("Typed a wrong password"),
         "user.wrong_pin": _("Typed a wrong PIN"),
         "child_mode.wrong_pin": _("Typed a wrong PIN in child mode"),
-        "backup.refuse": _("Was refused a backup"),
+        "backup.refuse": _("Was refused a backup"),  # only in older trails
         "access.refused": _("Asked for a record outside their caseload"),
         "access.forbidden": _("Asked for a page that their role does not allow"),
     },

@@ -9,10 +9,8 @@ from django import forms
 from django.utils import formats
 from django.utils.translation import gettext_lazy as _
 
-from therapy.accounts import lockout, setup_code
-from therapy.accounts.forms import FirstUserForm
-from therapy.accounts.models import User
-from therapy.audit import services as audit
+from therapy.accounts import setup_code
+from therapy.accounts.forms import ConfirmedForm, FirstUserForm
 from therapy.backup import drives, places
 from therapy.backup.retention import Copy
 
@@ -37,35 +35,7 @@ class FolderField(forms.CharField):
         return folder
 
 
-class PasswordForm(forms.Form):
-    """For a step that hands over every record."""
-
-    password = forms.CharField(
-        label=_("Your password"),
-        strip=False,
-        max_length=1000,
-        widget=forms.PasswordInput(attrs={"autocomplete": "current-password"}),
-    )
-
-    def __init__(self, user: User, *args: Any, **options: Any) -> None:
-        super().__init__(*args, **options)
-        self._user = user
-
-    def clean_password(self) -> str:
-        password: str = self.cleaned_data["password"]
-        user = self._user
-        outcome = lockout.attempt(
-            lockout.CONFIRMATION, user.username, lambda: user.check_password(password)
-        )
-        if outcome.is_right:
-            return password
-        audit.record(user, "backup.refuse")
-        if outcome.seconds_to_wait:
-            raise forms.ValidationError(_("Too many wrong passwords. Try again in a few minutes."))
-        raise forms.ValidationError(_("That is not your password."))
-
-
-class PlaceForm(PasswordForm):
+class PlaceForm(ConfirmedForm):
     drive = forms.ChoiceField(
         label=_("Drives found"),
         # None is chosen for her: the only one may be a second partition of this computer's disk.
@@ -81,7 +51,7 @@ class PlaceForm(PasswordForm):
         label=_("Or a folder on a school drive"),
         help_text=_("Paste its address, such as H:\\My files."),
     )
-    field_order = ["drive", "folder", "password"]
+    field_order = ["drive", "folder"]
 
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)

@@ -134,7 +134,9 @@ def measure(rows, days):
 
         beside("Four Excel exports", _export, [Tablet(server, each) for each in admins])
         beside("Caseload PDFs", _print, Tablet(server, User.objects.get(username="demo")), days)
-        beside("A backup", _run, admin, reverse("backup-download"), {"password": build.PASSWORD})
+        beside(
+            "A backup", _run, admin, reverse("backup-download"), {"old_password": build.PASSWORD}
+        )
         beside("A check", _run, admin, reverse("audit-check"), {"noted": ""})
         _add_children(importer, rows)
         beside(f"Importing {rows:,} results", _import, Tablet(server, importer), rows)

@@ -16,10 +16,12 @@ from django.utils.translation import ngettext
 from django.views.decorators.http import require_http_methods
 
 from therapy.accounts.access import SignedInRequest, require_admin
+from therapy.accounts.forms import ConfirmedForm
+from therapy.accounts.views.account import is_confirmed
 from therapy.audit import services as audit
 from therapy.backup import automatic, erased, places, policy, services
 from therapy.backup.errors import BackupError
-from therapy.backup.forms import PasswordForm, PlaceForm
+from therapy.backup.forms import PlaceForm
 from therapy.backup.models import BackupStatus
 from therapy.erasure.services import erase_again
 from therapy.jobs import files
@@ -36,8 +38,8 @@ def place(request: SignedInRequest) -> HttpResponse:
     if not policy.dailies_kept():
         messages.info(request, _("Whoever looks after the server has turned backups off."))
         return redirect("clinic")
-    form = PlaceForm(request.user, request.POST if request.method == "POST" else None)
-    if form.is_valid():
+    form = PlaceForm(request.POST if request.method == "POST" else None)
+    if is_confirmed(request, form):
         job = jobs.start(
             user=request.user,
             work=make_first_copy,
@@ -84,10 +86,10 @@ def _sheet(request: SignedInRequest, then: str) -> HttpResponse:
     if "kept" in request.POST and status.recovery_key:
         services.update_status(is_sheet_kept=True)
         return redirect(then)
-    form = PasswordForm(request.user, request.POST if request.method == "POST" else None)
+    form = ConfirmedForm(request.POST if request.method == "POST" else None)
     # Her password made the key. Once the sheet is put away, seeing it takes the password again.
     is_waiting = status.recovery_key and not status.is_sheet_kept
-    if not (is_waiting or form.is_valid()):
+    if not (is_waiting or is_confirmed(request, form)):
         return render(request, "backup/ask_for_sheet.html", {"form": form})
     key = services.recovery_key()
     audit.record(request.user, "backup.sheet")
@@ -100,8 +102,8 @@ def download(request: SignedInRequest) -> HttpResponse:
     require_admin(request.user)
     if not BackupStatus.load().is_sheet_kept:  # nobody could open the file
         return _sheet(request, then="backup-download")
-    form = PasswordForm(request.user, request.POST if request.method == "POST" else None)
-    if form.is_valid():
+    form = ConfirmedForm(request.POST if request.method == "POST" else None)
+    if is_confirmed(request, form):
         job = jobs.start(
             user=request.user,
             work=make_download,
