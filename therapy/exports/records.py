@@ -110,7 +110,7 @@ class Records:
             for name, flag in entry.get("empty_unless", {}).items():
                 row[name] = row[name] if row[flag] else None
             self._users_named.update(row[name] for name in users if row[name])
-            yield [_inside(row[lookup], path) for lookup, path in cells]
+            yield [_inside(row[lookup], path) if path else row[lookup] for lookup, path in cells]
 
     def _in_scope(self, model: type[models.Model], entry: dict[str, Any]) -> QuerySet[Any]:
         scope, rows = self._scope, model._default_manager.all()

@@ -73,6 +73,8 @@ def cell_of(value: object) -> Cell:
     match value:
         case UUID():
             return str(value)
+        case dict() | list() | tuple():
+            return _JSON.encode(value) if value else None
         case datetime():
             return value.astimezone(UTC).isoformat().replace("+00:00", "Z")
         case Decimal():
@@ -81,8 +83,6 @@ def cell_of(value: object) -> Cell:
             return value
         case time():
             return value.isoformat()
-        case list() | tuple() | dict():
-            return _JSON.encode(value) if value else None
     raise TypeError(f"a {type(value).__name__} cannot go in a cell")
 
 

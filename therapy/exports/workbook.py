@@ -72,7 +72,7 @@ class _Book:
         self._formats = {
             kind: workbook.add_format({"num_format": shown}) for kind, shown in formats.items()
         }
-        self._written_as_they_are = {str, bool, int, *formats}
+        self._written_as_they_are = {type(None), str, bool, int, *formats}
         self._long_text: list[Sequence[object]] = []
 
     def add_page(self, name: str, lines: Sequence[str]) -> None:
@@ -96,33 +96,35 @@ class _Book:
                 sheet.set_column(column, column, max(len(heading) + 3, width))
                 sheet.write_string(0, column, heading, self._bold)
             for row, values in enumerate(islice(chain(first, rows), MOST_ROWS - 1), 1):
-                for column, value in enumerate(values):
-                    if value is not None and value != "":
-                        self._write(sheet, row, column, value, headings[column])
+                self._write_row(sheet, row, values, headings)
 
     def add_long_text(self) -> None:
         if self._long_text:
             self.add(ExportTable(_OVERFLOW, "", _OVERFLOW_COLUMNS, self._long_text))
 
-    def _write(self, sheet: Worksheet, row: int, column: int, value: Any, heading: str) -> None:
+    def _write_row(
+        self, sheet: Worksheet, row: int, values: Sequence[Any], headings: Sequence[str]
+    ) -> None:
         """Never `sheet.write`, which takes text for a formula or a link."""
-        if type(value) not in self._written_as_they_are:
-            value = cell_of(value)
-        if isinstance(value, str) and len(value) <= _MOST_UNITS // 2:
-            sheet.write_string(row, column, value)
-        elif isinstance(value, bool):
-            sheet.write_boolean(row, column, value)
-        elif isinstance(value, _NUMBER) and -_EXACT_BELOW < value < _EXACT_BELOW:
-            sheet.write_number(row, column, value)
-        elif isinstance(value, time) or (isinstance(value, date) and value >= _FIRST_SAFE_DAY):
-            sheet.write_datetime(row, column, value, self._formats[type(value)])
-        elif value is not None:
-            text, *rest = _parts(str(value))
-            if rest:
-                text += f" [continued in the sheet {_OVERFLOW}]"
-                place = (sheet.get_name(), row + 1, heading)
-                self._long_text += [(*place, *part) for part in enumerate(rest, 2)]
-            sheet.write_string(row, column, text)
+        for column, given in enumerate(values):
+            value = given if type(given) in self._written_as_they_are else cell_of(given)
+            if value is None or value == "":
+                continue
+            if isinstance(value, str) and len(value) <= _MOST_UNITS // 2:
+                sheet.write_string(row, column, value)
+            elif isinstance(value, bool):
+                sheet.write_boolean(row, column, value)
+            elif isinstance(value, _NUMBER) and -_EXACT_BELOW < value < _EXACT_BELOW:
+                sheet.write_number(row, column, value)
+            elif isinstance(value, time) or (isinstance(value, date) and value >= _FIRST_SAFE_DAY):
+                sheet.write_datetime(row, column, value, self._formats[type(value)])
+            else:
+                text, *rest = _parts(str(value))
+                if rest:
+                    text += f" [continued in the sheet {_OVERFLOW}]"
+                    place = (sheet.get_name(), row + 1, headings[column])
+                    self._long_text += [(*place, *part) for part in enumerate(rest, 2)]
+                sheet.write_string(row, column, text)
 
 
 def _parts(text: str) -> list[str]:
