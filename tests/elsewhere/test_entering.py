@@ -1,20 +1,25 @@
-from datetime import date
+from datetime import date, timedelta
 from html import unescape
+from importlib import import_module
 
+import pytest
+from django.apps import apps
 from django.db.models import QuerySet
 
 from tests import build
+from tests.config.test_growth import steps_of
 from tests.reports.week import making as week
 from tests.schedule import plans
 from therapy.audit.digests import digest_of
 from therapy.audit.models import AuditEvent
 from therapy.elsewhere.services import lately_ticked
-from therapy.elsewhere.waiting import reports_to_enter, visits_to_enter
+from therapy.elsewhere.waiting import changed_visits, new_visits, reports_to_enter, tickable_visits
 from therapy.notes.signing import add_addendum, cosign_note, sign_note, void_note
 from therapy.reports.week.drafts import GoalWording, draft_for
 from therapy.reports.week.outdated import records_of
 from therapy.reports.week.services import confirm, withdraw
 from therapy.schedule.handover import end_cover, hand_over
+from therapy.sessions.models import Participant, Session
 from therapy.sessions.visits import remove_visit, set_attendance
 
 
@@ -24,7 +29,7 @@ def signed(user, child, goal, day):
 
 
 def days(user):
-    return sorted(each.date.day for each in visits_to_enter(user))
+    return sorted(each.date.day for each in (*changed_visits(user), *new_visits(user)))
 
 
 def tick(browser, note, seen):
@@ -135,9 +140,8 @@ def test_a_missed_visit_waits_again_whenever_it_changes(owner, child, signed_in)
 
     def enter(words):
         assert words in browser.get("/elsewhere/").text
-        browser.post(
-            f"/elsewhere/visits/{missed.pk}/", {"seen": visits_to_enter(owner).get().current}
-        )
+        seen = tickable_visits(owner).get(pk=missed.pk).current
+        browser.post(f"/elsewhere/visits/{missed.pk}/", {"seen": seen})
         assert days(owner) == []
 
     enter("A child’s own absence is owed")
@@ -162,3 +166,55 @@ def test_a_days_missed_visits_are_in_order(owner, signed_in):
         plans.missed(owner, build.child([owner], name, "Test"), date(2025, 3, 4), "school_closed")
     page = signed_in(owner).get("/elsewhere/").text
     assert sorted(names, key=lambda name: page.index(f"{name} Test")) == names
+
+
+def test_she_opens_any_visit_of_the_page(owner, child, goal, signed_in):
+    first, second = (signed(owner, child, goal, day).participant_id for day in (3, 4))
+    browser = signed_in(owner)
+    for asked, opened in [("", first), (second, second), ("nonsense", first)]:
+        page = browser.get("/elsewhere/", {"open": asked}).text
+        assert [pk for pk in (first, second) if f"record={pk}" in page] == [opened]
+
+
+def miss_days(user, child, start, count):
+    days = [start + timedelta(number) for number in range(count)]
+    sessions = Session.objects.bulk_create(Session(therapist=user, date=day) for day in days)
+    Participant.objects.bulk_create(
+        Participant(session=each, date=each.date, client=child, attendance="refused")
+        for each in sessions
+    )
+
+
+def test_every_visit_of_a_long_wait_has_its_page(owner, child, signed_in):
+    start, browser = date(2024, 1, 1), signed_in(owner)
+    miss_days(owner, child, start, 230)
+    for number, first, count, counted in [
+        (1, 0, 20, "200+"),
+        (3, 40, 20, "230"),
+        (99, 220, 10, "230"),
+    ]:
+        page = browser.get("/elsewhere/", {"page": number})
+        days = [(visit.date - start).days for visit, _times in page.context["visits"]]
+        assert days == list(range(first, first + count))
+        assert f'<span class="tag">{counted}</span>' in page.text
+
+
+@pytest.mark.sqlite_only
+def test_the_first_page_does_not_read_a_long_wait(owner, child, signed_in):
+    other, browser = build.child([owner], "Bo"), signed_in(owner)
+    miss_days(owner, child, date(2020, 1, 1), 200)
+    miss_days(owner, other, date(2021, 1, 1), 200)
+    before = steps_of(lambda: browser.get("/elsewhere/"))
+    miss_days(owner, other, date(2022, 1, 1), 500)
+    assert steps_of(lambda: browser.get("/elsewhere/")) - before < 500
+
+
+def test_an_upgrade_keeps_what_was_ticked(owner, child, goal, signed_in):
+    note, _waiting = (signed(owner, child, goal, day) for day in (3, 4))
+    browser = signed_in(owner)
+    tick(browser, note, 0)
+    add_addendum(user=owner, note=note, text="Left hand.")
+    tick(browser, note, 1)
+    Participant.objects.update(entered_as=None)
+    import_module("therapy.migrations.0042_pages_that_do_not_grow").copy_latest_ticks(apps, None)
+    assert days(owner) == [4]

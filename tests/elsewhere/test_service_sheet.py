@@ -107,7 +107,7 @@ def test_her_columns_feed_the_sheet_and_the_copy_buttons(owner, assistant, child
     browser.post(url, page | {"heading_date": "=DOS", "dates": "iso", "times": "twenty_four"})
     (row,) = rows_for(browser)
     assert [*row.items()] == [("Start", "10:00"), ("Student", str(child)), ("'=DOS", "2025-03-04")]
-    ((_visit, fields),) = browser.get("/elsewhere/").context["visits"]
+    fields = browser.get("/elsewhere/").context["fields"]
     assert [each.text for each in fields] == list(row.values())
     assert "Medicaid ID" in rows_for(signed_in(assistant))[0]
     browser.post(url, {"reset": "1"})

@@ -1,5 +1,7 @@
 """Which signed or missed visits and finalized reports have no tick for their present revision."""
 
+from functools import reduce
+from operator import or_
 from typing import Any
 
 from django.db.models import (
@@ -18,10 +20,11 @@ from django.db.models.functions import Coalesce
 
 from therapy.accounts.models import User
 from therapy.clients.models import Client, Cover
-from therapy.elsewhere.models import ReportTick, VisitTick
+from therapy.elsewhere.models import ReportTick
 from therapy.notes.models import Addendum
 from therapy.reports.models import Report, ReportVersion
 from therapy.sessions.models import PRESENT, Attendance, Participant
+from therapy.sessions.models.visits import ENTERED_UNUSUALLY, NOT_ENTERED
 
 # A missed visit has no note, so its revision stands for its reason. Ticks store these.
 _MISSED = {
@@ -37,25 +40,26 @@ _MISSED = {
 _NOT_MISSED = 1000
 _STANDS = Q(voided_at=None, replaced_by=None, session__is_practice=False)
 _IS_SIGNED = Q(note__signature__isnull=False)
+_IS_MISSED = ~Q(attendance__in=PRESENT) & Q(session__is_imported=False)
+_AUTHOR = Coalesce("note__signature__user", "session__therapist")
 
 
 def tickable_visits(user: User) -> QuerySet[Any]:
-    """Each has `current`, its revision, and `entered_as`, that of its latest tick."""
-    addenda = Addendum.objects.filter(note__participant=OuterRef("pk"))
-    ticks = VisitTick.objects.filter(participant=OuterRef("pk"))
-    is_missed = ~Q(attendance__in=PRESENT) & Q(session__is_imported=False)
-    visits = Participant.objects.visible_to(user).annotate(
+    visits = with_revisions(Participant.objects.visible_to(user))
+    return visits.filter(_IS_SIGNED | _IS_MISSED | Q(entered_as__isnull=False))
+
+
+def with_revisions(visits: QuerySet[Any]) -> QuerySet[Any]:
+    """Each has `current`, its revision, and `was_entered`."""
+    addenda = _count(Addendum.objects.filter(note__participant=OuterRef("pk")))
+    return visits.annotate(
         current=Case(
-            When(_IS_SIGNED & Q(voided_at=None), then=_count(addenda)),
-            When(_IS_SIGNED, then=_count(addenda) + 1),
+            When(_IS_SIGNED, then=addenda + Case(When(voided_at=None, then=0), default=1)),
             *(When(_STANDS, attendance=why, then=code) for why, code in _MISSED.items()),
             default=_NOT_MISSED,
             output_field=IntegerField(),
         ),
-        was_entered=Exists(ticks),
-        entered_as=Subquery(ticks.order_by("-at").values("revision")[:1]),
-    )
-    return visits.filter(_IS_SIGNED | is_missed | Q(was_entered=True)).annotate(
+        was_entered=Q(entered_as__isnull=False),
         was_missed=Q(entered_as__gt=_NOT_MISSED),
         is_withdrawn=Case(When(_STANDS, then=False), default=True),
     )
@@ -71,24 +75,26 @@ def finalized_reports(user: User) -> QuerySet[Any]:
     )
 
 
-def visits_to_enter(user: User) -> QuerySet[Any]:
-    """One that no longer counts waits only if it was entered: she must then withdraw it there."""
-    is_final = (_IS_SIGNED & Q(note__awaits_cosign=False)) | Q(current__gt=_NOT_MISSED)
-    is_new = Q(_STANDS, is_final, was_entered=False)
+def changed_visits(user: User) -> QuerySet[Any]:
+    """Entered, and wrong over there now. One that no longer counts must be withdrawn there."""
+    visible = Participant.objects.visible_to(user).order_by()
+    amended = Addendum.objects.values("note__participant")
+    same_reason = reduce(or_, (Q(attendance=why, entered_as=code) for why, code in _MISSED.items()))
+    unusual = visible.filter(ENTERED_UNUSUALLY).exclude(_STANDS & same_reason)
+    may_differ = unusual.values("pk").union(amended.order_by())
+    entered = with_revisions(Participant.objects.filter(pk__in=may_differ))
+    # Asked visit by visit, or SQLite would go through every visit of each of her children.
+    is_visible = Exists(visible.filter(pk=OuterRef("pk")))
     has_changed = Q(entered_as__lt=F("current")) | Q(entered_as__gt=F("current"))
-    visits: QuerySet[Any] = tickable_visits(user).annotate(
-        author=Coalesce("note__signature__user", "session__therapist")
-    )
-    return visits.exclude(_is_settled()).filter(is_new | has_changed, _is_hers(user))
+    return entered.alias(author=_AUTHOR).filter(has_changed, is_visible, _is_hers(user))
 
 
-def _is_settled() -> Q:
-    """Most old visits, known without reading their sessions or notes. None of these can wait."""
-    ticks = VisitTick.objects.filter(participant=OuterRef("pk"))
-    amended = Q(pk__in=Addendum.objects.values("note__participant"))
-    entered_as_signed = Q(Exists(ticks.filter(revision=0)), ~amended, voided_at=None)
-    never_signed = Q(~Exists(ticks), locked_at=None, attendance__in=PRESENT)
-    return entered_as_signed | never_signed
+def new_visits(user: User) -> QuerySet[Any]:
+    """Never entered. It joins no table, so that an index can give the earliest few at once."""
+    is_final = (_IS_SIGNED & Q(note__awaits_cosign=False)) | _IS_MISSED
+    itself = Participant.objects.filter(pk=OuterRef("pk")).alias(author=_AUTHOR)
+    is_ready = Exists(itself.filter(_STANDS, is_final, _is_hers(user)))
+    return Participant.objects.visible_to(user).filter(NOT_ENTERED, is_ready)
 
 
 def reports_to_enter(user: User) -> QuerySet[Any]:

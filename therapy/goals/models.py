@@ -90,6 +90,8 @@ class Goal(models.Model):
 
     class Meta:
         ordering = ["created_at"]
+        # In time, nearly all of a child's goals are closed.
+        indexes = [models.Index(fields=["client", "state", "created_at"], name="goals_by_state")]
         constraints = [
             models.CheckConstraint(condition=~Q(title=""), name="goal_has_a_title"),
             models.CheckConstraint(

@@ -8,7 +8,7 @@ from uuid import UUID
 from django import forms
 from django.contrib import messages
 from django.core.exceptions import ValidationError
-from django.core.paginator import Paginator
+from django.core.paginator import Page, Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -17,14 +17,16 @@ from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST, require_safe
 
 from therapy.accounts.access import SignedInRequest, require_planner
+from therapy.accounts.models import User
 from therapy.audit import services as audit
 from therapy.clients.other_children import OtherChildren
 from therapy.clients.queries import client_or_404
 from therapy.elsewhere import services, waiting
-from therapy.elsewhere.columns import VisitFacts, as_text, columns_of, facts_of
+from therapy.elsewhere.columns import as_text, columns_of, facts_of
 from therapy.elsewhere.forms import TickUntilForm
 from therapy.elsewhere.models import DistrictFormat
 from therapy.elsewhere.statements import lacks_figures, statements_of
+from therapy.notes.content import times_text
 from therapy.reports.week.drafts import ReportWording
 from therapy.reports.week.outdated import check
 from therapy.reports.week.printing import is_in_doubt
@@ -35,6 +37,8 @@ from therapy.sessions.models import Participant
 from therapy.sessions.queries import visit_or_404
 
 _PER_PAGE = 20
+# How far ahead a page counts: years may be waiting, if she has never ticked any.
+_COUNTED, _MOST_VISITS = 200, 10_000_000
 # A missed visit has no start, so the time that was planned orders those.
 _WHEN = ("date", "started_at", "planned_time")
 _ORDERS = {"date": (*_WHEN, "client__search_text"), "child": ("client__search_text", *_WHEN)}
@@ -51,24 +55,24 @@ class Copyable:
 
 @require_safe
 def to_enter(request: SignedInRequest) -> HttpResponse:
-    user, district = request.user, DistrictFormat.of(request.user)
+    user = request.user
     by = "child" if request.GET.get("by") == "child" else "date"
-    # What came back after it was entered is wrong over there now, so it comes first.
-    order = ("-was_entered", *_ORDERS[by], "pk")
-    ids = waiting.visits_to_enter(user).order_by(*order).values_list("pk", flat=True)
-    # As a list, or counting them would search all her visits a second time.
-    page = Paginator(list(ids), _PER_PAGE).get_page(request.GET.get("page"))
-    shown: Any = waiting.tickable_visits(user).filter(pk__in=list(page)).order_by(*order)
-    visits = facts_of(shown)
+    page, visits = _page_of_visits(user, by, request.GET.get("page", "1"))
+    # Only one visit is open, so only its note is read.
+    asked = (each for each in visits if str(each.pk) == request.GET.get("open"))
+    opened = next(asked, visits[0] if visits else None)
     all_reports = waiting.reports_to_enter(user).select_related("client").defer("wording")
     reports = list(all_reports.with_versions()[:_PER_PAGE]) if user.can_plan else []  # type: ignore[attr-defined]
     lately = services.lately_ticked(user)
-    children = [each.visit.client for each in visits] + [each.client for each in reports]
+    children = [each.client for each in (*visits, *reports)]
     audit.record_list(user, "elsewhere.view", children + [n.client for n in lately if n.client])
     context = {
         "by": by,
         "page": page,
-        "visits": [(each, _copyables(each, district)) for each in visits],
+        "has_uncounted": page.paginator.count - page.start_index() + 1 >= _COUNTED,
+        "visits": [(each, times_text(each, request.clinic)) for each in visits],
+        "opened": opened,
+        "fields": _copyables(opened, DistrictFormat.of(user)) if opened else [],
         "reports": reports,
         "report_count": all_reports.count() if reports else 0,
         "lately": lately,
@@ -78,13 +82,29 @@ def to_enter(request: SignedInRequest) -> HttpResponse:
     return render(request, "elsewhere/to_enter.html", context)
 
 
-def _copyables(facts: VisitFacts, district: DistrictFormat) -> list[Copyable]:
+def _page_of_visits(user: User, by: str, number: str) -> tuple["Page[int]", list[Any]]:
+    """What came back after it was entered is wrong over there now, so it comes first."""
+    order, new = (*_ORDERS[by], "pk"), waiting.new_visits(user).order_by()
+    ids = list(waiting.changed_visits(user).order_by(*order).values_list("pk", flat=True))
+    asked = Paginator(range(_MOST_VISITS), _PER_PAGE).get_page(number)
+    total = len(ids) + new[: asked.start_index() - 1 + _COUNTED].count()
+    page = Paginator(range(total), _PER_PAGE).get_page(asked.number)
+    if (wanted := page.end_index() - len(ids)) > 0:
+        if by == "date":  # so that years of visits are not sorted for the first few
+            new = new.filter(date__lte=new.order_by("date").values("date")[wanted - 1 : wanted])
+        ids += new.order_by(*order).values_list("pk", flat=True)[:wanted]
+    shown = waiting.tickable_visits(user).filter(pk__in=ids[page.start_index() - 1 :][:_PER_PAGE])
+    return page, list(shown.select_related("client", "session").order_by("-was_entered", *order))
+
+
+def _copyables(visit: Any, district: DistrictFormat) -> list[Copyable]:
     """For a visit that no longer counts, only what finds it in the other system."""
+    (facts,) = facts_of(Participant.objects.filter(pk=visit.pk))
     finding = {"student_id", "student", "last_name", "first_name", "medicaid_id", "date", "start"}
     return [
         Copyable(column.key, column.heading, text, column.is_prose)
         for column in columns_of(district)
-        if column.key in finding or not facts.visit.is_withdrawn  # type: ignore[attr-defined]
+        if column.key in finding or not visit.is_withdrawn
         if (text := as_text(column.value(facts), district))
     ]
 

@@ -50,6 +50,10 @@ MAKES_UP_ITS_KIND = Q(session__service=F("makes_up__session__service")) | Q(
 )
 # Begun here and not yet signed: few, however long the history, so an index of them stays small.
 _OPEN = Q(started_at__isnull=False, locked_at=None, voided_at=None)
+# For `elsewhere`, and as few. The first holds every signed or missed visit that has no tick. The
+# second holds those that can differ from their tick without an addendum.
+NOT_ENTERED = Q(entered_as=None) & (Q(locked_at__isnull=False) | Q(minutes=None))
+ENTERED_UNUSUALLY = Q(entered_as__gt=0) | Q(entered_as__isnull=False, voided_at__isnull=False)
 
 
 class Appointment(NamedTuple):
@@ -248,6 +252,8 @@ class Participant(models.Model):
     voided_by = models.ForeignKey(
         User, models.PROTECT, null=True, editable=False, related_name="+", db_index=False
     )
+    # The revision of its latest tick, which `elsewhere` keeps here. It is no part of the record.
+    entered_as = models.PositiveIntegerField(null=True, editable=False)
 
     objects = ParticipantQuerySet.as_manager()
 
@@ -255,6 +261,8 @@ class Participant(models.Model):
         ordering = ["seat"]
         indexes = [
             models.Index(fields=["client", "date"], name="visits_by_day"),
+            models.Index(fields=["client", "date"], condition=NOT_ENTERED, name="not_entered"),
+            models.Index(fields=["client"], condition=ENTERED_UNUSUALLY, name="entered_unusually"),
             models.Index(fields=["client", "date"], condition=_OPEN, name="open_visits"),
             models.Index(
                 fields=["client", "date"], condition=Q(minutes=None), name="untimed_visits"
