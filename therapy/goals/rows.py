@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from django.core.exceptions import ValidationError
+from django.db.models import Max
 from django.utils.translation import gettext as _
 
 from therapy.accounts.models import User
@@ -55,11 +56,13 @@ def saved_rows(user: User, client: Client) -> list[dict[str, Any]]:
 
 
 def _in_use(user: User) -> Iterator[tuple[str, str, _Rows]]:
-    goals = Goal.objects.filter(client__in=Client.objects.visible_to(user), total__isnull=False)
-    for goal in goals.select_related("client").order_by("-created_at"):
-        if goal.rows:
-            rows = relabeled(goal.rows, partial(without_name, client=goal.client))
-            yield without_name(goal.title, goal.client), goal.measure, rows
+    clients = Client.objects.visible_to(user).in_bulk()
+    goals = Goal.objects.filter(client__in=clients, total__isnull=False).exclude(rows=[])
+    # A goal that is continued year after year is read once.
+    kinds = goals.values_list("client", "title", "measure", "rows").annotate(at=Max("created_at"))
+    for client_id, title, measure, rows, _at in kinds.order_by("-at"):
+        unnamed = partial(without_name, client=clients[client_id])
+        yield unnamed(title), measure, relabeled(rows, unnamed)
     for entry in entries_for(user).values():
         if entry.rows:
             yield entry.title, entry.measure, entry.scale["rows"]

@@ -161,11 +161,12 @@ def _earlier_notes(visit: Participant) -> QuerySet[Note]:
         return Note.objects.none()
     return Note.objects.filter(
         participant__client=visit.client_id,
+        participant__date__lte=visit.date,
         participant__started_at__lt=visit.started_at,
         participant__attendance__in=PRESENT,
         participant__voided_at=None,
         participant__session__is_practice=False,
-    ).order_by("-participant__started_at")
+    ).order_by("-participant__date", "-participant__started_at")
 
 
 def _last_plan(visit: Participant) -> str:

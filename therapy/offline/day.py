@@ -61,11 +61,11 @@ def day_for(user: User, clinic: Clinic, chosen: Collection[UUID]) -> Json:
 
 def _open_sessions(user: User, today: date) -> list[list[Participant]]:
     """Hers that are running, and today's that still have a note to write."""
-    hers = Participant.objects.visible_to(user).filter(
-        session__therapist=user, session__started_at__isnull=False
-    )
-    unsigned = hers.still_open().filter(Q(session__ended_at=None) | Q(date=today))
-    visits = hers.filter(session__in=unsigned.values("session"))
+    visible = Participant.objects.visible_to(user)
+    unsigned = visible.still_open().filter(Q(session__ended_at=None) | Q(date=today))
+    # Not in the query, or SQLite would go through every session that she ever held.
+    held = unsigned.values_list("session", "session__therapist")
+    visits = visible.filter(session__in=[pk for pk, therapist in held if therapist == user.pk])
     sessions = defaultdict(list)
     for visit in visits.select_related("session", "client").in_order():
         sessions[visit.session_id].append(visit)

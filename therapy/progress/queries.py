@@ -223,10 +223,10 @@ def attainment_t_score(goals: Iterable[GoalProgress]) -> float | None:
     return gas_t_score(levels) if levels else None
 
 
-def results_with_baselines(until: date) -> QuerySet[Any]:
+def results_with_baselines(until: date, since: date = date.min) -> QuerySet[Any]:
     """The counted results, each with whether it `is_baseline` for its goal."""
     marks = BaselineMark.objects.filter(goal=OuterRef("goal"), participant=OuterRef("participant"))
-    return counted_results(until=until).annotate(is_baseline=Exists(marks))
+    return counted_results(since=since, until=until).annotate(is_baseline=Exists(marks))
 
 
 def progress_of(
@@ -257,13 +257,17 @@ def progress_of(
     ]
 
 
-def client_progress(client: Client, start: date, end: date) -> Sequence[GoalProgress]:
-    """Each goal that was active, or has results, in the period."""
+def client_progress(
+    client: Client, start: date, end: date, *, open_on: date | None = None
+) -> Sequence[GoalProgress]:
+    """Each goal that was active, or has results, in the period.
+
+    An earlier goal with no results in it is not read if it closed before `open_on`.
+    """
     observed = counted_results(since=start, until=end).filter(participant__client=client)
+    was_open = Q(closed_on=None) | Q(closed_on__gte=open_on or start) | Q(starts_on__gte=start)
+    live = was_open | Q(pk__in=observed.order_by().values("goal"))
     # A parent stays, to keep its objectives in their place.
-    live = (
-        Q(closed_on=None) | Q(closed_on__gte=start) | Q(pk__in=observed.order_by().values("goal"))
-    )
     parents = client.goals.filter(live).values("parent")
     goals = client.goals.filter(live | Q(pk__in=parents)).select_related("measured_by", "parent")
     goals = goals.prefetch_related("criteria", "phases", "skills")

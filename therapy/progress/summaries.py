@@ -171,7 +171,8 @@ def _skills_tagging(ids: set[UUID]) -> QuerySet[Any]:
     """A row for each skill and each goal or activity that it has `tagged`."""
     skills = Skill.objects.order_by()
     goals, activities = (
-        skills.annotate(tagged=F(link)).filter(tagged__in=ids) for link in ("goals", "activities")
+        skills.filter(**{f"{link}__in": ids}).annotate(tagged=F(link))
+        for link in ("goals", "activities")
     )
     return goals.union(activities, all=True)
 

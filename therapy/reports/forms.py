@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 from datetime import date, timedelta
+from typing import Any
 
 from django import forms
-from django.db.models import Max, Min
+from django.db.models import QuerySet
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -46,7 +47,7 @@ class Period:
 
 
 def presets(client: Client, today: date) -> dict[str, Period]:
-    first_visit, _last = _visit_span(client, today)
+    first_visit = _visit_days(client, today).first()
     everything = Period(gettext("Everything"), first_visit or today, today)
     return usual_periods(today) | {"everything": everything}
 
@@ -65,14 +66,13 @@ def usual_periods(today: date) -> dict[str, Period]:
 def default_period(client: Client, today: date) -> Period:
     """The last three months; or everything, for a child who was last seen before them."""
     choices = presets(client, today)
-    _first, last_visit = _visit_span(client, today)
+    last_visit = _visit_days(client, today).last()
     recent = choices["three-months"]
     return choices["everything"] if last_visit and last_visit < recent.start else recent
 
 
-def _visit_span(client: Client, today: date) -> tuple[date | None, date | None]:
-    span = visits_in(client, EARLIEST, today).aggregate(first=Min("date"), last=Max("date"))
-    return span["first"], span["last"]
+def _visit_days(client: Client, today: date) -> QuerySet[Any, date]:
+    return visits_in(client, EARLIEST, today).order_by("date").values_list("date", flat=True)
 
 
 def _three_months_before(today: date) -> date:

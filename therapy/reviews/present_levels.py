@@ -40,6 +40,10 @@ class Review:
         return list(held.values_list("held_on", flat=True))
 
     @cached_property
+    def others(self) -> OtherChildren:
+        return OtherChildren.of(self.client.pk)
+
+    @cached_property
     def written(self) -> list[PresentLevels]:
         return list(self.client.present_levels.all())
 
@@ -71,7 +75,9 @@ class Review:
         new = set(coming.values_list("pk", flat=True))
         return [
             each
-            for each in client_progress(self.client, self.start, self.today)
+            for each in client_progress(
+                self.client, self.start, self.today, open_on=self.start + WRITING_UP
+            )
             if each.points or not (each.goal.pk in new or self._is_from_before(each))
         ]
 
@@ -100,7 +106,7 @@ class Review:
         return bool(self.saved and self.saved.draft_digest != self.draft_digest)
 
     def page(self, earlier: PresentLevels | None = None) -> "Page":
-        scores, others = self.client.assessments.all(), OtherChildren.of(self.client.pk)
+        scores, others = self.client.assessments.all(), self.others
         if earlier:
             scores = scores.filter(given_on__lte=earlier.ends_on + WRITING_UP)
         if row := earlier or self.saved:

@@ -14,6 +14,7 @@ from django.db.models import Exists, F, OuterRef, QuerySet
 
 from therapy.clients.models import Client
 from therapy.clients.names import fold
+from therapy.schedule.minutes import in_force
 from therapy.schedule.models import Mandate, Per, Repeat, Slot
 from therapy.schedule.periods import WEEKS_IN, period_of
 from therapy.sessions.models import Service
@@ -70,10 +71,10 @@ def needs_of(clients: Iterable[Client], since: date) -> list[Need]:
     """By school, service and class: each service's mandate that is in force, or else its next."""
     children = {client.pk: client for client in clients}
     mandates: dict[tuple[object, str], Mandate] = {}
-    for mandate in Mandate.objects.filter(client__in=children).exclude(service=Service.EVALUATION):
-        if mandate.within(since, date.max):
-            mandate.client = children[mandate.client_id]
-            mandates.setdefault((mandate.client_id, mandate.service), mandate)
+    theirs = in_force(since, date.max).filter(client__in=children)
+    for mandate in theirs.exclude(service=Service.EVALUATION):
+        mandate.client = children[mandate.client_id]
+        mandates.setdefault((mandate.client_id, mandate.service), mandate)
     placed: Counter[Mandate] = Counter()
     # A colleague's slots count too, while she is on the child's care team.
     slots = standing_slots(since).annotate(child=F("clients"))

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, timedelta
 from typing import Any
 
 from django import forms
@@ -16,6 +16,8 @@ from therapy.goals.models import Goal, in_use_on
 from therapy.sessions.queries import counted_results
 
 MOST_ACTIVITIES, _FEWEST_SUGGESTED = 3, 2
+# An activity that the child has not done for longer is as good as new.
+_REMEMBERED = timedelta(days=365)
 
 
 class HomeSheetForm(forms.Form):
@@ -52,7 +54,9 @@ def choices_for(client: Client, today: date) -> list[Choice]:
     """Every activity in use. The suggested ones come first, and then the others that fit."""
     activities = list(Activity.objects.in_use().prefetch_related("skills"))
     goals = client.goals.filter(in_use_on(timezone.localdate())).prefetch_related("skills")
-    results = counted_results(until=today).filter(participant__client=client)
+    results = counted_results(since=today - _REMEMBERED, until=today).filter(
+        participant__client=client
+    )
     done = set(results.order_by().values_list("activity", "goal").distinct())
     done |= {(goal.measured_by_id, goal.pk) for goal in goals if goal.measured_by_id}
     known = {activity for activity, _goal in done}

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 from uuid import UUID
 
+from django.db.models import Exists, OuterRef
 from django.utils.translation import gettext as _
 
 from therapy.accounts.models import User
@@ -28,6 +29,7 @@ from therapy.reports.subject import (
     language_of,
 )
 from therapy.reports.week.records import Records
+from therapy.sessions.models import WorkSample
 from therapy.sessions.queries import visits_in
 
 # The texts, besides each goal's paragraph, that she may also type in the home language.
@@ -204,8 +206,9 @@ class ReportDraft:
     @property
     def goals_with_samples(self) -> set[str]:
         client, _start, end = self.dates
-        visits = visits_in(client, date.min, end).present()
-        return set(map(str, visits.order_by().values_list("samples__goal", flat=True).distinct()))
+        counts = visits_in(client, date.min, end).present().filter(pk=OuterRef("participant"))
+        samples = WorkSample.objects.filter(Exists(counts), goal__client=client).order_by()
+        return set(map(str, samples.values_list("goal", flat=True).distinct()))
 
     @cached_property
     def drafted_home_play(self) -> str:

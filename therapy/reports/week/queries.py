@@ -99,7 +99,8 @@ def roster(period: ReportPeriod) -> list[QueuedReport]:
         theirs[report.client_id].append(report)
     owed = is_owed(period.starts_on, period.ends_on) & _at_school(period)
     results = counted_results(until=period.ends_on).filter(goal=OuterRef("pk"))
-    goals = Goal.objects.annotate(has_results=Exists(results)).prefetch_related("criteria")
+    goals = Goal.objects.exclude(closed_on__lt=period.starts_on)
+    goals = goals.annotate(has_results=Exists(results)).prefetch_related("criteria")
     clients = clients.filter(owed | Q(pk__in=theirs)).prefetch_related(Prefetch("goals", goals))
     return [
         QueuedReport(period, client, theirs[client.pk])

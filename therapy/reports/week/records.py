@@ -15,7 +15,6 @@ from therapy.audit.digests import digest_of
 from therapy.goals.models import Goal
 from therapy.progress.queries import GoalProgress, results_with_baselines
 from therapy.sessions.models import Participant
-from therapy.sessions.queries import counted_results
 
 # The parts of a report besides its goals, whose keys are their ids.
 ATTENDANCE, OTHER_WORK = "attendance", "work"
@@ -40,21 +39,21 @@ class Records:
 
     def __init__(self, client_ids: Collection[UUID], since: date, until: date) -> None:
         self._results: defaultdict[Any, list[tuple[date, str]]] = defaultdict(list)
-        results = results_with_baselines(until).filter(participant__client__in=client_ids)
+        results = results_with_baselines(until).order_by()
+        lately = results_with_baselines(until, since).order_by()
+        lately = lately.filter(participant__client__in=client_ids)
         # Of the years before, only the goals that such a report holds.
-        lately = counted_results(until=until).filter(
-            participant__client__in=client_ids, participant__date__gte=since, goal__isnull=False
+        goals = Goal.objects.filter(
+            Q(closed_on=None) | Q(closed_on__gte=since) | Q(pk__in=lately.values("goal")),
+            client__in=client_ids,
         )
-        results = results.filter(
-            Q(participant__date__gte=since)
-            | Q(goal__isnull=False, goal__closed_on=None)
-            | Q(goal__closed_on__gte=since)
-            | Q(goal__in=lately.values("goal"))
-        )
-        rows = results.order_by().values_list(
-            "participant__client", "goal", "participant__date", *_OF_A_RESULT
-        )
-        for client_id, goal_id, day, *facts in rows.iterator():
+        self._goals = defaultdict(list)
+        for goal in goals.prefetch_related("criteria"):
+            self._goals[goal.client_id].append(goal)
+
+        rows = results.filter(goal__in=goals).union(lately.filter(goal=None), all=True)
+        columns = ("participant__client", "goal", "participant__date", *_OF_A_RESULT)
+        for client_id, goal_id, day, *facts in rows.values_list(*columns).iterator():
             self._results[goal_id or client_id].append((day, digest_of(facts)))
 
         self._visits = defaultdict(list)
@@ -65,10 +64,6 @@ class Records:
             "client", "date", "attendance", "minutes", "session__service"
         ):
             self._visits[client_id].append((day, str(facts)))
-
-        self._goals = defaultdict(list)
-        for goal in Goal.objects.filter(client__in=client_ids).prefetch_related("criteria"):
-            self._goals[goal.client_id].append(goal)
 
     def digests(self, client_id: UUID, start: date, end: date) -> dict[str, str]:
         """By part. A goal's covers its earlier results too, which give its start and its trend."""

@@ -9,7 +9,6 @@ from django.views.decorators.http import require_safe
 
 from therapy.accounts.access import SignedInRequest, require_planner
 from therapy.audit import services as audit
-from therapy.clients.other_children import OtherChildren
 from therapy.clients.queries import client_or_404
 from therapy.reports.progress.goals import clinical_result, outcome_text
 from therapy.reports.services import record_printing
@@ -52,7 +51,7 @@ def _goal_rows(review: Review) -> list[dict[str, Any]]:
     continued = {link.earlier_id: link.goal for link in links}
     shown = {each.goal.pk for each in review.goals}
     new = {goal.pk for earlier_id, goal in continued.items() if earlier_id in shown}
-    others, rows = OtherChildren.of(review.client.pk), []
+    rows = []
     for progress in review.goals:
         goal, point = progress.goal, baseline_point(progress)
         is_new = goal.pk in new and goal.starts_on > review.today - IN_HAND
@@ -65,7 +64,8 @@ def _goal_rows(review: Review) -> list[dict[str, Any]]:
                 "latest": dated(clinical_result(point), point.date) if point else "",
                 "outcome": outcome_text(progress),
                 "next": following,
-                "words": following and others.hidden_in(following.sentence or following.title),
+                "words": following
+                and review.others.hidden_in(following.sentence or following.title),
             }
         )
     return rows
