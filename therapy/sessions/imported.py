@@ -73,12 +73,17 @@ def drafted(past: PastVisit, at: datetime) -> tuple[Participant, list[Model]]:
     if past.stored:
         visit = copy(past.stored)
     else:
-        session_id = past.session_id or uuid.uuid4()
+        session_id = past.session_id or _new_id(past.client.pk)
         facts = {"date": past.day, "service": past.service, "entered_at": at}
         rows.append(
             Session(id=session_id, is_imported=True, is_additional=past.is_additional, **facts)
         )
-        visit = Participant(session_id=session_id, client_id=past.client.pk, date=past.day)
+        visit = Participant(
+            id=_new_id(past.client.pk),
+            session_id=session_id,
+            client_id=past.client.pk,
+            date=past.day,
+        )
     visit.minutes, visit.attendance = past.minutes, past.attendance
     return visit, [*rows, visit, *_logged(past, visit, at)]
 
@@ -102,7 +107,7 @@ def _logged(past: PastVisit, visit: Participant, at: datetime) -> Iterator[Model
         visit.tap_count += 1
         place = {"participant_id": visit.pk, "position": visit.tap_count, "result_id": result.pk}
         facts |= {"is_imported": True, "at": at, "received_at": at}
-        return Tap(id=uuid.uuid4(), kind=kind, **place, **facts)
+        return Tap(id=_new_id(visit.client_id), kind=kind, **place, **facts)
 
     for key in (each.key for each in past.replaces if each.key in earlier):
         touched[key] = earlier[key], Totals()
@@ -134,4 +139,10 @@ def _result(visit: Participant, target: Target, key: str) -> Result:
     things = {"goal": target.goal, "skill": target.skill, "activity": target.activity}
     fields = {name: value for name, value in vars(target).items() if name not in things}
     ids = {f"{name}_id": thing and thing.pk for name, thing in things.items()}
-    return Result(participant_id=visit.pk, key=key, first_tap=visit.tap_count + 1, **fields, **ids)
+    place = {"id": _new_id(visit.client_id), "participant_id": visit.pk}
+    return Result(key=key, first_tap=visit.tap_count + 1, **place, **fields, **ids)
+
+
+def _new_id(client_id: UUID) -> UUID:
+    """One child's ids begin alike, so that writing her rows changes few pages of each index."""
+    return UUID(bytes=client_id.bytes[:2] + uuid.uuid4().bytes[2:])
