@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from playwright.sync_api import expect
 
@@ -117,3 +119,16 @@ def test_the_computer_keeps_its_pace_while_the_server_is_silent_and_time_runs_ou
     page.clock.fast_forward(60_000)
     expect(page.get_by_role("heading", name="Raccoon wins!")).to_be_visible()
     assert engine(saved).view(0)["ending"] == "time"
+
+
+def test_a_flying_card_does_not_have_the_whole_page_restyled(snap, browser):
+    """One `:has()` or `~` in any stylesheet can do that, and the next touch then waits for it."""
+    page, _saved = snap("A2345566778899", seat_2="guest", seat_3="guest", seat_4="guest")
+    flip(page, 0)
+    browser.start_tracing(page=page, categories=["devtools.timeline"])
+    racing.press(page, 0, "call")  # a false call sends a card to each of the others
+    expect(page.locator(".floating")).to_have_count(0)
+    page.evaluate("new Promise(requestAnimationFrame)")
+    events = json.loads(browser.stop_tracing())["traceEvents"]
+    restyled = [each["args"].get("elementCount", 0) for each in events]
+    assert 0 < max(restyled) < 40

@@ -42,8 +42,8 @@ export function catchUp() {
   const move = waiting;
   if (!move) return;
   waiting = null;
-  ring.classList.remove("lit");
   move();
+  ring.classList.remove("lit");
   board.dispatchEvent(new Event("caught-up"));
 }
 

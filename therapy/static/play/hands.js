@@ -56,10 +56,10 @@ export function attachHands(board, { faceOf, onMove, onTap, reaches = () => true
   /** @returns {boolean} whether this touch finished a move */
   function begin(target, stamp) {
     if (finishesMove(target)) {
-      const source = picked;
+      const [source, from] = [picked, spotOf(picked)];
       release((grip) => grip.target === source);
       pick(null);
-      onMove(source, target, { stamp, from: spotOf(source), dragged: false });
+      onMove(source, target, { stamp, from, dragged: false });
       return true;
     }
     if (canLift(target) && target !== picked) {

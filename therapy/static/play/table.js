@@ -5,7 +5,8 @@
  * @typedef {{view: any, preview: any, plans: object[], forecast: object[], played_ms: number}} State
  * @typedef {{kind: string, seat: number} & Record<string, any>} Action
  * @typedef {object} Board
- * @property {(state: State) => void} paint
+ * @property {(state: State) => void} paint runs again at each answer from the server, so it must leave
+ *   alone what is unchanged: `toggleAttribute` does, and setting `hidden` does not
  * @property {(state: State, action: Action) => boolean} predict changes the state as the server
  *   will, using its preview; false for a mistake
  * @property {(action: Action) => void} perform plays the computer's action, with its animation
@@ -33,6 +34,7 @@ import { trace } from "./trace.js";
 const GO_MS = 300;
 const game = JSON.parse(document.getElementById("game").textContent);
 const curtains = { ready: document.getElementById("ready"), offline: document.getElementById("offline") };
+const ask = document.getElementById("ask");
 const clock = new Clock(game.id, game.state.played_ms);
 const queue = new Queue(game, {
   onState(state) {
@@ -168,8 +170,9 @@ function hold(reason, applies) {
   }
   clock.hold(reason, applies);
   if (applies) trace.paused();
-  const curtain = curtains[reason];
-  if (curtain) curtain.hidden = !applies;
-  table.element.inert = !clock.running;
+  curtains[reason]?.toggleAttribute("hidden", !applies);
+  // Not :has() on the body, which restyles the whole page whenever a card comes or goes.
+  ask.toggleAttribute("hidden", !clock.running);
+  table.element.toggleAttribute("inert", !clock.running);
   computer.setTimer();
 }

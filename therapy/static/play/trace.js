@@ -103,7 +103,7 @@ function ofCall({ seat, at, shown_at: shownAt }) {
 }
 
 function describe(gesture, { seat, at, shown, how = gesture.how }) {
-  const { path, target } = gesture;
+  const { path, target, screen } = gesture;
   const every = Math.ceil(path.length / MOST_POINTS);
   return {
     seat,
@@ -113,13 +113,14 @@ function describe(gesture, { seat, at, shown, how = gesture.how }) {
     paused: shown !== null && breaks.some((time) => shown <= time && time <= at),
     path: how === "tap" ? [path[0]] : path.filter((_, index) => index % every === 0 || index === path.length - 1),
     target,
-    screen: [innerWidth, innerHeight],
+    screen,
     angle: Number(table.element.querySelector(`[data-seat="${seat}"]`)?.dataset.angle ?? 0),
   };
 }
 
 function begin(event, control, how, point) {
-  const gesture = { how, control, seat: seatOf(control), down: momentOf(event), path: [point], target: middleOf(control) };
+  const screen = [innerWidth, innerHeight];
+  const gesture = { how, control, seat: seatOf(control), down: momentOf(event), path: [point], target: middleOf(control), screen };
   remember(gestures, gesture);
   return gesture;
 }

@@ -31,6 +31,7 @@ const nameTags = table.players.map(({ name, player }) => element("span", `name-t
 function layOut() {
   part(board, "tray").append(...sources);
   board.classList.toggle("from-tray", fromTray);
+  board.classList.toggle("with-bin", Boolean(first.bin));
   part(board, "later").hidden = fromTray;
   part(board, "bin").hidden = !first.bin;
   part(board, "turns").hidden = nameTags.length < 2;

@@ -86,7 +86,7 @@ onPress(part(panel, "show"), (event) => {
 /** @param {HTMLElement[]} seats to turn the panel toward @returns {boolean} whether it is open */
 export function paintAddUp(view, seats) {
   const next = view.seats.findIndex(({ adding }, index) => adding && table.players[index].player !== "computer");
-  panel.hidden = next < 0;
+  panel.toggleAttribute("hidden", next < 0);
   if (next >= 0 && next !== seat) {
     const heading = panel.querySelector("h2");
     heading.textContent = word("add-up", { name: table.players[next].name });

@@ -26,8 +26,7 @@ export const smoresIn = (won) => (won.join("").match(/G[^G]*G/g) ?? []).map(smor
 
 function showPoints(label, cards, view) {
   // Where the players add up, the sums are theirs to find.
-  label.hidden = view.add_up || !cards;
-  if (label.hidden) return;
+  if (label.toggleAttribute("hidden", view.add_up || !cards)) return;
   const points = pointsOf(cards, view);
   setText(label, signed(points));
   label.classList.toggle("lost", points < 0);

@@ -51,7 +51,7 @@ function paint({ view }) {
   });
   paintStory(view, seats);
   hands.showNext();
-  part(table.element, "table").inert = paintAddUp(view, seats);
+  part(table.element, "table").toggleAttribute("inert", paintAddUp(view, seats));
 }
 
 const isRight = (view, { kind, seat }) => kind === view.phase && seat === view.turn;

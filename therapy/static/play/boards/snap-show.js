@@ -73,7 +73,7 @@ export function announce(text) {
 export function showFlip(seat) {
   const { top } = table.state.view.seats[seat];
   const { turn } = table.state.view;
-  for (const each of seats) part(each, "bubble").hidden = true;
+  for (const each of seats) part(each, "bubble").toggleAttribute("hidden", true);
   // It turns where it lies: a card in flight would blur the moment that reactions are timed from.
   part(seats[seat], "up").lastElementChild.classList.add("flipped");
   chime("pick");

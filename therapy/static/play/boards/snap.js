@@ -72,7 +72,8 @@ function keepTime(limit) {
   const ticking = setInterval(() => {
     if (table.state.view.over) return clearInterval(ticking);
     const left = Math.max(0, 1 - table.now() / limit);
-    timer.firstElementChild.style.scale = `${left} 1`;
+    // A step too small to see would still cost a frame.
+    timer.firstElementChild.style.scale = `${left.toFixed(3)} 1`;
     if (!left && isPlaying() && !calls.open && !isWaiting() && table.act({ kind: "time_up", seat: 0 })) announce(word("time-up"));
   }, TICK_MS);
 }

@@ -90,9 +90,8 @@ export function paintTable(view) {
     if (seat.matches(".computer")) return;
     const [hint, restart] = [part(seat, "hint"), part(seat, "restart")];
     const focused = [hint, restart].includes(document.activeElement);
-    hint.hidden = view.restart_due;
-    restart.hidden = !view.restart_due;
-    for (const side of seat.querySelectorAll(".turn-side")) side.hidden = !view.restart_due;
+    hint.toggleAttribute("hidden", view.restart_due);
+    for (const control of [restart, ...seat.querySelectorAll(".turn-side")]) control.toggleAttribute("hidden", !view.restart_due);
     if (focused) (view.restart_due ? restart : hint).focus();
   });
   board.classList.toggle("stuck", view.restart_due);
