@@ -53,6 +53,17 @@ def chart(child, kind):
     return [mark for mark in drawing.marks if isinstance(mark, kind)]
 
 
+def test_both_editions_number_goals_alike_when_an_objective_has_no_goal_above_it(owner, child):
+    later = build.goal(owner, child, "Deals ten cards", starts_on=END + timedelta(1))
+    log(owner, build.goal(owner, child, "Deals five cards", parent=later, starts_on=START), 5, 6)
+    build.goal(owner, child, "Shuffles twice", parent=build.goal(owner, child, "Shuffles"))
+    labels = ["Objective toward “Deals ten cards”", "Goal 1", "Objective 1.1"]
+    for edition in (Edition.FAMILY, Edition.CLINICAL):
+        content = compose(Subject(client=child, start=START, end=END, edition=edition))
+        assert [each.label for each in content.goals] == labels
+    assert "Objective toward “Deals ten cards”: Deals five cards" in text_of(child, **FAMILY)
+
+
 def test_start_last_period_now_and_target_are_each_given_once(owner, child):
     goal = build.goal(owner, child, baseline=20, due_on=DUE)
     for day, successes, level in [(-40, 3, 7), (-10, 5, 7), (5, 6, 6), (12, 7, 6)]:

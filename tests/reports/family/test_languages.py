@@ -19,7 +19,7 @@ from therapy.goals import wording as goal_wording
 from therapy.goals.screen_measures import offers_of
 from therapy.measures import MEASURES, amounts, levels, samples, scales, scored
 from therapy.progress import breakdown
-from therapy.reports import editions, subject, wording
+from therapy.reports import editions, numbering, subject, wording
 from therapy.reports.charts.series import date_ticks
 from therapy.reports.family import chart, compose, figures, layout, photos, remarks
 from therapy.reports.paper import home_sheet
@@ -31,7 +31,7 @@ from therapy.sessions.models import PRESENT, Attendance
 
 # Modules, classes and functions, every string of which a family can be shown.
 MARKED = [
-    *(home_sheet, stamp, Typesetter, blocks.Blocks.missing_text_notice),
+    *(home_sheet, stamp, numbering, Typesetter, blocks.Blocks.missing_text_notice),
     *(chart, compose, figures, layout, photos, remarks, breakdown._of_rows, pages, date_ticks),
     *(subject.Judgement, subject.details_of, subject.correction_lines, subject.signature_line),
     *(

@@ -20,6 +20,7 @@ from therapy.reports.family.content import FamilyContent, FamilyGoal, Photo, Sta
 from therapy.reports.family.figures import figures_of, newest_of, start_of
 from therapy.reports.family.remarks import is_uncounted, remarks_on
 from therapy.reports.home_play import draft_home_play
+from therapy.reports.numbering import label_of, numbers_of
 from therapy.reports.progress.compose import note_entries
 from therapy.reports.progress.content import ReportSection
 from therapy.reports.subject import Judgement, Subject
@@ -54,7 +55,8 @@ class _HerWords:
 def compose(subject: Subject) -> FamilyContent:
     period, hers = (subject.client, subject.start, subject.end), _HerWords(subject)
     visits, progress = list(visits_in(*period)), subject.progress or client_progress(*period)
-    goals = [_goal(subject, hers, *each) for each in zip(progress, _numbers(progress), strict=True)]
+    numbered = zip(progress, numbers_of(progress), strict=True)
+    goals = [_goal(subject, hers, *each) for each in numbered]
     closing = list(_closing(subject, hers, has_goals=bool(goals)))
     with translation.override(settings.LANGUAGE_CODE):  # a note is a record, kept as written
         notes = note_entries(subject, list(records_in(*period))) if subject.with_notes else []
@@ -110,17 +112,6 @@ def _attendance(visits: Sequence[Participant], name: str) -> Iterator[str]:
             yield text % {"count": held}
 
 
-def _numbers(goals: Sequence[GoalProgress]) -> Iterator[str]:
-    number, step, current = 0, 0, None
-    for goal in (each.goal for each in goals):
-        if goal.parent_id and goal.parent_id == current:
-            step += 1
-            yield f"{number}.{step}"
-        else:
-            number, step, current = number + 1, 0, goal.pk
-            yield str(number)
-
-
 def _goal(subject: Subject, hers: _HerWords, progress: GoalProgress, number: str) -> FamilyGoal:
     def say(words: str) -> str:
         return hers.of_goal(progress.goal, words)
@@ -136,7 +127,7 @@ def _goal(subject: Subject, hers: _HerWords, progress: GoalProgress, number: str
     captions = [_("First sample, %(day)s"), _("Latest sample, %(day)s")]
     if len(samples) == 1:
         captions = [_("Work sample, %(day)s")]
-    label = _("Objective %(number)s") if goal.parent_id else _("Goal %(number)s")
+    toward = hers.of_goal(goal.parent, goal.parent.title) if goal.parent and not number else ""
     about = (
         _("Comment on objective %(number)s") if goal.parent_id else _("Comment on goal %(number)s")
     )
@@ -145,7 +136,7 @@ def _goal(subject: Subject, hers: _HerWords, progress: GoalProgress, number: str
         progress=progress,
         start=start,
         number=number,
-        label=label % {"number": number},
+        label=label_of(number, toward),
         title=say(goal.title),
         standing=_standing(progress, said.judgement, share),
         share=share,
@@ -156,7 +147,7 @@ def _goal(subject: Subject, hers: _HerWords, progress: GoalProgress, number: str
         figures=list(figures_of(progress, goal, start)),
         chart_title=_chart_title(goal),
         remarks=" ".join(remarks_on(progress, goal, say)),
-        comment_label=about % {"number": number},
+        comment_label=about % {"number": number} if number else _("Comment on this objective"),
         comment=hers.of_report(said.paragraph or "", said.translation),
         photos=[
             Photo(sample, caption % {"day": short_day(sample.day)})  # type: ignore[attr-defined]

@@ -57,8 +57,8 @@ class FamilyGoal:
     photos: list[Photo]
 
     @property
-    def is_objective(self) -> bool:
-        return self.progress.goal.parent_id is not None
+    def is_under_its_goal(self) -> bool:
+        return "." in self.number
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -51,13 +51,15 @@ def _glance(blocks: Blocks, goals: Sequence[FamilyGoal]) -> Flowable:
     ]
     rows += [
         [
-            blocks.paragraph((f"{each.number} · ", QUIET), each.title, style=Style(10)),
+            blocks.paragraph(
+                (each.number and f"{each.number} · ", QUIET), each.title, style=Style(10)
+            ),
             track(each),
             blocks.paragraph(each.standing, style=Style(10, bold=True)),
         ]
         for each in goals
     ]
-    indented = [row for row, each in enumerate(goals, 1) if each.is_objective]
+    indented = [row for row, each in enumerate(goals, 1) if each.is_under_its_goal]
     return grid(
         rows,
         [blocks.width - _TRACK_WIDTH - _STANDING_WIDTH, _TRACK_WIDTH, _STANDING_WIDTH],
@@ -74,7 +76,7 @@ def _glance(blocks: Blocks, goals: Sequence[FamilyGoal]) -> Flowable:
 
 
 def _goal(blocks: Blocks, entry: FamilyGoal) -> list[Flowable]:
-    size = 11 if entry.is_objective else _HEADING.size
+    size = 11 if entry.is_under_its_goal else _HEADING.size
     parts = _heading(
         blocks, (f"{entry.label}: ", replace(QUIET, size=size)), entry.title, size=size
     )

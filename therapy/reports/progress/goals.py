@@ -15,6 +15,7 @@ from therapy.progress.points import Point
 from therapy.progress.queries import GoalProgress, attainment_t_score
 from therapy.progress.verdicts import Trend
 from therapy.reports.drafting import draft_paragraph, latest_of
+from therapy.reports.numbering import label_of, numbers_of
 from therapy.reports.progress.content import Fact, ReportGoal
 from therapy.reports.subject import Edition, Judgement, Subject
 from therapy.reports.wording import dated, day_text, period_text
@@ -73,20 +74,7 @@ def goal_entries(subject: Subject, goals: Sequence[GoalProgress]) -> list[Report
         subject.others.hide_in(goal, goal.parent, *goal.phases.all(), *earlier.values())
     used = {id(each.activity): each.activity for each in results}
     subject.others.hide_in(*(each for each in used.values() if each and each.is_own))
-    return [_entry(subject, *each) for each in zip(goals, _labels_of(goals), strict=True)]
-
-
-def _labels_of(goals: Sequence[GoalProgress]) -> Iterator[str]:
-    number, step, current = 0, 0, None
-    for goal in (progress.goal for progress in goals):
-        if goal.parent is None:
-            number, step, current = number + 1, 0, goal.pk
-            yield _("Goal %(number)s") % {"number": number}
-        elif goal.parent_id == current:
-            step += 1
-            yield _("Objective %(number)s") % {"number": f"{number}.{step}"}
-        else:
-            yield _("Objective toward “%(goal)s”") % {"goal": goal.parent.title}
+    return [_entry(subject, *each) for each in zip(goals, numbers_of(goals), strict=True)]
 
 
 def outcome_text(progress: GoalProgress) -> str:
@@ -98,21 +86,21 @@ def outcome_text(progress: GoalProgress) -> str:
     return wording % {"day": day_text(goal.closed_on)}
 
 
-def _entry(subject: Subject, progress: GoalProgress, label: str) -> ReportGoal:
+def _entry(subject: Subject, progress: GoalProgress, number: str) -> ReportGoal:
     said, trend = subject.commentary.on(progress.goal.pk), progress.trend
     paragraph = said.paragraph
     if paragraph is None:
         paragraph = draft_paragraph(progress, subject.client)
     else:
         paragraph = subject.without_names(paragraph)
-    facts = _facts(progress)
+    facts, parent = _facts(progress), progress.goal.parent
     details = _details(progress, subject.edition)
     if breakdown := breakdown_of(progress.points):
         name = _("Step by step") if progress.goal.measured_as.has_steps else _("Row by row")
         details.insert(0, Fact(name, str(subject.others.hidden_in(breakdown.text))))
     return ReportGoal(
         progress=progress,
-        label=label,
+        label=label_of(number, parent.title if parent else ""),
         standing=_standing(progress, said.judgement),
         changes=subject.without_names(changes_text(progress)),
         verdict=trend.wording,
