@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 import pytest
+from django.urls import reverse
 from django.utils import timezone
 from playwright.sync_api import expect
 
@@ -145,3 +146,14 @@ def test_an_admins_menu_is_one_row_on_an_upright_tablet(sign_in, admin):
         page.set_viewport_size({"width": width, "height": 1024})
         links = page.locator(".top-inner a").all()
         assert len({link.bounding_box()["y"] for link in links}) == 1, width
+
+
+def test_the_account_page_can_be_unlocked_after_the_tablet_has_slept(her_tablet, leave_for):
+    page = her_tablet
+    page.goto(reverse("account"))
+    leave_for(minutes=16)
+    expect(page.get_by_role("dialog")).to_contain_text("Locked")
+    # On waking, the page checks again what the device can do.
+    page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+    unlock(page, "PIN or password", build.PIN)
+    expect(page.get_by_role("button", name="Save name")).to_be_visible()

@@ -1,6 +1,7 @@
 /** Shows each element whose data-when is among the facts, and hides each whose data-until is. */
 export function showFacts(facts) {
-  for (const each of document.querySelectorAll("[data-when]")) each.hidden = !facts[each.dataset.when];
+  // Not in the idle lock's cover, which has its own.
+  for (const each of document.querySelectorAll("main [data-when]")) each.hidden = !facts[each.dataset.when];
   for (const each of document.querySelectorAll("[data-until]")) each.hidden = Boolean(facts[each.dataset.until]);
 }
 
