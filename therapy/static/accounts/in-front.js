@@ -4,6 +4,7 @@
  * A session comes to the front only on an unlocked device, and leaves it when any other page or
  * the cover is shown. This tab remembers it through a reload, and a cookie tells the server.
  */
+import * as storage from "../play/storage.js";
 import * as clock from "../sync/clock.js";
 import { settings } from "./cover.js";
 import { cookie, recall, remember, setCookie } from "./memory.js";
@@ -25,11 +26,7 @@ let due = 0;
 
 function keep(next) {
   front = next;
-  try {
-    sessionStorage.setItem(KEY, JSON.stringify(front));
-  } catch {
-    // With no storage, a reload asks for her PIN.
-  }
+  storage.keep("sessionStorage", KEY, front);
   if (!document.hidden) setCookie(COOKIE, front?.id ?? "");
 }
 
@@ -37,11 +34,7 @@ export const leaveFront = () => keep(null);
 
 /** For a page that has just been shown. Another may have been shown since this one last was. */
 export function arrive() {
-  try {
-    front = JSON.parse(sessionStorage.getItem(KEY));
-  } catch {
-    // As in keep().
-  }
+  front = storage.recall("sessionStorage", KEY);
   const isStill = front?.id === cookie(COOKIE) && (front.id === onScreen || leadsToAGame);
   if (!isStill) leaveFront();
 }

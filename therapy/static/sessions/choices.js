@@ -1,4 +1,5 @@
 /** What she has selected but not logged: the activity, its settings, each card's level of help, added skills. */
+import * as storage from "../play/storage.js";
 import { user } from "../sync/owner.js";
 import { state } from "./state.js";
 import { standing } from "./totals.js";
@@ -6,10 +7,10 @@ import { standing } from "./totals.js";
 const KEY = `choices:${user}:${location.pathname}`;
 
 // Kept for this tab alone, so that a reload changes nothing and two tabs never share a choice.
-const chosen = { help: {}, settings: {}, skills: {}, ...JSON.parse(sessionStorage.getItem(KEY)) };
+const chosen = { help: {}, settings: {}, skills: {}, ...storage.recall("sessionStorage", KEY) };
 
 function keep() {
-  sessionStorage.setItem(KEY, JSON.stringify(chosen));
+  storage.keep("sessionStorage", KEY, chosen);
   state.dispatchEvent(new Event("change"));
 }
 

@@ -149,7 +149,7 @@ function edit(samples, entry, remark) {
     entry = changed;
     const { sample } = entry;
     const hadFocus = [...form.querySelectorAll("button")].indexOf(document.activeElement);
-    setText(part(sheet, "heading"), samples.isStored(entry) ? sampleText(sample, samples.goal) : word("tap-sample"));
+    setText(sheet.querySelector("h2"), samples.isStored(entry) ? sampleText(sample, samples.goal) : word("tap-sample"));
     part(sheet, "which").replaceChildren(...tabs());
     part(sheet, "rows").replaceChildren(...(sample.rows?.map(scoredRow) ?? sample.steps?.map(stepRow) ?? []));
     part(sheet, "typed").hidden = Boolean(sample.rows || sample.steps);

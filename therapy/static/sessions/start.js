@@ -1,5 +1,6 @@
 /** Starts a session in one tap, from any button marked data-start, and opens it. */
 import { readKept } from "../offline/kept.js";
+import { keep, recall } from "../play/storage.js";
 import { element, word } from "../site/dom.js";
 import { newId, PATIENCE_MS } from "../site/network.js";
 import { outbox } from "../sync/outbox.js";
@@ -57,19 +58,15 @@ async function join(session, client) {
 
 /** The session starts when she is sent back here, so choosing a PIN adds nothing to its minutes. */
 function askForPin(plan) {
-  try {
-    sessionStorage.setItem(WAITING, JSON.stringify(plan));
-  } catch {
-    // With no storage, she taps Start again.
-  }
+  keep("sessionStorage", WAITING, plan);
   location.assign(`${choosePin}?${new URLSearchParams({ next: `${location.pathname}${location.search}#start` })}`);
   return "";
 }
 
 async function startWaiting() {
   history.replaceState(history.state, "", location.pathname + location.search);
-  const plan = JSON.parse(sessionStorage.getItem(WAITING));
-  sessionStorage.removeItem(WAITING);
+  const plan = recall("sessionStorage", WAITING);
+  keep("sessionStorage", WAITING, null);
   const problem = plan && (await startSession(plan));
   if (problem) document.querySelector("main").prepend(problemNotice(problem));
 }

@@ -9,6 +9,7 @@
  * @typedef {{id: number, error: number, gap: number, checked?: boolean}} Stretch
  * @typedef {{stretch: number, error: number}} Stamp
  */
+import { keep, recall } from "../play/storage.js";
 import { newId } from "../site/network.js";
 
 const KEY = "deftdeck-clock";
@@ -23,21 +24,11 @@ let last = null;
 /** performance.now() when this page last found itself in a new stretch. */
 let brokeAt = 0;
 
-function save() {
-  try {
-    localStorage.setItem(KEY, JSON.stringify(record));
-  } catch {
-    // With no storage, this page still keeps its own time.
-  }
-}
+const save = () => keep("localStorage", KEY, record);
 
 /** @returns {Stretch} the one that the device is in now */
 function read() {
-  try {
-    record = JSON.parse(localStorage.getItem(KEY)) ?? record;
-  } catch {
-    // As in save().
-  }
+  record = recall("localStorage", KEY) ?? record;
   const [wall, ticks] = [Date.now(), performance.now()];
   let stretch = record.stretches.at(-1);
   const gap = last?.id === stretch.id ? wall - last.wall - (ticks - last.ticks) : wall - record.seen;

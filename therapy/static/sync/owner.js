@@ -1,25 +1,12 @@
 /** Whose device this is for now, and until when it may keep her day. */
+import { keep, recall } from "../play/storage.js";
 import { now } from "./clock.js";
 
 export const OWNER_KEY = "deftdeck-owner";
 
 /** @returns {{user?: string, until?: number}} */
-export function owner() {
-  try {
-    return JSON.parse(localStorage.getItem(OWNER_KEY)) ?? {};
-  } catch {
-    return {};
-  }
-}
-
-export function setOwner(next) {
-  try {
-    if (next) localStorage.setItem(OWNER_KEY, JSON.stringify(next));
-    else localStorage.removeItem(OWNER_KEY);
-  } catch {
-    // With no storage there is no owner, and nothing is kept.
-  }
-}
+export const owner = () => recall("localStorage", OWNER_KEY) ?? {};
+export const setOwner = (next) => keep("localStorage", OWNER_KEY, next);
 
 /** A page from the service worker's cache names nobody. */
 export const isShell = !document.body.dataset.user;

@@ -1,4 +1,5 @@
 /** Keeps the outbox in IndexedDB, in the order it was written, across reloads and restarts. */
+import { keep, recall } from "../play/storage.js";
 import { transact } from "./database.js";
 import { isKeeping } from "./owner.js";
 
@@ -6,14 +7,7 @@ import { isKeeping } from "./owner.js";
 const LANDING_KEY = "deftdeck-landing";
 const landing = new Set();
 
-function noteLanding() {
-  try {
-    if (landing.size) sessionStorage.setItem(LANDING_KEY, JSON.stringify([...landing]));
-    else sessionStorage.removeItem(LANDING_KEY);
-  } catch {
-    // IndexedDB may still work.
-  }
-}
+const noteLanding = () => keep("sessionStorage", LANDING_KEY, landing.size ? [...landing] : null);
 
 /** @returns {Promise<object[] | undefined>} every user's items; undefined if storage failed */
 export function readAll() {
@@ -54,8 +48,4 @@ export function settle({ kept = [], gone = [], saved = [] }) {
   });
 }
 
-try {
-  for (const item of JSON.parse(sessionStorage.getItem(LANDING_KEY)) ?? []) append(item);
-} catch {
-  // As in noteLanding().
-}
+for (const item of recall("sessionStorage", LANDING_KEY) ?? []) append(item);
