@@ -19,7 +19,7 @@ from therapy.clients.models import Client
 from therapy.measures.pooling import Pooled
 from therapy.measures.scales import Source, duration_text, number_text
 from therapy.sessions.models import THERAPY, Attendance, Participant, Result, Service
-from therapy.sessions.queries import counted_results
+from therapy.sessions.queries import counted_results, without_repeats
 from therapy.sessions.screen_results import ending_of, is_unfinished
 
 
@@ -79,7 +79,7 @@ class SkillSummary:
 
     @property
     def sessions(self) -> int:
-        return len({result.participant_id for result in self.sources})
+        return sessions_in(self.sources)
 
     @property
     def pooled(self) -> Pooled:
@@ -102,7 +102,7 @@ class ActivitySummary:
 
     @property
     def sessions(self) -> int:
-        return len({result.participant_id for result in self.results})
+        return sessions_in(self.results)
 
     @property
     def text(self) -> str:
@@ -222,4 +222,4 @@ def activities_used(client: Client, start: date, end: date) -> list[Activity]:
 
 
 def sessions_in(results: Iterable[Result]) -> int:
-    return len({result.participant_id for result in results})
+    return len(without_repeats({result.participant for result in results}))

@@ -145,6 +145,12 @@ def test_a_corrected_sheet_corrects_phases_and_targets(child, bring, second, exp
     assert (judged(child), verify().findings) == (before, [])
 
 
+def test_the_preview_gives_the_old_target_and_the_new(bring):
+    bring(*sheet(",70"), more="phase,target")
+    (warning,) = bring(*sheet(",72.5"), more="phase,target").warnings
+    assert warning == "Row 2: This changes the target of “Deals” from 70 to 72.5."
+
+
 def test_a_sheet_does_not_correct_what_she_has_set_since(owner, child, bring):
     bring(*sheet("baseline,70", ",70"), more="phase,target")
     correct_goal(user=owner, goal=Goal.objects.get(), threshold=85)

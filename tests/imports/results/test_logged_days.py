@@ -13,7 +13,7 @@ from therapy.elsewhere.sheet import visits_of
 from therapy.exports.data import data_rows
 from therapy.exports.scope import Scope
 from therapy.progress.queries import client_progress
-from therapy.progress.summaries import attendance_summary
+from therapy.progress.summaries import attendance_summary, period_results, sessions_in
 from therapy.progress.unread import unread_sessions
 from therapy.schedule.minutes import delivered_and_owed
 from therapy.schedule.standings import standings
@@ -77,6 +77,7 @@ def test_a_goal_that_was_logged_and_imported_has_one_point(owner, child, goal, b
     visit = build.past_visit(owner, child, DAY, goal=goal, successes=1, trials=5)
     bring(f"{DAY},{goal.title},4,5", f"{DAY},Sorts,3,5")
     assert charted(child) == [["1/5 (20%)"], ["3/5 (60%)"]]
+    assert sessions_in(period_results(child, DAY, DAY)) == 1
     void_visit(user=owner, visit=visit, at=visit.ended_at)
     assert charted(child) == [["4/5 (80%)"], ["3/5 (60%)"]]
 

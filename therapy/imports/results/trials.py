@@ -47,11 +47,6 @@ _DISAGREES = {
     "target": gettext_lazy("Row %d gives this goal another target on the same day."),
 }
 
-_TARGET_CORRECTED = gettext_lazy("This changes the target that was imported for the goal.")
-_TARGET_KEPT = gettext_lazy(
-    "The goal keeps the target that it has in Deftdeck. Change it on the goal’s page."
-)
-
 _Day = tuple[UUID, date]  # with a child's or a goal's id
 
 
@@ -318,8 +313,15 @@ class _Planner:
             plan.criteria = targets.corrected(goal, said, rows.days, self._stored.days[goal.pk])
             plan.is_corrected = bool(plan.criteria)
         for day, (entry, target) in rows.targets.items():
-            if in_force_on(criteria, day).threshold != target:
-                self._note(entry, str(_TARGET_CORRECTED if plan.is_corrected else _TARGET_KEPT))
+            if (was := in_force_on(criteria, day).threshold) == target:
+                continue
+            text = _(
+                "The goal keeps the target that it has in Deftdeck. Change it on the goal’s page."
+            )
+            if plan.is_corrected:
+                text = _("This changes the target of %(goal)s from %(old)g to %(new)g.")
+                text %= {"goal": quoted(goal.title), "old": was, "new": target}
+            self._note(entry, text)
 
     def _correct_phase(self, goal: Goal, visit: VisitPlan, entries: list[Entry]) -> None:
         """Of an earlier import's results. Under a phase column, blank is treatment."""
