@@ -25,7 +25,7 @@ from therapy.notes.signing import void_note
 from therapy.sessions import samples
 from therapy.sessions.models import SamplePicture, WorkSample
 from therapy.sessions.services import join_session
-from therapy.sessions.visits import remove_visit
+from therapy.sessions.visits import remove_visit, set_attendance
 
 
 @pytest.fixture
@@ -177,12 +177,18 @@ def test_the_check_finds_tampering(owner, child, goal):
             assert [(each.part, words in each.what) for each in findings()] == [("sample", True)]
 
 
-def test_the_wrong_childs_photos_go_when_that_child_really_joins(owner, child, goal, visit):
-    build.sample(visit, goal=goal)
+def test_a_removed_visit_keeps_its_photos_when_that_child_really_joins(owner, child, goal, visit):
+    sample, session_id = build.sample(visit, goal=goal), visit.session_id
+    build.tap(visit, "success", goal=goal)
     remove_visit(user=owner, participant_id=visit.pk)
     assert samples.first_and_latest(goal) == []
-    join_session(user=owner, session_id=visit.session_id, client=child, at=timezone.now())
-    assert not SamplePicture.objects.exists()
+    hers = join_session(user=owner, session_id=session_id, client=child, at=timezone.now())
+    assert (hers.session_id, hers.samples.count(), hers.results.count()) == (session_id, 0, 0)
+    assert hers.session.is_running and samples.first_and_latest(goal) == []
+    assert findings() == []
+    set_attendance(user=owner, participant_id=visit.pk, attendance="delivered")
+    assert samples.first_and_latest(goal) == [sample]
+    assert visit.results.get().successes == 1
 
 
 def test_an_export_has_the_files_of_its_children_only(owner, child, goal):

@@ -127,16 +127,10 @@ def remove_sample(*, user: User, participant_id: UUID, sample_id: UUID) -> None:
         raise ValidationError(_("This photo is part of a signed note. Void the note to delete it."))
     if not may_remove(user, sample, rights.right_over(user, sample.participant)):
         raise rights.refusal(sample.participant.session)
-    delete_samples(user, found)
-
-
-def delete_samples(user: User, samples: QuerySet[WorkSample]) -> None:
-    """Call it in a transaction, having checked that she may."""
-    for sample in samples.select_related("participant"):
-        bulk.overwrite_deleted()
-        _record(user, "sample.remove", sample)
-        jobs.forget_files_of(sample.participant.client_id)
-        sample.delete()
+    bulk.overwrite_deleted()
+    _record(user, "sample.remove", sample)
+    jobs.forget_files_of(sample.participant.client_id)
+    sample.delete()
 
 
 def _record(user: User, action: str, sample: WorkSample, **detail: str) -> None:

@@ -26,7 +26,6 @@ from therapy.sessions.models import (
     Service,
     Session,
 )
-from therapy.sessions.samples import delete_samples
 from therapy.sessions.taps import seal_taps, undo_all
 from therapy.sessions.times import mark_moment, store_times
 from therapy.sessions.visits import already_recorded, set_attendance
@@ -103,6 +102,9 @@ def join_session(
         if visit.ended_at and session.is_running:
             mark_moment(user=user, participant_id=visit.pk, arrived=True, at=at)
         return visit
+    if visit and visit.voided_at and not visit.locked_at and visit.samples.exists():
+        _move_out(user, visit, at)
+        visit = None
     is_second = len(others) == 1 and others[0].is_present and not others[0].voided_at
     if is_second and session.service == Service.INDIVIDUAL and not others[0].locked_at:
         session.service = Service.GROUP
@@ -116,7 +118,6 @@ def join_session(
         if visit.voided_at:
             # It was removed as the wrong child's, so what was logged then is not hers.
             undo_all(user=user, visit=visit, at=at)
-            delete_samples(user, visit.samples.all())
     else:
         seat = max((each.seat for each in others), default=-1) + 1
         visit = _add_visit(session, client, at, seat, participant_id)
@@ -124,6 +125,21 @@ def join_session(
         appointments.file(user, visit)
     audit.record(user, "session.join", client.pk, session=session.pk)
     return visit
+
+
+def _move_out(user: User, removed: Participant, at: datetime) -> None:
+    """Gives a removed visit a session of its own, so that the child can have a new one.
+
+    Its photos may be another child's work, and unlike taps they cannot be undone and still kept.
+    """
+    session = Session.objects.get(pk=removed.session_id)
+    pauses = list(session.pauses.filter(started_at__lt=at))
+    session.pk, session.ended_at = uuid.uuid4(), None
+    session.save(force_insert=True)
+    for pause in pauses:
+        session.pauses.create(started_at=pause.started_at, ended_at=pause.ended_at)
+    Participant.objects.filter(pk=removed.pk).update(session=session)
+    end_session(user=user, session_id=session.pk, at=at)
 
 
 @transaction.atomic
