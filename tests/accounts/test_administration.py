@@ -149,3 +149,20 @@ def test_the_command_line_lets_a_locked_out_admin_back_in(sign_in, admin, monkey
     monkeypatch.setenv("DEFTDECK_PASSWORD", "brand new words")
     assert "app is removed" in reset("Admin", enable=True)
     assert sign_in("admin", "brand new words").client.get("/clinic/").status_code == 200
+
+
+def test_a_password_that_was_handed_out_lasts_a_week(sign_in, later, owner, outsider):
+    for member in (owner, outsider):
+        services.reset_password(member=member, password="from the admin", is_temporary=True)
+    User.objects.filter(pk=outsider.pk).update(password_expires_at=None)  # before the upgrade
+    later(days=6)
+    assert sign_in(owner.username, "from the admin").status_code == 302
+    later(days=1)
+    assert "has expired. Ask an admin" in sign_in(owner.username, "from the admin").text
+    assert "expired" not in sign_in(owner.username, "a wrong guess").text
+    assert sign_in(outsider.username, "from the admin").status_code == 302
+
+    services.reset_password(member=owner, password="a second one", is_temporary=True)
+    sign_in(owner.username, "a second one").client.post(reverse("choose-password"), NEW)
+    later(days=30)
+    assert sign_in(owner.username, NEW["new_password"]).status_code == 302

@@ -1,9 +1,12 @@
+from datetime import datetime
 from typing import Any
 from zoneinfo import available_timezones
 
 from django import forms
 from django.contrib.auth.forms import UsernameField
 from django.core.paginator import Page, Paginator
+from django.utils import timezone
+from django.utils.formats import date_format
 from django.utils.translation import gettext_lazy as _
 
 from therapy.accounts import setup_code
@@ -102,7 +105,28 @@ class NpiField(forms.CharField):
         return npi
 
 
-class ColleagueForm(UserForm):
+class _WithNumbers(forms.ModelForm):
+    """Once a license number or NPI has been replaced, she can say that it was only mistyped."""
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        for name, earlier in self.instance.earlier_numbers.items():
+            number, until = earlier[-1]
+            day = date_format(timezone.localdate(datetime.fromisoformat(until)))
+            self.fields[f"mistaken_{name}"] = forms.BooleanField(
+                label=_("%(number)s, replaced on %(day)s, was a mistake")
+                % {"number": number, "day": day},
+                required=False,
+                help_text=_("Otherwise logs print it for the notes signed before then."),
+            )
+
+    @property
+    def mistaken(self) -> list[str]:
+        names = self.instance.earlier_numbers
+        return [name for name in names if self.cleaned_data[f"mistaken_{name}"]]
+
+
+class ColleagueForm(_WithNumbers, UserForm):
     class Meta(UserForm.Meta):
         fields = [*UserForm.Meta.fields, "role", "supervisor", "license_number", "npi"]
         field_classes = {**UserForm.Meta.field_classes, "npi": NpiField}
@@ -159,7 +183,7 @@ class FirstUserForm(UserForm):
         return ""
 
 
-class ProfileForm(forms.ModelForm):
+class ProfileForm(_WithNumbers):
     class Meta:
         model = User
         fields = ["full_name", "credentials", "license_number", "npi"]

@@ -45,6 +45,8 @@ class User(AbstractBaseUser):
     npi = models.CharField(
         _("NPI"), max_length=10, blank=True, default="", validators=[validate_npi]
     )
+    # By field, [number, the moment when it was replaced] for each that she once had, oldest first.
+    earlier_numbers = models.JSONField(default=dict, blank=True, editable=False)
     role = models.CharField(_("role"), max_length=20, choices=Role, default=Role.THERAPIST)
     supervisor = models.ForeignKey(
         "self", models.PROTECT, null=True, blank=True, related_name="assistants"
@@ -53,6 +55,8 @@ class User(AbstractBaseUser):
     is_active = models.BooleanField(default=True)
     # Set while the password is a temporary one, which an admin knows.
     must_change_password = models.BooleanField(default=False, editable=False)
+    # When a temporary password stops working. One from an earlier release has no such time.
+    password_expires_at = models.DateTimeField(null=True, editable=False)
     # Raising it ends every open sign-in, for good.
     sign_in_epoch = models.PositiveIntegerField(default=0, editable=False)
     authenticator_key = models.CharField(max_length=32, blank=True, default="", editable=False)
@@ -90,6 +94,13 @@ class User(AbstractBaseUser):
     def can_plan(self) -> bool:
         """Assistants run sessions; adding children and writing goals is for the others."""
         return self.role != Role.ASSISTANT
+
+    def number_at(self, field: str, moment: datetime) -> str:
+        """Her license number or NPI then. If she had entered none yet, the next that she did."""
+        for number, until in self.earlier_numbers.get(field, ()):
+            if moment < datetime.fromisoformat(until):
+                return str(number)
+        return str(getattr(self, field))
 
     def check_pin(self, pin: str) -> bool:
         return bool(self.pin_hash) and check_password(pin, self.pin_hash)

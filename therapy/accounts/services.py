@@ -1,5 +1,7 @@
 """Creates users, and changes an account for its user, an admin or the command line."""
 
+from collections.abc import Collection
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.contrib.auth.hashers import make_password
@@ -7,6 +9,7 @@ from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import F
+from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
@@ -16,6 +19,7 @@ from therapy.accounts.models import Role, User
 from therapy.accounts.setup_code import ALPHABET
 
 LONGEST_PASSWORD = 256
+TEMPORARY_PASSWORD_LIFE = timedelta(days=7)
 
 
 def create_user(
@@ -39,6 +43,7 @@ def create_user(
         npi=npi,
         supervisor=supervisor,
         must_change_password=must_change_password,
+        password_expires_at=_expiry(must_change_password),
     )
     _validate_storable(username, full_name, credentials, license_number)
     user.full_clean(exclude=["password"])
@@ -70,8 +75,12 @@ def set_password(*, user: User, password: str, is_temporary: bool = False) -> No
     """This ends her open sign-ins too."""
     validate_new_password(password)
     user.set_password(password)
-    user.must_change_password = is_temporary
-    user.save(update_fields=["password", "must_change_password"])
+    user.must_change_password, user.password_expires_at = is_temporary, _expiry(is_temporary)
+    user.save(update_fields=["password", "must_change_password", "password_expires_at"])
+
+
+def _expiry(is_temporary: bool) -> datetime | None:
+    return timezone.now() + TEMPORARY_PASSWORD_LIFE if is_temporary else None
 
 
 def end_sign_ins(*, user: User) -> None:
@@ -97,10 +106,14 @@ def _validate_storable(*texts: str) -> None:
 
 
 @transaction.atomic
-def edit(*, member: User, **fields: Any) -> list[str]:
-    """Returns the names of the fields that changed."""
+def edit(*, member: User, mistaken: Collection[str] = (), **fields: Any) -> list[str]:
+    """Returns the names of the fields that changed.
+
+    A number that is replaced is kept for earlier visits. `mistaken` names those that never held.
+    """
     admins = _active_admins()
     member = User.objects.get(pk=member.pk)
+    fields["earlier_numbers"] = _earlier_numbers(member, fields, mistaken)
     changed = sorted(name for name, value in fields.items() if getattr(member, name) != value)
     for name in changed:
         setattr(member, name, fields[name])
@@ -114,6 +127,21 @@ def edit(*, member: User, **fields: Any) -> list[str]:
         raise ValidationError({"role": message})
     member.save(update_fields=changed)
     return changed
+
+
+def _earlier_numbers(
+    member: User, fields: dict[str, Any], mistaken: Collection[str]
+) -> dict[str, Any]:
+    kept = {}
+    for name in ("license_number", "npi"):
+        earlier, present = list(member.earlier_numbers.get(name, ())), getattr(member, name)
+        if name in mistaken:
+            del earlier[-1:]
+        if present and fields.get(name, present) != present:
+            earlier.append([present, timezone.now().isoformat()])
+        if earlier:
+            kept[name] = earlier
+    return kept
 
 
 @transaction.atomic

@@ -38,7 +38,8 @@ _NOT_TYPED = {
     "Signature": "name",
     "Skill": "slug",
     "Submission": "id path digests",
-    "User": "password username full_name credentials pin_hash authenticator_key license_number npi",
+    "User": "password username full_name credentials pin_hash authenticator_key license_number npi"
+    " earlier_numbers",
     "Voiding": "name",
     "WorkSample": "counter digest",
     "WrongTries": "key",

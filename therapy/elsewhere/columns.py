@@ -47,7 +47,7 @@ class VisitFacts:
         return str(self.others.hidden_in_field(field, getattr(self.visit.client, field)))
 
     def of_provider(self, field: str) -> str:
-        return getattr(self.visit.session.therapist, field, "")
+        return getattr(self.log.provider_numbers, field, "")
 
     def of_note(self, *path: str) -> Any:
         """None where any step is missing, as a signature is from a draft."""
@@ -217,7 +217,7 @@ _TABLE = (
     _extra(
         "cosigner_npi",
         _("Co-signer’s NPI"),
-        lambda v: v.of_note("cosignature", "user", "npi"),
+        lambda v: getattr(v.log.cosigner_numbers, "npi", None),
     ),
 )
 COLUMNS = {column.key: column for column in _TABLE}

@@ -2,19 +2,29 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import date
-from typing import Any
+from datetime import date, datetime
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.db.models import Count, OuterRef, Subquery
 from django.utils.translation import gettext as _
 
-from therapy.accounts.models import Clinic
+from therapy.accounts.models import Clinic, User
 from therapy.clients.other_children import OtherChildren
 from therapy.notes.content import is_stale, timed_lines, times_text
 from therapy.notes.models import Note
 from therapy.reports.attendance import NoteState, state_of
 from therapy.sessions.models import Participant, ParticipantQuerySet
+
+
+class Numbers(NamedTuple):
+    user: User
+    license_number: str
+    npi: str
+
+    @classmethod
+    def of(cls, user: User, at: datetime) -> "Numbers":
+        return cls(user, user.number_at("license_number", at), user.number_at("npi", at))
 
 
 @dataclass(frozen=True)
@@ -33,6 +43,19 @@ class LogRow:
     @property
     def timed_minutes(self) -> int:
         return sum(line["minutes"] for line in self.timed)
+
+    @property
+    def provider_numbers(self) -> Numbers | None:
+        """As they were at signing, or else when the visit was held or entered."""
+        session, note = self.visit.session, getattr(self.visit, "note", None)
+        held_at = session.started_at or session.entered_at
+        at = note.signature.at if note and note.is_signed else held_at
+        return Numbers.of(session.therapist, at) if session.therapist else None
+
+    @property
+    def cosigner_numbers(self) -> Numbers | None:
+        signed = getattr(getattr(self.visit, "note", None), "cosignature", None)
+        return Numbers.of(signed.user, signed.at) if signed else None
 
 
 def log_rows(

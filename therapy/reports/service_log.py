@@ -1,8 +1,9 @@
 """The service log: every visit with its attendance and minutes, and what was owed."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import timedelta
+from datetime import date, timedelta
 
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
@@ -11,7 +12,7 @@ from reportlab.platypus import Flowable, Spacer
 from therapy.accounts.models import Clinic
 from therapy.notes.models import CONSULT_SECTIONS
 from therapy.reports.attendance import NoteState, attendance_figures, attendance_panel
-from therapy.reports.log_rows import LogRow, log_rows
+from therapy.reports.log_rows import LogRow, Numbers, log_rows
 from therapy.reports.pdf.blocks import Blocks, ending_with, grid
 from therapy.reports.pdf.text import SMALL, STRONG, Span, Style
 from therapy.reports.subject import Subject
@@ -139,15 +140,19 @@ def _total_line(blocks: Blocks, title: str, entries: Sequence[LogRow]) -> Flowab
 
 
 def _provider_lines(blocks: Blocks, entries: Sequence[LogRow]) -> list[Flowable]:
-    """The numbers of all who gave or co-signed a visit. They are today's: no note freezes them."""
-    notes = [getattr(entry.visit, "note", None) for entry in entries]
-    users = [entry.visit.session.therapist for entry in entries]
-    users += [note.cosignature.user for note in notes if note and hasattr(note, "cosignature")]
+    """The numbers of all who gave or co-signed a visit, with their dates if they changed."""
+    days: dict[Numbers, list[date]] = {}
+    for entry in entries:
+        for numbers in filter(None, (entry.provider_numbers, entry.cosigner_numbers)):
+            days.setdefault(numbers, []).append(entry.visit.date)
+    lines_of = Counter(each.user for each in days)
     lines: list[Flowable] = []
-    for user in dict.fromkeys(filter(None, users)):
-        numbers = {_("License %s"): user.license_number, _("NPI %s"): user.npi}
-        if given := [words % number for words, number in numbers.items() if number]:
-            lines.append(blocks.paragraph(" · ".join([user.signature, *given]), style=SMALL))
+    for each, own in days.items():
+        named = {_("License %s"): each.license_number, _("NPI %s"): each.npi}
+        if given := [words % number for words, number in named.items() if number]:
+            when = [period_text(min(own), max(own))] if lines_of[each.user] > 1 else []
+            text = " · ".join([each.user.signature, *given, *when])
+            lines.append(blocks.paragraph(text, style=SMALL))
     return lines
 
 

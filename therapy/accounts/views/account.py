@@ -20,7 +20,7 @@ from therapy.accounts.forms import (
     ProfileForm,
 )
 from therapy.accounts.models import User
-from therapy.accounts.services import end_sign_ins, set_password, set_pin
+from therapy.accounts.services import edit, end_sign_ins, set_password, set_pin
 from therapy.accounts.views import credentials
 from therapy.accounts.views.sign_in import next_url
 from therapy.audit import services as audit
@@ -37,7 +37,8 @@ def account(request: SignedInRequest) -> HttpResponse:
     with transaction.atomic() if saving == "profile" else nullcontext():
         profile = ProfileForm(posted("profile"), instance=User.objects.get(pk=user.pk))
         if edits.is_valid(profile):
-            profile.instance.save(update_fields=profile.fields)
+            fields = {name: profile.cleaned_data[name] for name in profile.Meta.fields}
+            edit(member=user, mistaken=profile.mistaken, **fields)
             audit.record(user, "user.profile")
             messages.success(request, _("Saved."))
             return redirect("account")

@@ -87,7 +87,7 @@ def edit(request: SignedInRequest, user_id: UUID) -> HttpResponse:
 
 @transaction.atomic
 def _save(request: SignedInRequest, member: User, form: ColleagueForm) -> HttpResponse:
-    changed = services.edit(member=member, **form.user_fields())
+    changed = services.edit(member=member, mistaken=form.mistaken, **form.user_fields())
     member.refresh_from_db()
     if changed:
         detail = {"role": member.role, "supervisor": member.supervisor_id}
