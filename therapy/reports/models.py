@@ -13,6 +13,9 @@ from therapy.clients.models import Client, Language
 from therapy.reports.subject import Edition
 from therapy.reports.wording import period_text
 
+# A key in `Report.records` that no record has, so that the report is outdated until she checks it.
+ANOTHER_EDITION = "another_edition"
+
 
 class ReportPeriod(models.Model):
     """A quarter or term of one therapist's. A report belongs to it by having its dates."""
@@ -118,6 +121,15 @@ class Report(models.Model):
     @property
     def latest(self) -> "ReportVersion | None":
         return self.history[0] if self.history else None
+
+    @property
+    def another_edition_changed(self) -> bool:
+        return ANOTHER_EDITION in (self.records or ())
+
+    @property
+    def outdated_tag(self) -> str:
+        is_edition = self.another_edition_changed
+        return str(_("Another edition changed") if is_edition else _("Records changed"))
 
 
 class ReportVersion(AppendOnly):

@@ -22,6 +22,7 @@ from therapy.reports.services import make_pdf
 from therapy.reports.subject import Finalized
 from therapy.reports.web import context_for
 from therapy.reports.week.drafts import DRAFTED, ReportDraft, drafted_goals, editions_of
+from therapy.reports.week.outdated import mark_other_editions
 from therapy.reports.wording import on_screen
 
 # What the audit chain takes from a finalized report. Stored seals must match for ever.
@@ -131,6 +132,7 @@ def _store(user: User, draft: ReportDraft, version: ReportVersion) -> ReportVers
     expected = (report.pk, report.revision) if report.revision else None
     if (stored and (stored.pk, stored.revision)) != expected or draft.clashes():
         raise ValidationError(_("This report has just been changed or finalized elsewhere."))
+    mark_other_editions(report.pk)
     report.starts_on, report.ends_on = version.starts_on, version.ends_on
     report.wording, report.typed_by = draft.wording.settled.dump(), {}
     report.is_open, report.revision = False, report.revision + 1

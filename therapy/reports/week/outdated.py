@@ -15,7 +15,7 @@ from therapy.audit.actions import Kind, actions_of
 from therapy.audit.models import AuditEvent
 from therapy.clients.models import Client
 from therapy.db.reuse import CompiledOnce
-from therapy.reports.models import Report
+from therapy.reports.models import ANOTHER_EDITION, Report
 from therapy.reports.week.records import ATTENDANCE, OTHER_WORK, Records
 from therapy.sessions.models import Participant
 
@@ -70,6 +70,20 @@ def outdated_reports(clients: Iterable[Any]) -> list[Report]:
     return [report for client_id in latest for report in answers[client_id]]
 
 
+def mark_other_editions(report_id: UUID) -> None:
+    """Call it before storing a correction or a withdrawal: they may have the same mistake.
+
+    If she is answering such a mark herself, the others have been seen to or are marked already.
+    """
+    report = Report.objects.filter(pk=report_id).first()
+    if not (report and report.latest) or report.another_edition_changed:
+        return
+    alike = report.client.reports.filter(starts_on=report.starts_on, ends_on=report.ends_on)
+    for other in alike.in_force().exclude(pk=report_id):
+        other.records = {**(other.records or {}), ANOTHER_EDITION: ""}
+        other.save(update_fields=["records"])
+
+
 def adopt_earlier_reports() -> None:
     """After an upgrade, stores the digests that an earlier release did not."""
     reports = list(Report.objects.in_force().filter(records__isnull=True).with_versions())
@@ -98,7 +112,8 @@ def changed_parts(report: Report, now: dict[str, str]) -> list[str]:
     names = {str(goal.pk): f"“{goal.title}”" for goal in report.client.goals.all()}
     names |= {ATTENDANCE: _("attendance or minutes"), OTHER_WORK: _("skills and activities")}
     changed = [name for key, name in names.items() if then.get(key) != now.get(key)]
-    return changed + ([_("a goal that was deleted")] if then.keys() - names.keys() else [])
+    deleted = then.keys() - names.keys() - {ANOTHER_EDITION}
+    return changed + ([_("a goal that was deleted")] if deleted else [])
 
 
 def _when_finalized(report: Report, now: dict[str, str]) -> dict[str, str]:

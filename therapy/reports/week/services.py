@@ -15,7 +15,7 @@ from therapy.audit.digests import digest_of
 from therapy.clients.other_children import OtherChildren
 from therapy.reports.models import Report, ReportPeriod
 from therapy.reports.week.drafts import ReportDraft, ReportWording
-from therapy.reports.week.outdated import records_of
+from therapy.reports.week.outdated import mark_other_editions, records_of
 from therapy.reports.week.queries import reports_in
 
 
@@ -64,6 +64,7 @@ def withdraw(*, user: User, report: Report, reason: str) -> None:
     if report.withdrawn_at or not report.latest:
         return
     OtherChildren.of(report.client_id).refuse_in(reason, names_checked=True)
+    mark_other_editions(report.pk)
     report.withdrawn_at, report.withdrawn_by, report.withdrawn_because = (
         timezone.now(),
         user,
