@@ -12,6 +12,7 @@ from therapy.catalog.models import Skill
 from therapy.clients.models import Client
 from therapy.goals import agreement, bank
 from therapy.goals.bank import without_name
+from therapy.goals.from_words import add_goal_from_words
 from therapy.goals.models import SavedGoal
 from therapy.goals.reading import read
 from therapy.measures import MEASURES
@@ -93,3 +94,17 @@ def test_a_saved_goal_has_no_name_and_is_hers_alone(signed_in, owner, outsider, 
 )
 def test_names_come_out_whole(name, text, left):
     assert without_name(text, Client(given_name=name)) == left
+
+
+def test_a_saved_goal_brings_no_date_baseline_or_name_to_the_next_child(signed_in, owner, child):
+    sam, browser = build.child([owner], "Bashir"), signed_in(owner)
+    words = "By 5/14/2027, Zoë will cut beside Bashir with 80% accuracy (baseline: 20%)."
+    goal = add_goal_from_words(user=owner, client=child, words=words, starts_on=date(2026, 5, 15))
+    saved = bank.save_goal(user=owner, goal=goal)
+    left = "By [date], [child] will cut beside [another child] with 80% accuracy."
+    assert saved.terms["sentence"] == left
+    url = reverse("goal-build", args=[sam.pk], query={"bank": saved.pk})
+    opened = as_opened(browser, url)
+    assert "Put a date in place of [date]" in browser.post(url, opened).text
+    browser.post(url, opened | {"sentence": "Bashir will cut with 80% accuracy."})
+    assert sam.goals.get().baseline is None

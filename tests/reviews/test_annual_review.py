@@ -173,3 +173,16 @@ def test_goals_that_waited_start_with_a_review_held_early(signed_in, owner, chil
     # This year's goal was worked on after that day.
     own_form(browser, held).send(browser, held_on=march(3))
     assert dates()[:2] == (march(10), march(10))
+
+
+@pytest.mark.parametrize("old", ["2025-26", "2025–2026", "May 2025", "9/2/25"])
+def test_last_years_dates_are_not_carried_over_unseen(signed_in, owner, child, hub, old):
+    words = f"Zoë will cut with 80% accuracy by 3/25/2026, as in the plan dated {old}."
+    browser = signed_in(owner)
+    form = own_form(browser, f"{hub}goals/{worded(owner, child, words).pk}/")
+    page = form.send(browser).text
+    assert f"dates in the words: {old}<" in page and "Change these dates" in page
+    assert child.goals.count() == 1
+    mended = {"sentence": form.data["sentence"][0].replace(old, "May 2026")}
+    form.send(browser, **mended if old == "May 2025" else {"keeps_dates": "on"})
+    assert child.goals.count() == 2

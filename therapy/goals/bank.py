@@ -18,8 +18,10 @@ from therapy.audit import services as audit
 from therapy.catalog.models import Activity, Skill
 from therapy.clients.models import Client
 from therapy.clients.names import fold
+from therapy.clients.other_children import OtherChildren
 from therapy.goals import agreement
 from therapy.goals.models import Criterion, Goal, SavedGoal
+from therapy.goals.rewording import with_baseline, without_dates
 from therapy.goals.services import add_goal
 from therapy.goals.wording import write_sentence
 from therapy.measures import DEFAULT_MEASURE, MEASURES
@@ -152,12 +154,18 @@ def add_goal_from(
 
 @transaction.atomic
 def save_goal(*, user: User, goal: Goal) -> SavedGoal:
-    """Leaves out the child's name, the baseline and the date fields. Saving it twice keeps one."""
+    """Leaves out children's names, the baseline and the dates. Saving it twice keeps one."""
     client, criterion = goal.client, goal.criterion_on(date.max)
+    others = OtherChildren.of(client.pk)
+
+    def for_anyone(text: str) -> str:
+        return without_dates(without_name(others.hidden_in(text), client))
+
     used = Activity.objects.filter(results__goal=goal).distinct()
     terms = {
-        **{name: without_name(getattr(goal, name), client) for name in _TEXTS},
-        "attainment_levels": [without_name(text, client) for text in goal.attainment_levels],
+        **{name: for_anyone(getattr(goal, name)) for name in _TEXTS},
+        "sentence": for_anyone(with_baseline(goal.sentence, goal, None)),
+        "attainment_levels": [for_anyone(text) for text in goal.attainment_levels],
         "measure": str(goal.measure),
         "higher_is_better": goal.higher_is_better,
         "source": str(goal.source),
@@ -169,7 +177,7 @@ def save_goal(*, user: User, goal: Goal) -> SavedGoal:
         "criterion": {**criterion.terms, "threshold": str(criterion.threshold)},
     }
     if goal.total:
-        terms["rows"] = relabeled(goal.rows, lambda text: without_name(text, client))
+        terms["rows"] = relabeled(goal.rows, for_anyone)
         terms["total"] = goal.total
     if goal.sentence_is_built:
         terms["sentence"] = ""

@@ -20,6 +20,7 @@ from therapy.goals.editing import fixed_fields
 from therapy.goals.models import Criterion, Goal
 from therapy.goals.queries import result_days
 from therapy.goals.reading import read
+from therapy.goals.rewording import DATE_SLOT
 from therapy.goals.screen_measures import ACCESS_METHODS, offers_of
 from therapy.goals.services import FIXED_FIELDS
 from therapy.goals.term_forms import TermsForm, initial_from, short_text, unsaved
@@ -158,6 +159,9 @@ class GoalForm(TermsForm, ScreenMeasureFields):
         self._check_level(values["min_level"], values["measured_by"])
         if not (self.words or self.errors) and "task" in self.changed_data:
             self._check_task(values)
+        for name, typed in list(self.cleaned_data.items()):
+            if isinstance(typed, str) and DATE_SLOT in typed:
+                self.add_error(name, _("Put a date in place of %s, or take it out.") % DATE_SLOT)
 
     def _check_task(self, values: Mapping[str, Any]) -> None:
         """A built sentence must not state a term in its task and then give another."""

@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from therapy.accounts.fields import DayField
 from therapy.goals.forms import GoalForm
 from therapy.goals.models import GoalState
+from therapy.goals.rewording import dates_in
 from therapy.goals.term_forms import initial_from
 from therapy.progress.queries import GoalProgress
 
@@ -69,3 +70,22 @@ class NextYearForm(GoalForm):
         # As stored now: it may be set to close on a day that is still to come.
         if not earlier.client.goals.filter(pk=earlier.pk, state=GoalState.ACTIVE).exists():
             del self.fields["outcome"]
+        self._last_years = set(_dates_among(vars(earlier)))
+        if self._carried_over(initial):
+            self.fields["keeps_dates"] = forms.BooleanField(
+                label=_("Keep last year’s dates in the words: %s")
+                % ", ".join(self._carried_over(initial)),
+                required=False,
+            )
+
+    def _carried_over(self, values: Mapping[str, Any]) -> list[str]:
+        return [each for each in _dates_among(values) if each in self._last_years]
+
+    def clean_keeps_dates(self) -> None:
+        if not self.cleaned_data["keeps_dates"] and self._carried_over(self.data):
+            raise forms.ValidationError(_("Change these dates below, or check this box."))
+
+
+def _dates_among(values: Mapping[str, Any]) -> list[str]:
+    texts = (values.get(name) or "" for name in ("title", "task", "conditions", "sentence"))
+    return list(dict.fromkeys(each for text in texts for each in dates_in(text)))

@@ -1,6 +1,5 @@
 """Drafts next year's goal from this year's. Nothing is stored until she accepts it."""
 
-import re
 from datetime import date, timedelta
 from decimal import Decimal
 from fractions import Fraction
@@ -8,22 +7,17 @@ from typing import Any
 
 from django.db.models import Max
 from django.forms.models import model_to_dict
-from django.utils.formats import date_format
 
 from therapy.clients.models import Client, ReviewKind
 from therapy.clients.services import next_due
-from therapy.goals import agreement
 from therapy.goals.models import Goal
+from therapy.goals.rewording import with_baseline, with_due_date
 from therapy.progress.changes import task_changed_on
 from therapy.progress.points import Point
 from therapy.progress.queries import GoalProgress
 from therapy.reports.drafting import latest_of
 from therapy.reviews.models import Continuation
 from therapy.reviews.present_levels import IN_HAND, Review
-
-_NUMBER = re.compile(r"\d+(?:\.\d+)?")
-_SHARE = re.compile(rf"{_NUMBER.pattern}(?: ?(?:/|out of|of) ?\d+)?(?: ?%| percent)?")
-_LENGTH = re.compile(r"(?i)\d[\d.:]*[ -]?(?:min\w*|sec\w*|s\b)(?: (?:and )?\d+ ?s\w*)?")
 
 
 def baseline_point(progress: GoalProgress) -> Point | None:
@@ -62,7 +56,7 @@ def drafted(progress: GoalProgress, starts_on: date, due_on: date) -> dict[str, 
         **progress.criterion.values,
         "threshold": progress.criterion.confirmed_threshold,
         "measured_by": goal.measured_by,
-        "sentence": _with_baseline(_with_due_date(words, goal, due_on), goal, baseline),
+        "sentence": with_baseline(with_due_date(words, goal, due_on), goal, baseline),
         "baseline": baseline,
         "starts_on": starts_on,
         "due_on": due_on,
@@ -74,7 +68,7 @@ def redated(goal: Goal, starts_on: date) -> dict[str, Any]:
     if goal.due_on != next_due(ReviewKind.REVIEW, goal.starts_on):
         return {"starts_on": starts_on}
     due_on = next_due(ReviewKind.REVIEW, starts_on)
-    words = _with_due_date(goal.sentence, goal, due_on)
+    words = with_due_date(goal.sentence, goal, due_on)
     return {"starts_on": starts_on, "due_on": due_on} | (
         {} if goal.sentence_is_built else {"sentence": words}
     )
@@ -84,41 +78,3 @@ def _stored(goal: Goal, value: Fraction) -> Decimal:
     """To as many places as the measure's field takes."""
     places = getattr(goal.measured_as.field(""), "decimal_places", 0)
     return round(Decimal(value.numerator) / value.denominator, places)
-
-
-def _with_due_date(words: str, goal: Goal, due_on: date) -> str:
-    if not (span := agreement.read_for(words, goal.measure).phrases.get("due_on")):
-        return words
-    return f"{words[: span[0]]}{date_format(due_on, 'F j, Y')}{words[span[1] :]}"
-
-
-def _with_baseline(words: str, goal: Goal, baseline: Decimal | None) -> str:
-    """Words that give last year's baseline get the new one, or else lose the old one.
-
-    A rewording is kept only if it reads back the same in every other term.
-    """
-    reading = agreement.read_for(words, goal.measure)
-    if reading.baseline is None or not (span := reading.phrases.get("baseline")):
-        return words
-    before, phrase, after = words[: span[0]], words[span[0] : span[1]], words[span[1] :]
-    wanted = agreement.stated(reading)
-    del wanted["baseline"]
-    trials = []
-    if baseline is not None:
-        text = f"{before}{_refigured(phrase, goal, baseline)}{after}"
-        trials.append((text, wanted | {"baseline": {"baseline": baseline}}))
-    rest = re.sub(r" ?\(\)|[ ,]+(?=[.,;])|(?<=\.) *\.|(?<= ) +", "", before + after)
-    rest = re.sub(r"\. *\.", ".", rest).strip(" ,")
-    for text, terms in (*trials, (rest, wanted)):
-        if agreement.stated(agreement.read_for(text, goal.measure)) == terms:
-            return text
-    return words
-
-
-def _refigured(phrase: str, goal: Goal, baseline: Decimal) -> str:
-    measure, number = goal.measured_as, f"{baseline.normalize():f}"
-    if measure.is_time:
-        return _LENGTH.sub(measure.text(Fraction(baseline)), phrase, 1)
-    if measure.is_percentage:
-        return _SHARE.sub(f"{number}%", phrase, 1)
-    return _NUMBER.sub(number, phrase, 1)

@@ -48,6 +48,10 @@ _BEGINS = (
     r"|dob|birth)"
     r"(?: date| on)?:? "
 )
+_YEARS = (
+    r"\b20[1-9]\d(?: ?[-/] ?(?:20)?\d\d)?\b"
+    r"|\b\d\d ?[-/] ?\d\d(?= (?:school|academic|iep) year)|(?<=\bsy )\d\d[-/]\d\d\b"
+)
 # These count from a day that the words do not give.
 _RELATIVE = (
     rf"(?:\b(?:within|by(?: the end of)?|over the course of)|(?:^|(?<=[:.] )|(?<=¦ ))(?:in|after)"
@@ -101,6 +105,13 @@ def take_due_date(text: Text) -> Due | None:
             question = _("Is the goal due on “%(words)s” or on “%(other)s”?")
             text.ask(question, fullest.span, other.span)
     return fullest
+
+
+def dated_spans(words: str) -> list[Span]:
+    """Where the words name a year, alone or in a date or a school year."""
+    text = Text(words)
+    forms = [*(form for form in _FORMS if "<year>" in form), _YEARS]
+    return sorted(text.source(found.span()) for form in forms for found in text.take(form))
 
 
 def _parts(found: re.Match[str]) -> dict[str, int]:

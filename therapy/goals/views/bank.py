@@ -52,7 +52,8 @@ def save(request: SignedInRequest, client_id: UUID, goal_id: UUID) -> HttpRespon
     goal = goal_or_404(request.user, client_id, goal_id)
     require_planner(request.user)
     bank.save_goal(user=request.user, goal=goal)
-    messages.success(request, _("Saved to your bank, without the child’s name. Only you see it."))
+    done = _("Saved to your bank, without names, dates or the baseline. Only you see it.")
+    messages.success(request, done)
     return redirect(goal)
 
 
