@@ -80,3 +80,14 @@ def test_what_the_clinic_shares_cannot_hold_her_childs_full_name(
     # A refusal would tell her of a child whom she may not see.
     browser.post(reverse("skill-add"), typed | {"description": "Bastien Roux"})
     assert Skill.objects.filter(name="Pegs").exists()
+
+
+def test_a_first_name_is_shared_only_if_she_says_that_it_is_no_child(signed_in, owner):
+    build.child([owner], "Elmo")
+    build.child([owner], "Will")
+    browser, skill = signed_in(owner), build.Skill.objects.first()
+    typed = {"name": "Elmo pegs", "summary": "They will turn.", "skills": [skill.pk]}
+    for url in (reverse("skill-add"), reverse("activity-add")):
+        page = browser.post(url, typed).text
+        assert page.count("“Elmo” is a child’s name") == 1 and "Keep “Elmo”, which" in page
+        assert browser.post(url, typed | {"names_checked": "on"}).status_code == 302

@@ -3,6 +3,7 @@ from functools import partial
 from typing import cast
 from uuid import UUID
 
+from django import forms
 from django.core.exceptions import ValidationError
 from django.db.models import Q
 from django.http import HttpResponse
@@ -87,9 +88,8 @@ def _write(
     found: Skill | Activity | None,
 ) -> HttpResponse:
     kind, saved = model._meta.model_name, None
-    if form.is_bound and (name := _child_named_in(request)):
-        refusal = _("The whole clinic can read this, and “%s” is a child’s name. Take it out.")
-        form.add_error(None, refusal % name)
+    if form.is_bound:
+        _refuse_names(request, form)
     if not found:
         saved = add_once(
             request,
@@ -108,13 +108,27 @@ def _write(
     return render(request, f"catalog/{kind}_form.html", {"form": form, "entry": found})
 
 
-def _child_named_in(request: SignedInRequest) -> str:
-    """The full name of one of her own children, as she typed it."""
+def _refuse_names(request: SignedInRequest, form: forms.Form) -> None:
+    """Those of her own children. She may say that a first or last name means something else."""
     hers = set(Client.objects.visible_to(request.user).values_list("pk", flat=True))
     caseloads = Caseloads(hers)
     children = OtherChildren(caseloads, (), caseloads.children.keys() - hers, everyone=True)
-    typed = "\n\n".join(map(str, request.POST.values()))
-    return next((each.text for each in children.found_in(typed, Certainty.FULL_NAME)), "")
+    texts = (name for name, field in form.fields.items() if isinstance(field, forms.CharField))
+    found = children.found_in(
+        "\n\n".join(form.data.get(name, "") for name in texts), Certainty.WORD
+    )
+    if not (name := max(found, key=lambda each: each.certainty, default=None)):
+        return
+    if name.certainty < Certainty.FULL_NAME:
+        lone = ", ".join(dict.fromkeys(f"“{each.text}”" for each in found))
+        form.fields["names_checked"] = forms.BooleanField(
+            label=_("Keep %s, which does not mean a child here") % lone, required=False
+        )
+        form.order_fields(["names_checked"])
+    form.full_clean()
+    if not form.cleaned_data.pop("names_checked", False):
+        refusal = _("The whole clinic can read this, and “%s” is a child’s name. Take it out.")
+        form.add_error(None, refusal % name.text)
 
 
 @require_POST
