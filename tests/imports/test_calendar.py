@@ -125,3 +125,17 @@ def test_spaces_at_the_ends_of_a_files_lines_change_nothing(end):
     event = "DTSTART;VALUE=DATE:20261125\nDTEND;VALUE=DATE:20261128\nSUMMARY:No@school"
     text = ics(event).replace("\n", end).replace("@", " \r\n ")
     assert read(text) == ["holiday 261125-261127"]
+
+
+def test_she_must_say_what_a_day_with_an_unknown_name_is(owner, signed_in):
+    browser, url = signed_in(owner), reverse("calendar-year")
+    text = "Nov 9 Diwali\nNov 10 Picture day\nNov 14 Fun run\nNov 24 Early release\nDec 10 Concert"
+    page = browser.post(url, {"text": text, "year": 2026}).context
+    assert [row["reason"].value() for row in page["unknown"]] == ["Diwali", "Picture day"]
+    rows = page["rows"]
+    sent = {f.html_name: f.value() for form in (rows.management_form, *rows) for f in form}
+    sent["form-0-kind"] = "holiday"
+    assert browser.post(url, sent).text.count("Is there school that day?") == 1
+    assert not Closure.objects.exists()
+    browser.post(url, sent | {"rest_have_school": "on"})
+    assert Closure.objects.get().reason == "Diwali"

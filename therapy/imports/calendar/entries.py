@@ -1,6 +1,7 @@
-"""What a line of a district's calendar means, by its words. In doubt, it is a school day."""
+"""What a line of a district's calendar means, by its words. In doubt, she is asked."""
 
 import re
+from calendar import SATURDAY, SUNDAY
 from dataclasses import dataclass
 from datetime import date
 from itertools import combinations
@@ -62,6 +63,17 @@ class Entry:
     ends_on: date | None = None
     # Why she should look at it.
     doubt: str = ""
+
+    @property
+    def is_unknown(self) -> bool:
+        """Nothing in its name says whether there is school, and it is no mere weekend."""
+        if self.kind or self.doubt or not (self.starts_on and self.ends_on):
+            return False
+        first = self.starts_on.weekday()
+        if first >= SATURDAY and first + (self.ends_on - self.starts_on).days <= SUNDAY:
+            return False
+        known = (_FIRST, _LAST, _AN_EVENT, _OFF)
+        return not (is_a_school_day(self.reason) or any(n.search(self.reason) for n in known))
 
 
 def kind_of(name: str) -> str:

@@ -19,6 +19,9 @@ from therapy.schedule.calendar_forms import SchoolForm
 from therapy.schedule.models import DayKind
 from therapy.schedule.periods import DAY
 
+# The kind of an entry until she says what it is.
+UNKNOWN = "unknown"
+
 
 class SourceForm(SchoolForm):
     text = forms.CharField(
@@ -75,13 +78,27 @@ class EntryForm(forms.Form):
             (DayKind.CLOSED.value, _("Closure")),
             (DayKind.FIRST_DAY.value, _("First day")),
             (DayKind.LAST_DAY.value, _("Last day")),
-            (SCHOOL_DAY, _("Leave out")),
+            (SCHOOL_DAY, _("School day")),
         ],
     )
 
+    def __init__(self, *args: Any, rest_have_school: bool = False, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.rest_have_school = rest_have_school
+        if self["kind"].value() == UNKNOWN:
+            field = self.fields["kind"]
+            field.choices = [(UNKNOWN, _("Choose")), *field.choices]  # type: ignore[attr-defined]
+
+    def clean_kind(self) -> str:
+        if (kind := self.cleaned_data["kind"]) != UNKNOWN:
+            return str(kind)
+        if not self.rest_have_school:
+            raise ValidationError(_("Is there school that day?"))
+        return SCHOOL_DAY
+
     def clean(self) -> None:
         found = self.cleaned_data
-        if not found.get("kind"):
+        if found.get("kind") == SCHOOL_DAY:
             self.errors.clear()
         elif not (self.errors or found["starts_on"]):
             self.add_error("starts_on", _("Enter the date."))

@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 
 from django.utils.translation import gettext as _
 
-from therapy.imports.calendar.entries import MOST_ENTRIES, Entry, settled
+from therapy.imports.calendar.entries import MOST_ENTRIES, SCHOOL_DAY, Entry, settled
 from therapy.imports.calendar.ics import read_ics
 from therapy.imports.calendar.typed import read_typed
 from therapy.imports.problems import BadFile
@@ -29,6 +29,11 @@ def read_calendar(text: str, year: int, zone: ZoneInfo) -> list[Entry]:
     if sum(bool(each.kind or each.doubt) for each in entries) > MOST_ENTRIES:
         raise BadFile(_("There are more than %d days off. Add one year at a time.") % MOST_ENTRIES)
     entries = settled(entries)
-    if len(entries) > MOST_ENTRIES:
-        return [each for each in entries if each.kind or each.doubt][:MOST_ENTRIES]
-    return entries
+    if len(entries) <= MOST_ENTRIES:
+        return entries
+    kept = [each for each in entries if each.kind or each.doubt][:MOST_ENTRIES]
+    unknown, room = [each for each in entries if each.is_unknown], MOST_ENTRIES - len(kept)
+    if 0 < room < len(unknown):
+        doubt = _("%d more dates have unknown names and are not shown. Add any day off by hand.")
+        unknown[room - 1] = Entry(SCHOOL_DAY, "", doubt=doubt % (len(unknown) - room + 1))
+    return kept + unknown[:room]

@@ -18,7 +18,7 @@ from django.views.decorators.http import require_POST
 
 from therapy.accounts.access import SignedInRequest, require_planner
 from therapy.clients.names import fold
-from therapy.imports.calendar.forms import EntryForms, SourceForm
+from therapy.imports.calendar.forms import UNKNOWN, EntryForms, SourceForm
 from therapy.saving.additions import add_once
 from therapy.schedule import days_off
 from therapy.schedule.calendar import SchoolCalendar, school_year_of
@@ -71,12 +71,19 @@ def bring_in(request: SignedInRequest) -> HttpResponse:
     if not form.is_valid():
         return render(request, "schedule/calendar_import.html", {"form": form})
     ordered = sorted(form.entries, key=lambda each: (not each.doubt, not each.kind))
-    rows = EntryForms(initial=[asdict(each) | {"reason": each.reason[:100]} for each in ordered])
+    initial = [
+        asdict(each)
+        | {"reason": each.reason[:100], "kind": UNKNOWN if each.is_unknown else each.kind}
+        for each in ordered
+    ]
+    rows = EntryForms(initial=initial)
     return _preview(request, SchoolForm(user=user, initial={"school": form["school"].data}), rows)
 
 
 def _save_preview(request: SignedInRequest) -> HttpResponse:
-    form, rows = SchoolForm(request.POST, user=request.user), EntryForms(request.POST)
+    form = SchoolForm(request.POST, user=request.user)
+    rest_have_school = "rest_have_school" in request.POST
+    rows = EntryForms(request.POST, form_kwargs={"rest_have_school": rest_have_school})
     if form.is_valid() and rows.is_valid():
         entries = [each for each in rows.cleaned_data if each.get("kind")]
         try:
@@ -94,7 +101,9 @@ def _save_preview(request: SignedInRequest) -> HttpResponse:
 
 def _preview(request: SignedInRequest, form: SchoolForm, rows: Any) -> HttpResponse:
     shown = [row for row in rows if row["kind"].value() or row.initial.get("doubt")]
-    context = {"form": form, "rows": rows, "shown": shown}
+    unknown = [row for row in shown if row["kind"].value() == UNKNOWN]
+    known = [row for row in shown if row not in unknown]
+    context = {"form": form, "rows": rows, "unknown": unknown, "shown": known}
     context["left_out"] = [row for row in rows if row not in shown]
     return render(request, "schedule/calendar_preview.html", context)
 
