@@ -66,3 +66,21 @@ def test_a_successor_closes_a_session_from_today(sign_in, clinic, owner, assista
     expect(page.locator("[data-part=status]")).to_contain_text("in place of Test Therapist")
     assert Signature.objects.get().content["sections"]["assessment"] == "assistant wrote: Tired."
     assert Participant.objects.counted().get().minutes == 25
+
+
+def test_a_tap_after_a_handover_is_shown_and_can_be_sent_again(her_tablet, owner, goal, visit):
+    her_tablet.goto(f"/sessions/{visit.session_id}/")
+    success = her_tablet.get_by_role("button", name="Success").first
+    success.wait_for()
+    visit.client.care_team.remove(owner)
+    success.tap()
+    her_tablet.wait_for_url("/")
+    panel = her_tablet.locator("#save-trouble")
+    expect(panel).to_contain_text("Not saved: Zoë: Success")
+    expect(panel.get_by_text("ask an admin to put you back")).to_be_visible()
+    visit.client.care_team.add(owner)
+    panel.get_by_role("button", name="Try again").tap()
+    expect(panel).to_be_hidden()
+    her_tablet.goto(f"/sessions/{visit.session_id}/")
+    expect(her_tablet.locator(".save-state").first).to_have_text("Saved")
+    assert visit.results.get().successes == 1

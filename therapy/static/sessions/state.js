@@ -179,7 +179,10 @@ class SessionState extends EventTarget {
       await forgetSession(SESSION_ID);
       if (canKeep && !(await refreshDay())) await forgetDay();
     }
-    if (this.#confirmed) location.reload();
+    if (!this.#confirmed) return;
+    // Today shows what was not saved, which “Not found” would not.
+    if (outbox.unsent.length) location.replace("/");
+    else location.reload();
   }
 
   #publish() {

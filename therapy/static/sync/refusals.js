@@ -47,6 +47,7 @@ function refusal(items) {
   const text = inWords(items);
   part(row, "about").textContent = items.length > 1 ? word("and-more", { about: first.about, count: items.length - 1 }) : first.about;
   part(row, "reason").textContent = first.refused;
+  part(row, "handed-over").hidden = first.code !== "not_found";
   part(row, "text").textContent = text;
   row.querySelector("[data-copy]").dataset.copy = text;
   part(row, "retry").onclick = () => outbox.retry(items).then(() => announceIfSaved(items));
@@ -54,8 +55,9 @@ function refusal(items) {
   const { participant } = first.entry;
   part(row, "addendum").hidden = first.code !== "locked" || !participant;
   part(row, "addendum").onclick = async () => {
-    const { saved, reason } = await outbox.ask({ type: "addendum", participant, text }, { now: true });
+    const { saved, reason, code } = await outbox.ask({ type: "addendum", participant, text }, { now: true });
     showText(part(row, "problem"), saved ? "" : (reason ?? word("needs-server")));
+    part(row, "handed-over").hidden = code !== "not_found";
     if (!saved) return;
     // Words cannot stand for a photo, so it goes again, to be kept beside the signed note.
     const photos = items.filter(({ entry }) => entry.image);
