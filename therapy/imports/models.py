@@ -32,6 +32,8 @@ class Import(models.Model):
     counts = models.JSONField(default=dict)
     # Her answers to its questions, which later imports use until this one is undone.
     answers = models.JSONField(default=dict)
+    # The format version of its children's `changes`.
+    version = models.PositiveSmallIntegerField(default=1)
     undone_at = models.DateTimeField(null=True)
 
     class Meta:

@@ -7,7 +7,6 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
-        migrations.RemoveField(model_name="import", name="version"),
         migrations.AddField(
             model_name="session",
             name="is_additional",
