@@ -52,7 +52,7 @@ def tickable_visits(user: User) -> QuerySet[Any]:
 def with_revisions(visits: QuerySet[Any]) -> QuerySet[Any]:
     """Each has `current`, its revision, and `was_entered`."""
     addenda = _count(Addendum.objects.filter(note__participant=OuterRef("pk")))
-    return visits.annotate(
+    annotated: QuerySet[Any] = visits.annotate(
         current=Case(
             When(_IS_SIGNED, then=addenda + Case(When(voided_at=None, then=0), default=1)),
             *(When(_STANDS, attendance=why, then=code) for why, code in _MISSED.items()),
@@ -63,6 +63,7 @@ def with_revisions(visits: QuerySet[Any]) -> QuerySet[Any]:
         was_missed=Q(entered_as__gt=_NOT_MISSED),
         is_withdrawn=Case(When(_STANDS, then=False), default=True),
     )
+    return annotated
 
 
 def finalized_reports(user: User) -> QuerySet[Any]:
@@ -82,11 +83,11 @@ def changed_visits(user: User) -> QuerySet[Any]:
     same_reason = reduce(or_, (Q(attendance=why, entered_as=code) for why, code in _MISSED.items()))
     unusual = visible.filter(ENTERED_UNUSUALLY).exclude(_STANDS & same_reason)
     may_differ = unusual.values("pk").union(amended.order_by())
-    entered = with_revisions(Participant.objects.filter(pk__in=may_differ))
+    entered = with_revisions(Participant.objects.filter(pk__in=may_differ).alias(author=_AUTHOR))
     # Asked visit by visit, or SQLite would go through every visit of each of her children.
     is_visible = Exists(visible.filter(pk=OuterRef("pk")))
     has_changed = Q(entered_as__lt=F("current")) | Q(entered_as__gt=F("current"))
-    return entered.alias(author=_AUTHOR).filter(has_changed, is_visible, _is_hers(user))
+    return entered.filter(has_changed, is_visible, _is_hers(user))
 
 
 def new_visits(user: User) -> QuerySet[Any]:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from datetime import date
 from typing import Any
 from uuid import UUID
 
@@ -9,6 +10,7 @@ from django import forms
 from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.core.paginator import Page, Paginator
+from django.db.models.functions import Coalesce
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -91,7 +93,8 @@ def _page_of_visits(user: User, by: str, number: str) -> tuple["Page[int]", list
     page = Paginator(range(total), _PER_PAGE).get_page(asked.number)
     if (wanted := page.end_index() - len(ids)) > 0:
         if by == "date":  # so that years of visits are not sorted for the first few
-            new = new.filter(date__lte=new.order_by("date").values("date")[wanted - 1 : wanted])
+            last_day = new.order_by("date").values("date")[wanted - 1 : wanted]
+            new = new.filter(date__lte=Coalesce(last_day, date.max))
         ids += new.order_by(*order).values_list("pk", flat=True)[:wanted]
     shown = waiting.tickable_visits(user).filter(pk__in=ids[page.start_index() - 1 :][:_PER_PAGE])
     return page, list(shown.select_related("client", "session").order_by("-was_entered", *order))
