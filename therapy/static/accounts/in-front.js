@@ -4,7 +4,7 @@
  * A session comes to the front only on an unlocked device, and leaves it when any other page or
  * the cover is shown. This tab remembers it through a reload, and a cookie tells the server.
  */
-import * as storage from "../play/storage.js";
+import * as storage from "../site/storage.js";
 import * as clock from "../sync/clock.js";
 import { settings } from "./cover.js";
 import { cookie, recall, remember, setCookie } from "./memory.js";

@@ -1,6 +1,6 @@
 /** One child's note on the session screen: the draft, saved as she types, and signing it. */
 import { state } from "../sessions/state.js";
-import { element, fromTemplate, part, setText, showList, showText, word } from "../site/dom.js";
+import { element, fitToText, fromTemplate, part, setText, showList, showText, word } from "../site/dom.js";
 import { isReachable, newId } from "../site/network.js";
 import { outbox } from "../sync/outbox.js";
 import "./copy.js";
@@ -253,9 +253,4 @@ export class NoteEditor {
     else this.#problemIsOver = () => false;
     part(this.element, "sign-anyway").hidden = code !== "names_another";
   }
-}
-
-/** Grows a box to its text, so that she never signs words that are scrolled out of sight. */
-export function fitToText(box) {
-  if (box.isConnected && box.scrollHeight > box.clientHeight) box.style.height = `${box.scrollHeight + 4}px`;
 }

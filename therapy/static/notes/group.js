@@ -3,8 +3,8 @@
  * every child's assessment begins with, so it is queued, merged, screened and signed as theirs.
  */
 import { state } from "../sessions/state.js";
-import { element, part, setText, showList, showText, word } from "../site/dom.js";
-import { fitToText, hasTyped, signingState } from "./editor.js";
+import { element, fitToText, part, setText, showList, showText, word } from "../site/dom.js";
+import { hasTyped, signingState } from "./editor.js";
 
 const root = part(document, "group-note");
 const signing = part(document, "group-signing");

@@ -1,5 +1,5 @@
 /** Unlocks this device with her PIN when the server cannot be asked. */
-import { keep, recall } from "../play/storage.js";
+import { keep, recall } from "../site/storage.js";
 import { transact } from "../sync/database.js";
 import { isKeeping } from "../sync/owner.js";
 

@@ -7,7 +7,7 @@ import { closeControls } from "./adult.js";
 import { onGesture } from "./gesture.js";
 import { attachKeypad } from "./keypad.js";
 import { onPress } from "./press.js";
-import { keep } from "./storage.js";
+import { keep } from "../site/storage.js";
 
 const dialog = document.getElementById("leave");
 const problem = part(dialog, "problem");

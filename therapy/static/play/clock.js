@@ -1,6 +1,6 @@
 /** The game's own clock: milliseconds of play since the deal. It stops for any reason to pause. */
 import { GAME_CLOCK, lastOfGame } from "../offline/pin.js";
-import { keep } from "./storage.js";
+import { keep } from "../site/storage.js";
 
 const KEEP_MS = 1000;
 

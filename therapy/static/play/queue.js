@@ -1,7 +1,7 @@
 /** The one ordered queue for a game's actions. Each stays in it until the server has answered. */
 import { UNSENT_MOVES, lastOfGame } from "../offline/pin.js";
 import { newId, requestJson } from "../site/network.js";
-import { keep } from "./storage.js";
+import { keep } from "../site/storage.js";
 
 const BATCH = 50;
 const RETRY_MS = 1000;

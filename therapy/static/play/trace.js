@@ -13,7 +13,7 @@
  * @property {number[]} screen
  * @property {number} angle how far the seat is turned, clockwise
  */
-import { keep, recall } from "./storage.js";
+import { keep, recall } from "../site/storage.js";
 
 const CONTROL = "[data-source], [data-place], [data-press]";
 // Shorter steps are touchscreen jitter.

@@ -1,5 +1,5 @@
 /** A report's draft. Each keystroke is stored on the device, and sent through the outbox. */
-import { part, setText, showText, word } from "../site/dom.js";
+import { fitToText, part, setText, showText, word } from "../site/dom.js";
 import { isReachable, PATIENCE_MS, scriptHeaders, within } from "../site/network.js";
 import { outbox } from "../sync/outbox.js";
 
@@ -47,10 +47,6 @@ function restore(entry) {
   shown[box.name] = queued[box.name] = entry.value;
   box.dispatchEvent(new Event("input"));
   fitToText(box);
-}
-
-function fitToText(box) {
-  if (box.matches("textarea") && box.scrollHeight > box.clientHeight) box.style.height = `${box.scrollHeight + 4}px`;
 }
 
 /** Puts the drafted text back in a box, and then offers to undo that. */

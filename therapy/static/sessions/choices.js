@@ -1,5 +1,5 @@
 /** What she has selected but not logged: the activity, its settings, each card's level of help, added skills. */
-import * as storage from "../play/storage.js";
+import * as storage from "../site/storage.js";
 import { user } from "../sync/owner.js";
 import { state } from "./state.js";
 import { standing } from "./totals.js";

@@ -1,6 +1,6 @@
 /** Starts a session in one tap, from any button marked data-start, and opens it. */
 import { readKept } from "../offline/kept.js";
-import { keep, recall } from "../play/storage.js";
+import { keep, recall } from "../site/storage.js";
 import { element, word } from "../site/dom.js";
 import { newId, PATIENCE_MS } from "../site/network.js";
 import { outbox } from "../sync/outbox.js";

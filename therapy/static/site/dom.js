@@ -55,3 +55,8 @@ export function word(name, slots = {}) {
   const text = document.querySelector(`[data-word="${name}"]`).textContent.trim();
   return text.replace(/\{(\w+)\}/g, (_, slot) => slots[slot]);
 }
+
+/** Grows a box to its text, so that she never signs words that are scrolled out of sight. */
+export function fitToText(box) {
+  if (box.matches("textarea") && box.scrollHeight > box.clientHeight) box.style.height = `${box.scrollHeight + 4}px`;
+}

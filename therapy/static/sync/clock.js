@@ -9,7 +9,7 @@
  * @typedef {{id: number, error: number, gap: number, checked?: boolean}} Stretch
  * @typedef {{stretch: number, error: number}} Stamp
  */
-import { keep, recall } from "../play/storage.js";
+import { keep, recall } from "../site/storage.js";
 import { newId } from "../site/network.js";
 
 const KEY = "deftdeck-clock";

@@ -1,5 +1,5 @@
 /** Whose device this is for now, and until when it may keep her day. */
-import { keep, recall } from "../play/storage.js";
+import { keep, recall } from "../site/storage.js";
 import { now } from "./clock.js";
 
 export const OWNER_KEY = "deftdeck-owner";

@@ -1,5 +1,5 @@
 /** Keeps the outbox in IndexedDB, in the order it was written, across reloads and restarts. */
-import { keep, recall } from "../play/storage.js";
+import { keep, recall } from "../site/storage.js";
 import { transact } from "./database.js";
 import { isKeeping } from "./owner.js";
 

@@ -1,4 +1,4 @@
-/** The browser's storage, which may be full or switched off. Play goes on without it. */
+/** The browser's storage, which may be full or switched off. A page goes on without it. */
 
 /** @param {"localStorage" | "sessionStorage"} where */
 export function recall(where, key) {
@@ -15,6 +15,6 @@ export function keep(where, key, value) {
     if (value === null) window[where].removeItem(key);
     else window[where].setItem(key, JSON.stringify(value));
   } catch {
-    // Nothing kept here is needed to play.
+    // The page still has the value, until it is closed.
   }
 }
