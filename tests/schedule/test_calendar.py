@@ -33,6 +33,28 @@ def marks():
     return sorted(Participant.objects.counted().values_list("client__given_name", "attendance"))
 
 
+@pytest.mark.parametrize("ends_on", [None, day("2026-05-22"), day("2026-08-24")])
+def test_a_quarter_is_a_fourth_of_the_school_days(owner, child, ends_on):
+    plans.mandate(owner, child, 90, "quarter", day("2025-08-25"), ends_on=ends_on)
+    enter(owner, "2025-08-25", kind="first_day")
+    enter(owner, "2025-12-15", "2026-01-02")
+    enter(owner, "2026-05-22", kind="last_day")  # the 180th
+    enter(owner, "2026-08-25", kind="first_day")
+    (row,) = standings([child], day("2026-01-05"))
+    assert (row.period_ends_on, row.owed, row.behind) == (day("2026-01-18"), 90, 90)
+    assert owed(child, "2025-12-08", "2026-01-09") == 20
+    assert owed(child, "2025-08-25", "2026-05-22") == 360
+    assert owed(child, "2026-05-23", "2026-08-24") == 0
+
+
+def test_two_weeks_from_a_wednesday_across_a_holiday(owner, child):
+    plans.mandate(owner, child, 60, "two_weeks", march(4))
+    enter(owner, "2026-03-13", "2026-03-17")
+    (row,) = standings([child], TODAY)
+    assert (row.period_ends_on, row.owed, row.behind) == (march(29), 48, 42)
+    assert owed(child, "2026-03-01", "2026-03-29") == 90
+
+
 def test_nobody_is_behind_after_winter_break(owner, outsider, child):
     plans.mandate(owner, child, starts_on=day("2025-12-22"))
     back = day("2026-01-05")

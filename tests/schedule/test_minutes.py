@@ -36,6 +36,8 @@ day = date.fromisoformat
         (60, "quarter", "2025-09-02", "2026-06-12", "2025-01-01", "2025-11-11", 60),
         (60, "quarter", "2025-09-02", None, "2025-01-01", "2027-09-01", 480),
         (60, "quarter", "2026-03-02", "2026-05-03", "2026-01-01", "2026-12-31", 60),
+        (60, "quarter", "2026-03-02", "2026-03-29", "2026-01-01", "2026-12-31", 30),
+        (60, "quarter", "2026-01-05", "2026-05-15", "2026-01-01", "2026-12-31", 120),
         (120, "month", "2026-01-01", None, "2026-02-01", "2026-03-31", 240),
         (120, "month", "2026-01-01", None, "2026-03-02", "2026-03-06", Fraction(300, 11)),
         (300, "term", "2026-01-05", "2026-03-13", "2026-01-01", "2026-12-31", 300),
@@ -58,7 +60,7 @@ def test_what_is_owed(minutes, per, starts_on, ends_on, start, end, owed):
     [
         ("two_weeks", "2026-02-23", (march(22), 20, 30, 5)),
         ("two_weeks", "2026-03-02", (march(29), 0, 30, 0)),
-        ("quarter", "2025-12-01", (day("2026-06-02"), 45, 30, 15)),
+        ("quarter", "2025-12-01", (day("2026-06-01"), 45, 30, 15)),
     ],
 )
 def test_a_period_is_counted_from_the_first_day(owner, child, per, starts_on, expected):
@@ -148,7 +150,7 @@ def test_standing_keeps_this_week_apart_from_what_is_behind(owner, child):
 
 
 @pytest.mark.parametrize("days_ago", [30, 500])
-@pytest.mark.parametrize("per", ["week", "month", "year"])
+@pytest.mark.parametrize("per", ["week", "two_weeks", "month", "quarter", "year"])
 def test_years_summed_by_the_database_equal_their_visits_added_up(owner, child, per, days_ago):
     chance, first = random.Random(per), TODAY - timedelta(800)
     changed = TODAY - timedelta(days_ago)

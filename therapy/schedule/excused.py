@@ -66,7 +66,7 @@ def excused_between(
     periods: Counter[tuple[date, date]] = Counter()
     for day, minutes in absences:
         if start <= day <= end and day not in off:
-            periods[period_of(mandate, day)] += minutes or 0
+            periods[period_of(mandate, day, off)] += minutes or 0
     capped = (
         min(Fraction(minutes), owed_between(mandate, max(first, start), min(last, end), off))
         for (first, last), minutes in periods.items()

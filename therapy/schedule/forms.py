@@ -104,7 +104,7 @@ class MandateForm(ServiceForm):
         choices=Per.choices,
         help_text=_(
             "A term runs between the two dates. A year runs from the first day, "
-            "and a quarter is a fourth of it."
+            "and a quarter is a fourth of its school days."
         ),
     )
     starts_on = DayField(

@@ -92,7 +92,8 @@ def _need(mandate: Mandate, placed: int) -> Need:
         weeks = WEEKS_IN.get(mandate.per, _WEEKS)
     else:
         first, last = period_of(mandate, mandate.starts_on)
-        weeks = min(ceil(((last - first).days + 1) / 7), _SCHOOL_YEAR_WEEKS)
+        most = _SCHOOL_YEAR_WEEKS // (4 if mandate.per == Per.QUARTER else 1)
+        weeks = min(ceil(((last - first).days + 1) / 7), most)
         length = mandate.session_minutes or min(mandate.minutes, _USUAL_MINUTES)
     return Need(mandate, length, max(ceil(mandate.minutes * _WEEKS / weeks) - placed, 0))
 

@@ -17,7 +17,7 @@ from therapy.schedule.models import Mandate, Per
 DAY = timedelta(days=1)
 _SCHOOL_YEAR_STARTS = 8  # August
 WEEKS_IN = {Per.WEEK.value: 1, Per.TWO_WEEKS.value: 2}
-_SHORTEST_QUARTER = 9 * 7
+_SHORTEST_QUARTER, _LONGEST_QUARTER = 40, 50  # school days
 _IS_WEEKDAY = 2 * (1, 1, 1, 1, 1, 0, 0)
 
 
@@ -37,26 +37,37 @@ def weekdays(start: date, end: date) -> int:
     return 5 * weeks + sum(_IS_WEEKDAY[start.weekday() :][:rest])
 
 
-def period_of(mandate: Mandate, day: date) -> tuple[date, date]:
-    """The whole one that holds the day."""
+def period_of(mandate: Mandate, day: date, off: Sequence[date] = ()) -> tuple[date, date]:
+    """The whole one that holds the day. `off` is as for `owed_between`."""
     if weeks := WEEKS_IN.get(mandate.per):
-        return _counted_from(monday_of(mandate.starts_on), 7 * weeks, day)
+        start = day - (day - monday_of(mandate.starts_on)).days % (7 * weeks) * DAY
+        return start, start + (7 * weeks - 1) * DAY
     if mandate.per == Per.MONTH:
         return month_of(day)
     if mandate.per == Per.TERM:
         return mandate.starts_on, mandate.ends_on or day
+    return _year_of(mandate, day) if mandate.per == Per.YEAR else _quarter_of(mandate, day, off)
+
+
+def _quarter_of(mandate: Mandate, day: date, off: Sequence[date]) -> tuple[date, date]:
+    """A fourth of the year's school days. By the calendar, one quarter might be all summer."""
     first, last = _year_of(mandate, day)
-    if mandate.per == Per.YEAR:
-        return first, last
-    # A fourth of September to June is a school's quarter. A few months are not four of them.
-    days = ceil(((last - first).days + 1) / 4)
-    start, end = _counted_from(first, max(days, _SHORTEST_QUARTER), day)
-    return start, end if days < _SHORTEST_QUARTER else min(end, last)
+    days = _school_days(first, last, off)
+    count, shortest = 4, 1
+    if last == mandate.ends_on:  # a few months are not four quarters
+        count, shortest = min(ceil(days / _LONGEST_QUARTER), 4) or 1, _SHORTEST_QUARTER
+    length = max(Fraction(days, count), Fraction(shortest))
 
+    def start_of(quarter: int) -> date:
+        before = ceil(quarter * length)
+        passed = bisect_right(
+            range(2 * 365), before, key=lambda n: _school_days(first, first + n * DAY, off)
+        )
+        return first + passed * DAY
 
-def _counted_from(first: date, days: int, day: date) -> tuple[date, date]:
-    start = day - (day - first).days % days * DAY
-    return start, start + (days - 1) * DAY
+    place = max(_school_days(first, day, off) - 1, 0) // length
+    end = last if (place + 1) * length == days else start_of(place + 1) - DAY
+    return start_of(place) if place else first, end
 
 
 def _year_of(mandate: Mandate, day: date) -> tuple[date, date]:
@@ -82,7 +93,7 @@ def owed_between(mandate: Mandate, start: date, end: date, off: Sequence[date] =
         return Fraction(_school_days(day, end, off) * mandate.minutes, 5 * weeks)
     periods: Fraction | int = 0
     while day <= end:
-        first, last = period_of(mandate, day)
+        first, last = period_of(mandate, day, off)
         until = min(last, end)
         is_month = mandate.per == Per.MONTH
         whole = weekdays(first, last) if is_month else _school_days(first, last, off)

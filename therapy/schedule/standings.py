@@ -62,16 +62,15 @@ def standings(
     found = _summed(ended_since or today, today).filter(client__in=[each.pk for each in clients])
     if not (mandates := in_order(found, clients)):
         return []
+    calendar = calendar or load_calendar()
     for each in mandates:
+        each.off = calendar.weekdays_off(each)
+        each.period = period_of(each, today, each.off)
         each.in_all = each.held["in_all"] + each.made_up["in_all"]
         each.lately = each.held["lately"] + each.made_up["lately"]
-    _sum_present_periods(mandates, today)
-    calendar = calendar or load_calendar()
+    _sum_present_periods([each for each in mandates if not _has_ended(each, today)])
     excused = absences_under(mandates) if mandates[0].excuses else {}
-    return [
-        _standing(each, today, calendar.weekdays_off(each), excused.get(each.pk, []))
-        for each in mandates
-    ]
+    return [_standing(each, today, excused.get(each.pk, [])) for each in mandates]
 
 
 @built_once
@@ -139,19 +138,18 @@ def _by_period(week: date, month: date, otherwise: date) -> Case:
     )
 
 
-def _sum_present_periods(mandates: list[Any], today: date) -> None:
+def _sum_present_periods(mandates: list[Any]) -> None:
     """Periods that are counted from a mandate's first day are not left to SQL."""
     starts = {
-        each: start
+        each: each.period[0]
         for each in mandates
-        if each.per not in (Per.WEEK, Per.MONTH) and not _has_ended(each, today)
-        if (start := period_of(each, today)[0]) > each.starts_on
+        if each.per not in (Per.WEEK, Per.MONTH) and each.period[0] > each.starts_on
     }
     if starts:
         found = credits_of({each.client_id for each in starts}, min(starts.values()), date.max)
         for mandate, start in starts.items():
             hers = found[mandate.client_id, mandate.service]
-            end = min(period_of(mandate, today)[1], mandate.last_day or date.max)
+            end = min(mandate.period[1], mandate.last_day or date.max)
             mandate.lately = sum(each.minutes for each in hers if start <= each.credited_on <= end)
 
 
@@ -159,15 +157,16 @@ def _has_ended(mandate: Mandate, today: date) -> bool:
     return (mandate.last_day or today) < today
 
 
-def _standing(mandate: Any, today: date, off: list[date], excused: list[Absence]) -> Standing:
+def _standing(mandate: Any, today: date, excused: list[Absence]) -> Standing:
     def owed_from(first: date) -> int:
+        off = mandate.off
         due = owed_between(mandate, first, end, off)
         return ceil(due - excused_between(mandate, first, end, off, excused) if excused else due)
 
     if has_ended := _has_ended(mandate, today):
         start, end, delivered = mandate.starts_on, mandate.last_day, mandate.in_all
     else:
-        start, end, delivered = *period_of(mandate, today), mandate.lately
+        start, end, delivered = *mandate.period, mandate.lately
     owed = owed_from(start)
     coming = 0 if has_ended else max(owed - delivered, 0)
     behind = max(owed_from(mandate.starts_on) - mandate.in_all - coming, 0)
