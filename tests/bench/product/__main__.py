@@ -87,8 +87,8 @@ def crowd(kept, scratch, options):
 def jobs(kept, scratch, options):
     for database, folder, url in _on_each_database(kept, "hundred", scratch, options):
         if database == "SQLite":
-            seconds = call(folder, "jobs.export_seconds")
-            print(f"An Excel export of 100 children: {seconds:.1f} s of CPU time")
+            seconds, children = call(folder, "jobs.export_seconds")
+            print(f"An Excel export of {children} children: {seconds:.1f} s of CPU time")
             if seconds > MOST_EXPORT_SECONDS:
                 yield f"An Excel export: over {MOST_EXPORT_SECONDS} s"
         for name, found in call(

@@ -19,6 +19,7 @@ from tests.bench.product.crowd import at_work, quick_passwords
 from tests.bench.product.serving import Tablet, serving
 from therapy.accounts.models import Clinic, Role, User
 from therapy.backup import services as backups
+from therapy.clients.models import Client
 from therapy.exports.scope import Reach, Scope
 from therapy.exports.services import export
 from therapy.imports.models import Import
@@ -29,13 +30,20 @@ EXPORTS, BETWEEN_TAPS, BETWEEN_LOOKS = 4, 0.2, 0.5
 _HIDDEN = re.compile(r'<input type="hidden" name="(\w+)" value="([^"]*)"')
 
 
+def _admin_of_all(name):
+    """An export holds only the children on its user's care teams."""
+    admin = build.user(name, Role.ADMIN)
+    admin.clients.set(Client.objects.all())
+    return admin
+
+
 def export_seconds():
-    """The CPU time of one Excel export of the clinic."""
+    """The CPU time of one Excel export of the clinic, and how many children it holds."""
     with quick_passwords, tempfile.TemporaryFile() as file:
-        admin = build.user("exporter", Role.ADMIN)
+        admin = _admin_of_all("exporter")
         began = time.process_time()
-        export(user=admin, scope=Scope(Reach.CLINIC, admin), file=file, workbook=True)
-        return time.process_time() - began
+        held = export(user=admin, scope=Scope(Reach.CLINIC, admin), file=file, workbook=True)
+        return time.process_time() - began, len(held)
 
 
 def _run(tablet, path, fields):
@@ -114,9 +122,9 @@ def _tapping(tablet, visit, goal):
 def measure(rows, days):
     """By job, how the taps beside it fared. The import has `rows`, and the PDFs cover `days`."""
     user, visit, goal = at_work(0)
-    admins = [build.user("admin-0", Role.ADMIN)]  # a backup asks for her password
+    admins = [_admin_of_all("admin-0")]  # a backup asks for her password
     with quick_passwords:
-        admins += [build.user(f"admin-{number}", Role.ADMIN) for number in range(1, EXPORTS)]
+        admins += [_admin_of_all(f"admin-{number}") for number in range(1, EXPORTS)]
         importer = build.user("importer")
     backups.recovery_key()
     backups.update_status(is_sheet_kept=True)
