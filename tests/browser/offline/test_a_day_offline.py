@@ -16,6 +16,7 @@ from tests.browser.offline.device import (
     stored,
     take_the_day,
     tap,
+    wait_until_gone,
 )
 from tests.schedule import plans
 from therapy.notes.models import Note
@@ -46,6 +47,7 @@ def test_a_day_with_no_server_outlives_a_restart_of_the_browser(
         log(page, GOAL, "Success", "Success", "Miss")
         page.locator("[data-part=undo]").tap()
         expect_state(page, "8 waiting")
+        wait_until_gone(page, "deftdeck-landing")  # no person quits within a tap's write
         tapped_by = timezone.now()
 
     with tablet() as page:
