@@ -75,7 +75,7 @@ def test_the_childs_page_shows_precautions_levels_charts_and_skills(
 
 def test_queries_do_not_grow_with_children_goals_or_sessions(signed_in, owner, child, clinic):
     def grow(number):
-        goal = build.goal(owner, child, f"Goal {number}")
+        goal = build.goal(owner, child, f"Goal {number}", skills=[build.skill("sorting")])
         day = clinic.today() - timedelta(number)
         build.past_visit(owner, child, day, goal=goal, successes=1, trials=2)
         build.goal(owner, build.child([owner], f"Child {number}"))

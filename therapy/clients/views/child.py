@@ -42,7 +42,8 @@ _RECENT_VISITS, _RECENT_GOALS = 6, 10
 _OF_A_RESULT = (
     *(field.name for field in Result._meta.fields),
     *("participant__date", "participant__minutes"),
-    *("participant__session__started_at", "participant__session__ended_at"),
+    *(f"participant__session__{name}" for name in ("started_at", "ended_at", "service")),
+    *("participant__session__is_imported", "participant__session__is_additional"),
     *("skill__name", "skill__position", "activity__name", "activity__position"),
 )
 
