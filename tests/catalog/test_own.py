@@ -2,6 +2,7 @@ import pytest
 from django.urls import reverse
 
 from tests import build
+from tests.saving.pages import own_form
 from therapy.audit.models import AuditEvent
 from therapy.catalog import services
 from therapy.catalog.models import Activity, Skill
@@ -80,6 +81,10 @@ def test_what_the_clinic_shares_cannot_hold_her_childs_full_name(
     # A refusal would tell her of a child whom she may not see.
     browser.post(reverse("skill-add"), typed | {"description": "Bastien Roux"})
     assert Skill.objects.filter(name="Pegs").exists()
+    # So would a question that is asked of every Bastien but that one.
+    build.child([owner], "Bastien", "Oyelaran")
+    for name in ("Bastien Roux", "Bastien Petit"):
+        assert "Keep “Bastien”" in browser.post(reverse("skill-add"), {"name": name}).text
 
 
 def test_a_first_name_is_shared_only_if_she_says_that_it_is_no_child(signed_in, owner):
@@ -91,3 +96,13 @@ def test_a_first_name_is_shared_only_if_she_says_that_it_is_no_child(signed_in, 
         page = browser.post(url, typed).text
         assert page.count("“Elmo” is a child’s name") == 1 and "Keep “Elmo”, which" in page
         assert browser.post(url, typed | {"names_checked": "on"}).status_code == 302
+
+
+def test_keeping_a_first_name_overwrites_nobody_elses_change(signed_in, owner, scissors):
+    build.child([owner], "Elmo")
+    browser = signed_in(owner)
+    form = own_form(browser, reverse("skill-edit", args=[scissors.pk]))
+    Skill.objects.filter(pk=scissors.pk).update(description="Changed meanwhile")
+    form.send(browser, name="Elmo scissors", names_checked="on")
+    scissors.refresh_from_db()
+    assert (scissors.name, scissors.description) == ("Elmo scissors", "Changed meanwhile")

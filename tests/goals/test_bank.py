@@ -108,3 +108,10 @@ def test_a_saved_goal_brings_no_date_baseline_or_name_to_the_next_child(signed_i
     assert "Put a date in place of [date]" in browser.post(url, opened).text
     browser.post(url, opened | {"sentence": "Bashir will cut with 80% accuracy."})
     assert sam.goals.get().baseline is None
+
+
+def test_the_bank_tells_her_of_no_child_whom_she_may_not_see(owner, outsider, child):
+    build.child([outsider], "Bashir")
+    child.care_team.add(outsider)
+    goal = build.goal(owner, child, "Deals to Bashir")
+    assert bank.save_goal(user=owner, goal=goal).terms["title"] == "Deals to Bashir"

@@ -17,9 +17,9 @@ from therapy.catalog import services
 from therapy.catalog.forms import ActivityForm, SkillForm
 from therapy.catalog.guides import COUNTER_KINDS, steps_of
 from therapy.catalog.models import Activity, Skill
-from therapy.clients.models import Client, Language
+from therapy.clients.models import Language
 from therapy.clients.name_search import Certainty
-from therapy.clients.other_children import Caseloads, OtherChildren
+from therapy.clients.other_children import OtherChildren
 from therapy.saving import edits
 from therapy.saving.additions import add_once
 
@@ -88,19 +88,26 @@ def _write(
     found: Skill | Activity | None,
 ) -> HttpResponse:
     kind, saved = model._meta.model_name, None
-    if form.is_bound:
-        _refuse_names(request, form)
+    name = _ask_about_names(request, form) if form.is_bound else ""
+
+    def store() -> Skill | Activity:
+        values = dict(form.cleaned_data)
+        if name and not values.pop("names_checked", False):
+            refusal = _("The whole clinic can read this, and “%s” is a child’s name. Take it out.")
+            raise ValidationError(refusal % name)
+        return save(**values)
+
     if not found:
         saved = add_once(
             request,
             form,
-            lambda: save(**form.cleaned_data),
+            store,
             among=model.objects.in_use(),
             edit_url=lambda earlier, changed: reverse(f"{kind}-edit", args=[earlier.pk]),
         )
     elif edits.is_valid(form):
         try:
-            saved = save(**form.cleaned_data)
+            saved = store()
         except ValidationError as error:
             form.add_error(None, error)
     if saved:
@@ -108,27 +115,21 @@ def _write(
     return render(request, f"catalog/{kind}_form.html", {"form": form, "entry": found})
 
 
-def _refuse_names(request: SignedInRequest, form: forms.Form) -> None:
-    """Those of her own children. She may say that a first or last name means something else."""
-    hers = set(Client.objects.visible_to(request.user).values_list("pk", flat=True))
-    caseloads = Caseloads(hers)
-    children = OtherChildren(caseloads, (), caseloads.children.keys() - hers, everyone=True)
+def _ask_about_names(request: SignedInRequest, form: forms.Form) -> str:
+    """Returns the surest name of a child of hers. A first or last name gets a box to keep it."""
     texts = (name for name, field in form.fields.items() if isinstance(field, forms.CharField))
-    found = children.found_in(
+    found = OtherChildren.seen_by(request.user).found_in(
         "\n\n".join(form.data.get(name, "") for name in texts), Certainty.WORD
     )
     if not (name := max(found, key=lambda each: each.certainty, default=None)):
-        return
+        return ""
     if name.certainty < Certainty.FULL_NAME:
         lone = ", ".join(dict.fromkeys(f"“{each.text}”" for each in found))
         form.fields["names_checked"] = forms.BooleanField(
             label=_("Keep %s, which does not mean a child here") % lone, required=False
         )
         form.order_fields(["names_checked"])
-    form.full_clean()
-    if not form.cleaned_data.pop("names_checked", False):
-        refusal = _("The whole clinic can read this, and “%s” is a child’s name. Take it out.")
-        form.add_error(None, refusal % name.text)
+    return name.text
 
 
 @require_POST

@@ -150,6 +150,14 @@ class OtherChildren:
     def of(cls, client_id: UUID) -> "OtherChildren":
         return Caseloads([client_id]).around(client_id)
 
+    @classmethod
+    def seen_by(cls, user: User, client_id: UUID | None = None) -> "OtherChildren":
+        """For text that leaves a child's record. It knows of no child whom she may not see."""
+        hers = set(Client.objects.visible_to(user).values_list("pk", flat=True))
+        caseloads = Caseloads([client_id] if client_id else [], also=hers)
+        caseloads.children = {pk: each for pk, each in caseloads.children.items() if pk in hers}
+        return caseloads.everyone_around(client_id)
+
     def is_near(self, child: UUID) -> bool:
         return child in self.groupmates or not self._team.isdisjoint(self._caseloads.teams[child])
 

@@ -156,7 +156,7 @@ def add_goal_from(
 def save_goal(*, user: User, goal: Goal) -> SavedGoal:
     """Leaves out children's names, the baseline and the dates. Saving it twice keeps one."""
     client, criterion = goal.client, goal.criterion_on(date.max)
-    others = OtherChildren.of(client.pk)
+    others = OtherChildren.seen_by(user, client.pk)
 
     def for_anyone(text: str) -> str:
         return without_dates(without_name(others.hidden_in(text), client))
