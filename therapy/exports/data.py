@@ -200,12 +200,14 @@ class _History:
                 yield self._of_goal(goal) | {"source": goal.source}
 
     def _of_results(self, visit: Participant, repeats: list[Participant]) -> list[_Row]:
-        """A repeat adds only what the visit itself lacks."""
+        """A repeat adds only what the visit itself lacks, such as a value for a goal."""
         rows, taken = [], set[object]()
         for each in (visit, *repeats):
             new = [r for r in self._loaded.results[each.pk] if (r.goal_id or r.key) not in taken]
-            taken.update(result.goal_id or result.key for result in new)
-            rows += [self._of_result(result, each) for result in new]
+            for result in new:
+                rows.append(row := self._of_result(result, each))
+                if not result.goal_id or row["value"] is not None:
+                    taken.add(result.goal_id or result.key)
         return rows
 
     def _of_visit(self, visit: Participant) -> _Row:

@@ -90,6 +90,14 @@ def test_an_export_holds_the_day_as_one_session(owner, child, goal, bring):
     assert (rows[0]["session_id"], rows[0]["note"]) == (rows[1]["session_id"], "Tired.")
 
 
+def test_an_export_keeps_the_sheets_result_if_she_logged_no_value(owner, child, goal, bring):
+    visit = build.past_visit(owner, child, DAY)
+    build.tap(visit, "worked_on", goal=goal)
+    bring(f"{DAY},{goal.title},4,5")
+    assert charted(child) == [["4/5 (80%)"]]
+    assert [each["successes"] for each in data_rows(Scope())] == [None, 4]
+
+
 def test_she_says_which_days_had_a_second_session(owner, child, goal, signed_in):
     def answer(page, *values):
         names = dict.fromkeys(re.findall(r'radio" name="(ask_\w+)"', page.text))
