@@ -22,5 +22,16 @@ def test_a_visit_keeps_the_numbers_under_which_it_was_signed(owner, admin, child
     assert findings() == []
 
     office = signed_in(admin)
-    own_form(office, reverse("user", args=[owner.pk])).send(office, mistaken_license_number="on")
+    own_form(office, reverse("user", args=[owner.pk])).send(office, mistaken_license_number_1="on")
     assert [row["License"] for row in rows_for(browser)] == ["OT-2"] * 3
+
+
+def test_a_second_tap_on_save_forgets_no_second_number(owner, admin, signed_in):
+    for number in ("OT-1", "OT-typo", "OT-2"):
+        edit(member=owner, license_number=number)
+    office = signed_in(admin)
+    form = own_form(office, reverse("user", args=[owner.pk]))
+    for _tap in range(2):
+        assert form.send(office, mistaken_license_number_2="on").status_code == 302
+    owner.refresh_from_db()
+    assert [number for number, _until in owner.earlier_numbers["license_number"]] == ["OT-1"]

@@ -113,7 +113,7 @@ class _WithNumbers(forms.ModelForm):
         for name, earlier in self.instance.earlier_numbers.items():
             number, until = earlier[-1]
             day = date_format(timezone.localdate(datetime.fromisoformat(until)))
-            self.fields[f"mistaken_{name}"] = forms.BooleanField(
+            self.fields[self._box(name)] = forms.BooleanField(
                 label=_("%(number)s, replaced on %(day)s, was a mistake")
                 % {"number": number, "day": day},
                 required=False,
@@ -123,7 +123,11 @@ class _WithNumbers(forms.ModelForm):
     @property
     def mistaken(self) -> list[str]:
         names = self.instance.earlier_numbers
-        return [name for name in names if self.cleaned_data[f"mistaken_{name}"]]
+        return [name for name in names if self.cleaned_data[self._box(name)]]
+
+    def _box(self, name: str) -> str:
+        """Numbered, so that a form that is sent twice does not strike out the number before."""
+        return f"mistaken_{name}_{len(self.instance.earlier_numbers[name])}"
 
 
 class ColleagueForm(_WithNumbers, UserForm):
