@@ -82,7 +82,7 @@ def out_file(args: argparse.Namespace, *, example: str) -> Path:
             cause = f"--out must name a file, such as {example}"
         elif not path.parent.is_dir():
             cause = f"there is no folder {path.parent}"
-        elif path.is_relative_to(folder) and _is_ours(path, folder):
+        elif folder in path.parents and _is_ours(path, folder):
             cause = "Deftdeck keeps its own data under that name"
         elif path.exists() and not os.access(path, os.W_OK):
             cause = "the file is read-only"
