@@ -166,7 +166,7 @@ def _standing(mandate: Any, today: date, excused: list[Absence]) -> Standing:
     if has_ended := _has_ended(mandate, today):
         start, end, delivered = mandate.starts_on, mandate.last_day, mandate.in_all
     else:
-        start, end, delivered = *mandate.period, mandate.lately
+        (start, end), delivered = mandate.period, mandate.lately
     owed = owed_from(start)
     coming = 0 if has_ended else max(owed - delivered, 0)
     behind = max(owed_from(mandate.starts_on) - mandate.in_all - coming, 0)
