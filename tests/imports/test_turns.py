@@ -182,14 +182,25 @@ def test_a_kill_at_any_write_leaves_a_long_history_whole(owner):
 
 
 def test_a_child_too_heavy_for_one_turn_is_refused_in_the_check(owner, monkeypatch):
-    many = "".join(f"2,Will tie {n} shoes in 4 of 5 trials.\n" for n in range(53))
+    many = "".join(f"2,Will tie {n} shoes in 4 of 5 trials.\n" for n in range(42))
     with pytest.raises(BadFile, match=r"[Rr]ow 2.* too much for one import"):
         goal_plan.plan_import(goal_sheet.read_sheet(f"ID,Goal\n{many}".encode()), user=owner)
-    monkeypatch.setattr(storing, "HEAVIEST_CHILD", 60)
+    monkeypatch.setattr(storing, "HEAVIEST_CHILD", 90)
     with pytest.raises(BadFile, match=r"[Rr]ow 6.* too much for one import"):
         bring_results(owner, RESULTS + "3,2025-04-01,Deals,1,5\n" * 2)
     assert not Result.objects.exists()
     assert bring_results(owner).counts["results"] == 24
+
+
+def test_ten_school_years_of_a_weekly_sheet_with_cues_fit_in_one_turn(owner):
+    rows = "".join(
+        f"1,{date(2015 + year, 9, 1) + timedelta(7 * week)},Goal {year}{goal},3,5,3 verbal cues\n"
+        for year in range(10)
+        for week in range(40)
+        for goal in "abcde"
+    )
+    sheet = result_sheet.read_sheet(f"client_id,date,goal,successes,trials,help\n{rows}".encode())
+    assert results.plan_import(sheet, user=owner).counts["results"] == 2000
 
 
 def test_a_large_file_is_checked_imported_and_undone_by_jobs(

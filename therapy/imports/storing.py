@@ -38,11 +38,11 @@ from therapy.sessions.taps import seal_taps
 
 KEPT_FOR = timedelta(days=90)
 
-# A weight of 1 is about one row written in bulk. Children share a turn up to the first of these.
-# A child is never divided, so a file that has more than the second for one is refused.
-SHARED_TURN, HEAVIEST_CHILD = 1_000, 13_000
+# A weight of 1 is one tap written in bulk. Children share a turn up to the first of these. A child
+# is never divided, so one who weighs more than the second, about half a second, is refused.
+SHARED_TURN, HEAVIEST_CHILD = 2_000, 16_600
 # The weight of a goal or a mandate, which is stored through its own service.
-BY_SERVICE = 250
+BY_SERVICE = 400
 
 _TRIES = 3
 # Audit actions that outdate a child's plan. Taps do not: a plan changes only imported sessions.
@@ -87,9 +87,9 @@ class Plan(ABC):
     def check_weights(self) -> None:
         """Raises BadFile if one child would hold up everybody's taps."""
         text = _(
-            "This child has too much for one import. It can add about 5,000 results in 500 "
-            "sessions, or correct 1,000 results, or add 50 goals. Split the child’s rows between "
-            "files, and import one after the other."
+            "This child has too much for one import. It can add about 4,000 results in 400 "
+            "sessions (fewer with cues), correct 1,000 results, or add 40 goals and objectives. "
+            "Move the child’s later years or goals to a second file, and import that next."
         )
         heavy = (own for own in _by_child(self.parts) if _weight(own) > HEAVIEST_CHILD)
         if problems := [Problem(text, min(part.row for part in own)) for own in heavy]:
@@ -153,7 +153,7 @@ class Turn:
         self.user, self.counts = user, Counter[str]()
         # By child, what undoing needs, as plain JSON. `therapy.imports.undoing` lists the keys.
         self.notes: defaultdict[UUID, dict[str, Any]] = defaultdict(dict)
-        self.visits: list[Participant] = []  # whose taps are to be sealed
+        self.visits: list[Participant] = []  # stored earlier, and to be sealed again
         self.steps: list[Callable[[], object]] = []  # run after the rows are written
         self._statements: dict[object, Insert | Update] = {}
         self._events: defaultdict[str, list[Any]] = defaultdict(list)

@@ -105,7 +105,7 @@ def _logged(past: PastVisit, visit: Participant, at: datetime) -> Iterator[Model
 
     def tap(result: Result, kind: str, **facts: Any) -> Tap:
         visit.tap_count += 1
-        place = {"participant_id": visit.pk, "position": visit.tap_count, "result_id": result.pk}
+        place = {"participant_id": visit.pk, "position": visit.tap_count, "result": result}
         facts |= {"is_imported": True, "at": at, "received_at": at}
         return Tap(id=_new_id(visit.client_id), kind=kind, **place, **facts)
 

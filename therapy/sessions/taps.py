@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from copy import deepcopy
 from datetime import datetime
+from operator import attrgetter
 from typing import Any
 from uuid import UUID
 
@@ -51,6 +52,7 @@ _SEEN_AS_IT_HAPPENS = (
     *(TapKind.SUCCESS, TapKind.MISS, TapKind.COUNT),
     *(TapKind.CUE, TapKind.SCORE, TapKind.TIMER_START),
 )
+SEAL = "visit.taps"
 
 
 def sealed_rows(visit_ids: Sequence[UUID]) -> defaultdict[UUID, list[Any]]:
@@ -154,12 +156,18 @@ def seal_taps(user: User | None, *visits: Participant, afresh: bool = False) -> 
     `afresh` sets the visit's earlier seals aside, after its taps were changed on purpose.
     """
     rows = sealed_rows([visit.pk for visit in visits])
-    seals = []
-    for visit in visits:
-        taps = rows[visit.pk]
-        seal = {"participant": visit.pk, "taps": len(taps), "digest": running_digests(taps)[-1]}
-        seals.append((visit.client_id, seal | ({"afresh": True} if afresh else {})))
-    audit.record_each(user, "visit.taps", seals)
+    marks = {"afresh": True} if afresh else {}
+    seals = [(visit.client_id, _seal(visit, rows[visit.pk]) | marks) for visit in visits]
+    audit.record_each(user, SEAL, seals)
+
+
+def seal_of_new(visit: Participant, taps: Iterable[Tap]) -> dict[str, Any]:
+    """What `seal_taps` would record once this visit is saved, worked out with no lock held."""
+    return _seal(visit, [*map(attrgetter(*(name.replace("__", ".") for name in _SEALED)), taps)])
+
+
+def _seal(visit: Participant, rows: Sequence[Any]) -> dict[str, Any]:
+    return {"participant": visit.pk, "taps": len(rows), "digest": running_digests(rows)[-1]}
 
 
 def _had_left(visit: Participant, at: datetime) -> bool:

@@ -30,7 +30,7 @@ def read_workbook(tabs: Iterable[Tab], header_score: HeaderScore, every_tab: boo
         found = [_Candidate(tab, header_score, room) for tab in tabs]
         if not found:
             raise empty_file()
-        best = max(found, key=lambda c: (c.has_rows and c.score, c.score, c.has_rows, c.is_open))
+        best = max(found, key=lambda c: (c.has_rows * c.score, c.score, c.has_rows, c.tab.is_open))
         wanted = [each for each in found if every_tab and each.score and each.has_rows] or [best]
         if not every_tab:
             wanted += [each for each in found if each is not best and each.continues(best)]
@@ -104,7 +104,7 @@ class _Candidate:
     """A tab of which only the top has been read."""
 
     def __init__(self, tab: Tab, header_score: HeaderScore, room: _Room) -> None:
-        self.tab, self.is_open, self._rest = tab, tab.is_open, _lines(tab, room)
+        self.tab, self._rest = tab, _lines(tab, room)
         self._top = [*islice(self._rest, TITLE_ROWS + 1)]
         scores = [header_score(line.cells) for line in self._top]
         self.score = max(scores, default=0)

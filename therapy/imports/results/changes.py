@@ -80,8 +80,8 @@ class VisitPlan(PastVisit):
     def weight(self) -> int:
         """What is here already counts more: undoing must add up its taps again."""
         taps = sum(1 + sum(times for _cue, times in each.cues) for each in self.results)
-        earlier = 4 + 2 * self.stored.tap_count + 6 * len(self.replaces) if self.stored else 0
-        return 4 + taps + len(self.results) + earlier
+        earlier = self.stored.tap_count * (2 if taps or self.replaces else 1) if self.stored else 0
+        return 10 + taps + 2 * len(self.results) + earlier + 8 * len(self.replaces)
 
     @property
     def missed_as(self) -> str:

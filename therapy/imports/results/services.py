@@ -28,7 +28,8 @@ from therapy.imports.undoing.goals import replace_criteria
 from therapy.imports.undoing.visits import state_of
 from therapy.notes.models import Note, NoteFormat
 from therapy.sessions.imported import drafted
-from therapy.sessions.models import BaselineMark
+from therapy.sessions.models import BaselineMark, Tap
+from therapy.sessions.taps import SEAL, seal_of_new
 
 
 def import_results(
@@ -93,7 +94,11 @@ def _add_goal(turn: Turn, plan: GoalPlan) -> None:
 
 def _add_visit(turn: Turn, plan: VisitPlan, at: datetime) -> None:
     visit, rows = drafted(plan, at)
-    turn.visits.append(visit)
+    if plan.stored:
+        turn.visits.append(visit)
+    else:
+        seal = seal_of_new(visit, (row for row in rows if isinstance(row, Tap)))
+        turn.record(SEAL, plan.client.pk, **seal)
     before = note_of(plan.stored)
     if plan.note_row:
         note = getattr(plan.stored, "note", None) or Note(participant_id=visit.pk)
