@@ -10,6 +10,12 @@ def copy_latest_ticks(apps: Any, schema_editor: Any) -> None:
     visits.filter(pk__in=ticks.values("participant")).update(entered_as=latest)
 
 
+def run_pending_checks(apps: Any, schema_editor: Any) -> None:
+    """A restore is one transaction, and PostgreSQL alters no table that has checks pending."""
+    if schema_editor.connection.vendor == "postgresql":
+        schema_editor.connection.check_constraints()
+
+
 class Migration(migrations.Migration):
     dependencies = [
         ("therapy", "0041_second_sessions_and_more_periods"),
@@ -49,4 +55,5 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.RunPython(copy_latest_ticks, migrations.RunPython.noop),
+        migrations.RunPython(run_pending_checks, migrations.RunPython.noop),
     ]
