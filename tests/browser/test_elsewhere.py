@@ -22,3 +22,17 @@ def test_she_orders_her_fields_and_copies_one_over_plain_http(her_tablet, owner,
     page.goto("/elsewhere/words/")
     page.locator("[name=met]").press("Control+V")
     expect(page.locator("[name=met]")).to_have_value("004512")
+
+
+def test_a_double_tap_does_not_tick_the_next_visit(her_tablet, owner, child, goal):
+    for day in (4, 5):
+        visit = build.past_visit(owner, child, date(2025, 3, day), goal=goal, successes=3, trials=5)
+        sign_note(user=owner, participant_id=visit.pk)
+    page = her_tablet
+    page.goto("/elsewhere/")
+    entered = page.get_by_role("button", name="✓ Entered")
+    for since_the_last_tap, count in [(300, 2), (3000, 1)]:
+        page.evaluate("(ms) => void (performance.now = () => ms)", since_the_last_tap)
+        entered.tap()
+        expect(page.locator(".to-enter")).to_have_count(count)
+    expect(page.get_by_text("Mar 4, 2025.")).to_be_visible()

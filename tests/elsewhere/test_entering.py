@@ -1,3 +1,4 @@
+import re
 from datetime import date, timedelta
 from html import unescape
 from importlib import import_module
@@ -174,6 +175,16 @@ def test_she_opens_any_visit_of_the_page(owner, child, goal, signed_in):
     for asked, opened in [("", first), (second, second), ("nonsense", first)]:
         page = browser.get("/elsewhere/", {"open": asked}).text
         assert [pk for pk in (first, second) if f"record={pk}" in page] == [opened]
+
+
+def test_a_tick_opens_the_next_visit_and_a_refused_one_stays_open(owner, child, goal, signed_in):
+    _passed_over, second, third = (signed(owner, child, goal, n).participant_id for n in (3, 4, 5))
+    browser = signed_in(owner)
+    page = browser.get("/elsewhere/", {"open": second}).text
+    url = re.search(r'action="(/elsewhere/visits/[^"]+)"', page)[1]
+    seen = re.search(r'name="seen" value="([^"]*)"', page)[1]
+    assert browser.post(url, {"seen": "stale"}, follow=True).context["opened"].pk == second
+    assert browser.post(url, {"seen": seen}, follow=True).context["opened"].pk == third
 
 
 def miss_days(user, child, start, count):

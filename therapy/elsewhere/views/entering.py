@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from datetime import date
+from itertools import pairwise
 from typing import Any
 from uuid import UUID
 
@@ -63,6 +64,8 @@ def to_enter(request: SignedInRequest) -> HttpResponse:
     # Only one visit is open, so only its note is read.
     asked = (each for each in visits if str(each.pk) == request.GET.get("open"))
     opened = next(asked, visits[0] if visits else None)
+    # A tick leads on from here, not back to the visits that she passed over.
+    following = dict(pairwise(visits[1:])).get(opened)
     all_reports = waiting.reports_to_enter(user).select_related("client").defer("wording")
     reports = list(all_reports.with_versions()[:_PER_PAGE]) if user.can_plan else []  # type: ignore[attr-defined]
     lately = services.lately_ticked(user)
@@ -74,6 +77,7 @@ def to_enter(request: SignedInRequest) -> HttpResponse:
         "has_uncounted": page.paginator.count - page.start_index() + 1 >= _COUNTED,
         "visits": [(each, times_text(each, request.clinic)) for each in visits],
         "opened": opened,
+        "following": following and following.pk,
         "fields": _copyables(opened, DistrictFormat.of(user)) if opened else [],
         "reports": reports,
         "report_count": all_reports.count() if reports else 0,
@@ -116,8 +120,11 @@ def _copyables(visit: Any, district: DistrictFormat) -> list[Copyable]:
 @edits.in_one_transaction
 def tick_visit(request: SignedInRequest, participant_id: UUID) -> HttpResponse:
     visit = visit_or_404(request.user, participant_id)
-    _tick(request, get_object_or_404(waiting.tickable_visits(request.user), pk=visit.pk))
-    return _to_the_list(request)
+    if not _tick(request, get_object_or_404(waiting.tickable_visits(request.user), pk=visit.pk)):
+        return redirect(_list_url(request, open=str(visit.pk)))
+    if following := request.GET.get("open"):
+        return redirect(_list_url(request, open=following) + "#opened")
+    return redirect(_list_url(request))
 
 
 @edits.in_one_transaction
@@ -160,7 +167,7 @@ def _tick(request: SignedInRequest, record: Any) -> bool:
     except ValidationError as error:
         messages.warning(request, error.messages[0])
         return False
-    # The next one takes its place on the screen, so a double tap must not pass unseen.
+    # The next one takes its place on the screen, so say which one went.
     when = day_text(record.date) if isinstance(record, Participant) else record
     words = _("Ticked: %(name)s, %(when)s.")
     messages.success(request, words % {"name": record.client, "when": when})
@@ -179,7 +186,7 @@ def tick_many(request: SignedInRequest) -> HttpResponse:
     else:
         problem = _("Nothing was ticked. Check the date: %s")
         messages.error(request, problem % form.errors["day"][0])
-    return _to_the_list(request)
+    return redirect(_list_url(request))
 
 
 @require_POST
@@ -190,12 +197,12 @@ def undo(request: SignedInRequest) -> HttpResponse:
         )
     except ValidationError:
         messages.error(request, _("There is no such tick to take back."))
-    return _to_the_list(request)
+    return redirect(_list_url(request))
 
 
-def _to_the_list(request: SignedInRequest) -> HttpResponse:
+def _list_url(request: SignedInRequest, **more: str) -> str:
     place = {name: request.GET[name] for name in ("by", "page") if name in request.GET}
-    return redirect(reverse("to-enter", query=place))
+    return reverse("to-enter", query=place | more)
 
 
 @require_POST
