@@ -15,7 +15,7 @@ class Question:
     cells: Sequence[Sequence[str]] = ()  # her own, under their headers
     hint: str = ""  # how to settle it in the file
     remember: bool = True
-    shows: UUID | None = None  # a stored child whose details are in it
+    shows: Sequence[UUID] = ()  # the stored children whose details are in it
 
     @property
     def name(self) -> str:

@@ -4,6 +4,7 @@ import re
 from datetime import date
 
 import pytest
+from django.utils.html import escape
 
 from tests import build
 from tests.imports.files import RESULTS_URL, hidden, upload
@@ -109,6 +110,7 @@ def test_she_says_which_days_had_a_second_session(owner, child, goal, signed_in)
         build.past_visit(owner, child, day, minutes=25, goal=goal, successes=1, trials=5)
     rows = "".join(f"004512,{day},{goal.title},4,5,30\n" for day in days)
     page = upload(browser, f"ID,Date,Goal,Successes,Trials,Minutes\n{rows}", RESULTS_URL)
+    assert page.text.count(f"<td>{escape(child)}</td>") == 2
     page = answer(answer(page, "each"), "second", "same")
     browser.post(RESULTS_URL, hidden(page))
     assert counted(child) == (2, 55, 55, 2)

@@ -24,9 +24,11 @@ def settle(reader: RowReader, visits: Iterable[VisitPlan]) -> None:
     )
     choices = {SAME: _("Yes: count the day once"), SECOND: _("No: the child was seen twice")}
     offered = choices | ({"each": _("Some are: ask about each")} if len(met) > 1 else {})
-    cells = [(_("Row"), _("Date")), *((str(v.first_row), date_format(v.day)) for v in met[:_SHOWN])]
+    cells = [(_("Row"), _("Child"), _("Date"))]
+    cells += [(str(v.first_row), str(v.client), date_format(v.day)) for v in met[:_SHOWN]]
+    shows = list({v.client.pk for v in met[:_SHOWN]})
     ask = reader.sheet.answers.ask
-    for_all = ask(Question(KEY, text % len(met), offered, cells, remember=False))
+    for_all = ask(Question(KEY, text % len(met), offered, cells, remember=False, shows=shows))
     for visit in met:
         answer = ask(_about(visit, choices)) if for_all == "each" else for_all
         visit.is_additional = answer == SECOND
@@ -42,7 +44,7 @@ def _about(visit: VisitPlan, choices: dict[str, str]) -> Question:
     text = _("Row %(row)d: is this the visit that %(child)s has in Deftdeck on %(day)s?")
     text %= {"row": visit.first_row, "child": visit.client, "day": date_format(visit.day)}
     key = f"{KEY} {visit.client.pk} {visit.day} {visit.first_row}"
-    return Question(key, text, choices, remember=False, shows=visit.client.pk)
+    return Question(key, text, choices, remember=False, shows=[visit.client.pk])
 
 
 def _on_logged_days(visits: list[VisitPlan]) -> list[VisitPlan]:

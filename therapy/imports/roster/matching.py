@@ -179,7 +179,7 @@ class Matching:
                 "For two, list both in the file, each with their own ID."
             ),
             remember=False,
-            shows=client.pk,
+            shows=[client.pk],
         )
         answer = self._answers.ask(question)
         if answer == "same":

@@ -184,7 +184,7 @@ class ImportStep(ABC):
 
     def ask(self, questions: list[Question]) -> Page:
         shown = {each.name: each for each in questions[:_ASKED_AT_ONCE]}
-        self.record_shown("client.view", [each.shows for each in shown.values() if each.shows])
+        self.record_shown("client.view", [pk for each in shown.values() for pk in each.shows])
         context = {
             "questions": [(each, self.table.answers.to(each)) for each in shown.values()],
             "carried": {name: value for name, value in self.carried.items() if name not in shown},
