@@ -151,6 +151,15 @@ def test_the_command_line_lets_a_locked_out_admin_back_in(sign_in, admin, monkey
     assert sign_in("admin", "brand new words").client.get("/clinic/").status_code == 200
 
 
+def test_an_admin_sees_whose_password_has_expired(sign_in, later, owner, outsider):
+    User.objects.filter(pk=owner.pk).update(role="admin")
+    services.reset_password(member=outsider, password="from the admin", is_temporary=True)
+    for days, marked in [(6, 0), (1, 1)]:
+        later(days=days)
+        page = sign_in(owner.username).client.get("/clinic/")
+        assert page.text.count("Password expired") == marked
+
+
 def test_a_password_that_was_handed_out_lasts_a_week(sign_in, later, owner, outsider):
     for member in (owner, outsider):
         services.reset_password(member=member, password="from the admin", is_temporary=True)

@@ -95,6 +95,10 @@ class User(AbstractBaseUser):
         """Assistants run sessions; adding children and writing goals is for the others."""
         return self.role != Role.ASSISTANT
 
+    @property
+    def password_has_expired(self) -> bool:
+        return self.password_expires_at is not None and self.password_expires_at <= timezone.now()
+
     def number_at(self, field: str, moment: datetime) -> str:
         """Her license number or NPI then. If she had entered none yet, the next that she did."""
         for number, until in self.earlier_numbers.get(field, ()):

@@ -8,7 +8,6 @@ import math
 from django.contrib import auth
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest
-from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
@@ -30,7 +29,7 @@ def check_password(request: HttpRequest, username: str, password: str) -> User:
     )
     if named and outcome.is_right:
         named.refresh_from_db()  # the check may have upgraded the hash
-        if named.password_expires_at and named.password_expires_at <= timezone.now():
+        if named.password_has_expired:
             _record(request, None, "user.sign_in_failed", outcome, tried=named.pk)
             message = _("This temporary password has expired. Ask an admin to reset it.")
             raise ValidationError(message, "expired")
