@@ -115,3 +115,8 @@ def test_the_bank_tells_her_of_no_child_whom_she_may_not_see(owner, outsider, ch
     child.care_team.add(outsider)
     goal = build.goal(owner, child, "Deals to Bashir")
     assert bank.save_goal(user=owner, goal=goal).terms["title"] == "Deals to Bashir"
+
+
+def test_a_baseline_in_the_conditions_stays_out_of_the_bank(owner, goal):
+    goal.conditions = "given a full deck (baseline: 20%)"
+    assert bank.save_goal(user=owner, goal=goal).terms["conditions"] == "given a full deck"

@@ -35,6 +35,8 @@ _ALSO_WORDS = frozenset({"a", "an", "do", "he", "in", "may", "so", "the", "to", 
 _WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f]|(?<=\w)['’](?![sS]\b)(?=\w))+")
 
 _TEXTS = ("title", "task", "conditions", "unit", "sentence")
+# `with_baseline` reads only a whole sentence, and she may type this in the conditions too.
+_BASELINE_ASIDE = re.compile(r"(?i) ?\(baseline\b[^()]*\)")
 
 
 def without_name(text: str, client: Client) -> str:
@@ -159,7 +161,8 @@ def save_goal(*, user: User, goal: Goal) -> SavedGoal:
     others = OtherChildren.seen_by(user, client.pk)
 
     def for_anyone(text: str) -> str:
-        return without_dates(without_name(others.hidden_in(text), client))
+        text = _BASELINE_ASIDE.sub("", others.hidden_in(text))
+        return without_dates(without_name(text, client))
 
     used = Activity.objects.filter(results__goal=goal).distinct()
     terms = {
