@@ -164,6 +164,8 @@ def skill_summaries(results: Sequence[Result]) -> list[SkillSummary]:
                 summary.results.append(result)
             elif str(tagged) not in summary.through:
                 summary.through.append(str(tagged))
+    for summary in summaries.values():
+        summary.results = _once_a_visit(summary.results)
     return sorted(summaries.values(), key=lambda each: (-each.sessions, each.skill.position))
 
 
@@ -193,7 +195,17 @@ def activity_summaries(results: Sequence[Result]) -> list[ActivitySummary]:
                 result.activity, Source(result.source), result.label, result.settings_text
             )
             summaries.setdefault(key, blank).results.append(result)
+    for summary in summaries.values():
+        summary.results = _once_a_visit(summary.results)
     return [summaries[key] for key in sorted(summaries)]
+
+
+def _once_a_visit(results: list[Result]) -> list[Result]:
+    """Without her sheet's figure for a visit in which she logged one."""
+    figures = (each for each in results if each.trials or each.seconds or each.count is not None)
+    visits = {each.participant for each in figures}
+    repeats = visits.difference(without_repeats(visits))
+    return [each for each in results if each.participant not in repeats]
 
 
 def _typical(text: str, occasions: int) -> str:

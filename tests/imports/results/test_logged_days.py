@@ -14,7 +14,12 @@ from therapy.elsewhere.sheet import visits_of
 from therapy.exports.data import data_rows
 from therapy.exports.scope import Scope
 from therapy.progress.queries import client_progress
-from therapy.progress.summaries import attendance_summary, period_results, sessions_in
+from therapy.progress.summaries import (
+    attendance_summary,
+    period_results,
+    sessions_in,
+    skill_summaries,
+)
 from therapy.progress.unread import unread_sessions
 from therapy.schedule.minutes import delivered_and_owed
 from therapy.schedule.standings import standings
@@ -81,6 +86,22 @@ def test_a_goal_that_was_logged_and_imported_has_one_point(owner, child, goal, b
     assert sessions_in(period_results(child, DAY, DAY)) == 1
     void_visit(user=owner, visit=visit, at=visit.ended_at)
     assert charted(child) == [["4/5 (80%)"], ["3/5 (60%)"]]
+
+
+def test_a_skill_that_was_logged_and_imported_is_totaled_once(owner, child):
+    skill = build.skill("manual-dexterity")
+    # Only another Deftdeck's export brings in a skill's results.
+    build.tap(build.past_visit(owner, child, DAY), "success", skill=skill)
+    Session.objects.update(is_imported=True)
+    build.tap(visit := build.past_visit(owner, child, DAY), "miss", skill=skill)
+
+    def totals():
+        (summary,) = skill_summaries(period_results(child, DAY, DAY))
+        return summary.sessions, summary.pooled.accuracy_text()
+
+    assert totals() == (1, "0/1 (0%)")
+    void_visit(user=owner, visit=visit, at=visit.ended_at)
+    assert totals() == (1, "1/1 (100%)")
 
 
 def test_an_export_holds_the_day_as_one_session(owner, child, goal, bring):
