@@ -55,6 +55,7 @@ def add_goal_from_words(
     words: str,
     starts_on: date,
     parent: Goal | None = None,
+    is_checked: bool = False,
     **decided: Any,
 ) -> Goal:
     """`decided` is what she chose herself: fields of the goal, `skills`, and criterion columns.
@@ -74,7 +75,9 @@ def add_goal_from_words(
             decided["due_on"] = parent.due_on
     values = values_from_words(words, starts_on, **decided)
     terms = {name: values.pop(name) for name in Criterion.VALUES if name in values}
-    return add_goal(user=user, client=client, criterion=terms, parent=parent, **values)
+    return add_goal(
+        user=user, client=client, criterion=terms, parent=parent, is_checked=is_checked, **values
+    )
 
 
 def values_from_words(words: str, starts_on: date, **decided: Any) -> dict[str, Any]:

@@ -33,9 +33,13 @@ def add_goal(
     client: Client,
     skills: Iterable[Skill] = (),
     criterion: Mapping[str, Any] | None = None,
+    is_checked: bool = False,
     **fields: Any,
 ) -> Goal:
-    """`criterion` holds whatever differs from the measure's usual target, in 3 sessions running."""
+    """`criterion` holds whatever differs from the measure's usual target, in 3 sessions running.
+
+    If it `is_checked`, constraints are left to the database: trying them is most of the work.
+    """
     refuse_goal_if_leaving(client)
     goal = Goal(client=client, **fields)
     if goal.measure in MEASURES:  # full_clean refuses any other
@@ -51,13 +55,14 @@ def add_goal(
         if not offer or offer.measure != goal.measure:
             raise ValidationError(_("That activity does not measure this."))
         goal.screen_measure_label = offer.label if offer.key else ""
-    goal.full_clean()
+    checks = {"validate_unique": not is_checked, "validate_constraints": not is_checked}
+    goal.full_clean(None, **checks)
     goal.save()
     goal.skills.set(skills)
     usual = goal.measured_as.first_target
     terms = {**({} if usual is None else {"threshold": int(usual)}), **(criterion or {})}
     first = Criterion(goal=goal, starts_on=goal.starts_on, **terms)
-    first.full_clean()
+    first.full_clean(None, **checks)
     first.save()
     audit.record(user, "goal.add", client.pk, goal=goal.pk)
     return goal

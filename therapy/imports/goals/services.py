@@ -37,6 +37,11 @@ def _write(turn: Turn, change: GoalChange) -> None:
         decided = {name: values[name] for name in ("title", "starts_on", "due_on")}
         parent = (change.above.stored or change.above.added) if change.above else None
         change.added = add_goal_from_words(
-            user=user, client=entry.client, words=entry.words, parent=parent, **decided
+            user=user,
+            client=entry.client,
+            words=entry.words,
+            parent=parent,
+            is_checked=True,
+            **decided,
         )
         turn.note(entry.client.pk, "goals", str(change.added.pk))
