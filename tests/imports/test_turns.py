@@ -12,6 +12,7 @@ from django.apps import apps
 from django.db import connection
 
 from tests import build
+from tests.exports import moving
 from tests.imports.files import RESULTS_URL, hidden, upload
 from therapy.clients.models import Client
 from therapy.clients.services import edit_client
@@ -190,6 +191,16 @@ def test_a_child_too_heavy_for_one_turn_is_refused_in_the_check(owner, monkeypat
         bring_results(owner, RESULTS + "3,2025-04-01,Deals,1,5\n" * 2)
     assert not Result.objects.exists()
     assert bring_results(owner).counts["results"] == 24
+
+
+def test_an_export_opens_however_heavy_a_child_is(owner, monkeypatch):
+    bring_results(owner)
+    data = moving.exported()
+    with moving.empty_installation():
+        moving.bring_roster(data)
+        monkeypatch.setattr(storing, "HEAVIEST_CHILD", 1)
+        moving.bring_data(data)
+        assert Result.objects.count() == 24
 
 
 def test_ten_school_years_of_a_weekly_sheet_with_cues_fit_in_one_turn(owner):

@@ -92,7 +92,7 @@ def test_a_skill_that_was_logged_and_imported_is_totaled_once(owner, child):
     skill = build.skill("manual-dexterity")
     # Only another Deftdeck's export brings in a skill's results.
     build.tap(build.past_visit(owner, child, DAY), "success", skill=skill)
-    Session.objects.update(is_imported=True)
+    Session.objects.update(is_imported=True, therapist=None, started_at=None, ended_at=None)
     build.tap(visit := build.past_visit(owner, child, DAY), "miss", skill=skill)
 
     def totals():

@@ -32,7 +32,8 @@ def plan_import(
                 reader.fault("note", note_too_long(), visit.note_row)
     logged_days.settle(reader, plan.visits)
     reader.check()
-    plan.check_weights()
+    if isinstance(reader, EntryReader):  # an export must open whole, even if taps wait for it
+        plan.check_weights()
     plan.skipped, plan.warnings = sorted(set(reader.skipped)), reader.warnings
     return plan
 
