@@ -11,7 +11,7 @@ from therapy.cli import demo
 from therapy.cli.arguments import whole_number
 from therapy.cli.errors import BadInput
 from therapy.cli.startup import open_database, start_django
-from therapy.config import data_folder, hosting
+from therapy.config import data_folder
 from therapy.tablets.addresses import USUAL_PORT
 
 if TYPE_CHECKING:
@@ -80,7 +80,7 @@ def _serve(args: argparse.Namespace) -> None:
     if https:
         os.environ["DEFTDECK_HTTPS"] = "1"
     if args.demo:
-        os.environ[hosting.DEMO_VARIABLE] = "1"
+        os.environ["DEFTDECK_INTERNAL_DEMO"] = "1"
     start_django(folder)
     window = running.Running(folder, running.WINDOW)
 

@@ -8,8 +8,6 @@ from urllib.parse import urlsplit
 
 from django.core.exceptions import ImproperlyConfigured
 
-# `serve --demo` sets it for its workers.
-DEMO_VARIABLE = "DEFTDECK_INTERNAL_DEMO"
 _THIS_MACHINE = "127.0.0.0/8,::1"
 _YEAR = 365 * 24 * 60 * 60
 

@@ -102,7 +102,7 @@ LOGIN_REDIRECT_URL = "today"
 SESSION_ENGINE = "therapy.accounts.sign_in_store"
 # Browsers share cookies between ports, so with the same names the demo would sign her out of her
 # records. They can share the CSRF cookie, which pages read afresh for each request.
-_OF_DEMO = "_demo" if hosting.DEMO_VARIABLE in os.environ else ""
+_OF_DEMO = "_demo" if "DEFTDECK_INTERNAL_DEMO" in os.environ else ""  # set by `serve --demo`
 SESSION_COOKIE_NAME, IDLE_COOKIE_NAME = f"sessionid{_OF_DEMO}", f"deftdeck_active{_OF_DEMO}"
 SESSION_COOKIE_AGE = 12 * 60 * 60
 # Messages name children, so they stay on the server and not in a cookie.
