@@ -8,21 +8,16 @@ import json
 import os
 import re
 import shutil
-import socket
 import statistics
 import subprocess
 import sys
 import tempfile
 import threading
 import time
-import uuid
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from datetime import timedelta
 from io import BytesIO
 from pathlib import Path
-from urllib.parse import urlencode
-from urllib.request import HTTPCookieProcessor, ProxyHandler, Request, build_opener
 
 from pypdf import PdfReader
 
@@ -58,26 +53,7 @@ def prepare(folder, edition):
         making.judged(user, child, start, end, edition=edition, comment="Works hard. " * 20)
     logged = build.child([user], "Logged")
     goal, visit = build.goal(user, logged, starts_on=today), build.running_visit(user, logged)
-    tap = {"type": "tap", "kind": "success", "participant": str(visit.pk)}
-    return period.get_absolute_url(), str(user.pk), tap | {"target": {"goal": str(goal.pk)}}
-
-
-@contextmanager
-def serving(folder, workers):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    options = ["--port", str(port), "--workers", str(workers), "--data-dir", str(folder)]
-    command = [*COMMAND, "serve", *options]
-    with subprocess.Popen(command, env=environment(), stdout=subprocess.DEVNULL) as server:
-        try:
-            for _attempt in range(600):
-                with socket.socket() as probe:
-                    if probe.connect_ex(("127.0.0.1", port)) == 0:
-                        break
-                time.sleep(0.1)
-            yield f"http://127.0.0.1:{port}", server.pid
-        finally:
-            server.terminate()
+    return period.get_absolute_url(), user, visit, goal
 
 
 def usage(pid):
@@ -90,40 +66,20 @@ def usage(pid):
     return tuple(map(sum, zip(*parts, strict=True)))
 
 
-class Tablet:
-    def __init__(self, site):
-        from therapy.accounts.demo import PASSWORD
-
-        self.site, self.cookies = site, HTTPCookieProcessor()
-        self.opener = build_opener(ProxyHandler({}), self.cookies)
-        self.ask("/accounts/login/")
-        self.ask("/accounts/login/", urlencode({"username": "demo", "password": PASSWORD}))
-
-    def ask(self, path, body=None):
-        token = next((c.value for c in self.cookies.cookiejar if c.name == "csrftoken"), "")
-        request = Request(self.site + path, body and body.encode(), {"X-CSRFToken": token})
-        with self.opener.open(request, timeout=120) as response:
-            return response.read()
-
-    def log(self, user_id, tap):
-        """Milliseconds until the tap is stored."""
-        now, began = int(time.time() * 1000), time.perf_counter()
-        entry = tap | {"id": str(uuid.uuid4()), "at": now}
-        answer = self.ask(
-            "/sync/", json.dumps({"user": user_id, "sent_at": now, "entries": [entry]})
-        )
-        assert json.loads(answer)["answers"][0]["status"] == "saved", answer
-        taken = (time.perf_counter() - began) * 1000
-        time.sleep(BETWEEN_TAPS)
-        return taken
+def log(tablet, visit, goal):
+    taken = tablet.tap(visit, goal)[0]
+    time.sleep(BETWEEN_TAPS)
+    return taken
 
 
 def finalize_all(desk, period):
     """As the page's script does it."""
-    page = desk.ask(f"{period}finalize/").decode()
+    page = desk.follow(f"{period}finalize/")[1]
     steps = re.findall(r'data-step="(.+?)" data-revision="(\d+)"', page)
     for path, revision in steps:
-        answer = json.loads(desk.ask(path, f"revision={revision}"))
+        answer = json.loads(
+            desk.ask(path, f"revision={revision}", "application/x-www-form-urlencoded")[1]
+        )
         assert answer["done"], answer
     return len(steps)
 
@@ -135,23 +91,26 @@ def spread(times):
 
 
 def measure(folder, options):
-    period, user_id, tap = prepare(folder, options.edition)
+    period, user, *target = prepare(folder, options.edition)
+    from tests.bench.product.jobs import run_job
+    from tests.bench.product.serving import Tablet, serving
+    from therapy.jobs.models import Job
+
     most_seconds, most_megabytes = BUDGETS[options.edition]
-    with serving(folder, options.workers) as (site, pid), ThreadPoolExecutor(1) as pool:
-        desk, tablet, finished = Tablet(site), Tablet(site), threading.Event()
-        idle = [tablet.log(user_id, tap) for _tap in range(21)][1:]
-        logging = pool.submit(
-            lambda: [tablet.log(user_id, tap) for _ in iter(finished.is_set, True)]
-        )
-        cpu_before, began = usage(pid)[0], time.perf_counter()
+    with serving(options.workers) as server, ThreadPoolExecutor(1) as pool:
+        desk, tablet, finished = Tablet(server, user), Tablet(server, user), threading.Event()
+        idle = [log(tablet, *target) for _tap in range(21)][1:]
+        logging = pool.submit(lambda: [log(tablet, *target) for _ in iter(finished.is_set, True)])
+        cpu_before, began = usage(server.pid)[0], time.perf_counter()
         try:
             count = finalize_all(desk, period)
             drawn = time.perf_counter()
-            combined = desk.ask(f"{period}reports.pdf?edition={options.edition}")
+            run_job(desk, f"{period}print/", {"edition": options.edition, "ready": count})
             wall, joining = time.perf_counter() - began, time.perf_counter() - drawn
         finally:
             finished.set()
-        busy, (cpu, peak) = logging.result(), usage(pid)
+        combined = desk.ask(Job.objects.get().file_url)[1]
+        busy, (cpu, peak) = logging.result(), usage(server.pid)
     pages = [page.extract_text() for page in PdfReader(BytesIO(combined)).pages]
     firsts = [index for index, page in enumerate(pages) if "Page 1 of" in page]
     assert count == len(firsts) == options.children, (count, len(firsts))

@@ -46,7 +46,7 @@ def export_seconds():
         return time.process_time() - began, len(held)
 
 
-def _run(tablet, path, fields):
+def run_job(tablet, path, fields):
     """Sends a form, waits on the page of its job, and returns the page that she ends on."""
     url, page = tablet.submit(path, fields)
     if resolve(url.partition("?")[0]).url_name != "job":
@@ -64,28 +64,28 @@ def _run(tablet, path, fields):
 def _export(tablets):
     form = {"reach": Reach.CLINIC.name, "content": "records", "format": "xlsx"}
     with ThreadPoolExecutor(len(tablets)) as pool:
-        list(pool.map(lambda tablet: _run(tablet, reverse("export"), form), tablets))
+        list(pool.map(lambda tablet: run_job(tablet, reverse("export"), form), tablets))
 
 
 def _print(tablet, days):
     today = Clinic.load().today()
     for kind in ("notes", "service-log"):
         form = {"kind": kind, "start": today - timedelta(days), "end": today}
-        assert "Open the PDF" in _run(tablet, reverse("services"), form)
+        assert "Open the PDF" in run_job(tablet, reverse("services"), form)
 
 
 def _import(tablet, rows):
     url = reverse("results-import")
     file = SimpleUploadedFile("results.csv", "\n".join(imports.results(rows)).encode())
-    preview = _run(tablet, url, {"file": file})
-    _run(tablet, url, {name: unescape(value) for name, value in _HIDDEN.findall(preview)})
+    preview = run_job(tablet, url, {"file": file})
+    run_job(tablet, url, {name: unescape(value) for name, value in _HIDDEN.findall(preview)})
     assert Result.objects.filter(goal__client__care_team=tablet.user).count() == rows
 
 
 def _undo(tablet):
     url = Import.objects.get(user=tablet.user).get_absolute_url()
-    _run(tablet, url, {"check": ""})
-    _run(tablet, url, {"undo": ""})
+    run_job(tablet, url, {"check": ""})
+    run_job(tablet, url, {"undo": ""})
     assert not Result.objects.filter(goal__client__care_team=tablet.user).exists()
 
 
@@ -143,9 +143,9 @@ def measure(rows, days):
         beside("Four Excel exports", _export, [Tablet(server, each) for each in admins])
         beside("Caseload PDFs", _print, Tablet(server, User.objects.get(username="demo")), days)
         beside(
-            "A backup", _run, admin, reverse("backup-download"), {"old_password": build.PASSWORD}
+            "A backup", run_job, admin, reverse("backup-download"), {"old_password": build.PASSWORD}
         )
-        beside("A check", _run, admin, reverse("audit-check"), {"noted": ""})
+        beside("A check", run_job, admin, reverse("audit-check"), {"noted": ""})
         _add_children(importer, rows)
         beside(f"Importing {rows:,} results", _import, Tablet(server, importer), rows)
         beside("Undoing that", _undo, Tablet(server, importer))
