@@ -5,7 +5,7 @@ from django.utils import timezone
 from playwright.sync_api import expect
 
 from tests import build
-from tests.browser.checks import PAGE_BUDGET, check_page, cold_bytes
+from tests.browser.checks import PAGE_BUDGET, check_page, cold_bytes, wait_until
 from tests.browser.logging_taps import figure, log, pick, sign
 from tests.browser.offline.device import (
     GOAL,
@@ -16,7 +16,6 @@ from tests.browser.offline.device import (
     stored,
     take_the_day,
     tap,
-    wait_until_gone,
 )
 from tests.schedule import plans
 from therapy.notes.models import Note
@@ -47,7 +46,8 @@ def test_a_day_with_no_server_outlives_a_restart_of_the_browser(
         log(page, GOAL, "Success", "Success", "Miss")
         page.locator("[data-part=undo]").tap()
         expect_state(page, "8 waiting")
-        wait_until_gone(page, "deftdeck-landing")  # no person quits within a tap's write
+        # No person quits the browser while a tap is still being written.
+        wait_until(page, lambda: page.evaluate("!sessionStorage.getItem('deftdeck-landing')"))
         tapped_by = timezone.now()
 
     with tablet() as page:
