@@ -29,6 +29,7 @@ def test_unsent_entries_move_to_a_new_address_in_a_file(tablet, wifi, tmp_path, 
     page.fill("[name=password]", build.PASSWORD)
     tap(page, "Sign in")
     page.get_by_text("Bring in entries from an old address").tap()
+    page.wait_for_load_state()  # the script that reads the file has run by then
 
     def choose(text, answer):
         (path := tmp_path / "deftdeck-unsent.json").write_text(text)
