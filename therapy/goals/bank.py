@@ -164,10 +164,11 @@ def save_goal(*, user: User, goal: Goal) -> SavedGoal:
         text = _BASELINE_ASIDE.sub("", others.hidden_in(text))
         return without_dates(without_name(text, client))
 
+    texts = {name: getattr(goal, name) for name in _TEXTS}
+    texts["sentence"] = with_baseline(goal.sentence, goal, None)
     used = Activity.objects.filter(results__goal=goal).distinct()
     terms = {
-        **{name: for_anyone(getattr(goal, name)) for name in _TEXTS},
-        "sentence": for_anyone(with_baseline(goal.sentence, goal, None)),
+        **{name: for_anyone(text) for name, text in texts.items()},
         "attainment_levels": [for_anyone(text) for text in goal.attainment_levels],
         "measure": str(goal.measure),
         "higher_is_better": goal.higher_is_better,

@@ -71,10 +71,9 @@ class NextYearForm(GoalForm):
         if not earlier.client.goals.filter(pk=earlier.pk, state=GoalState.ACTIVE).exists():
             del self.fields["outcome"]
         self._last_years = set(_dates_among(vars(earlier)))
-        if self._carried_over(initial):
+        if carried := self._carried_over(initial):
             self.fields["keeps_dates"] = forms.BooleanField(
-                label=_("Keep last year’s dates in the words: %s")
-                % ", ".join(self._carried_over(initial)),
+                label=_("Keep last year’s dates in the words: %s") % ", ".join(carried),
                 required=False,
             )
 

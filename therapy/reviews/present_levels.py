@@ -18,7 +18,7 @@ from therapy.reports.drafting import draft_paragraph
 from therapy.reports.progress.goals import changes_text
 from therapy.reports.wording import day_text, period_text
 from therapy.reviews.models import Assessment, PresentLevels
-from therapy.sessions.models import Participant
+from therapy.sessions.queries import visits_in
 
 # What is newer than this belongs to the review in hand, and what is older to an earlier one.
 IN_HAND = timedelta(days=120)
@@ -146,8 +146,7 @@ def _score(assessment: Assessment, others: OtherChildren) -> str:
 
 
 def _attendance(client: Client, start: date, end: date) -> str:
-    visits = Participant.objects.credited().filter(client=client, date__range=(start, end))
-    summary = attendance_summary(visits.select_related("session"))
+    summary = attendance_summary(visits_in(client, start, end))
     if not (summary.attended or summary.missed):
         return _("No therapy session is recorded for this period.")
     text = ngettext(

@@ -88,7 +88,7 @@ def today(request: SignedInRequest) -> HttpResponse:
     to_cosign = [each.note for each in waiting if each.locked_at and user.can_plan]
     is_marked_further_down = any(each.key == marked for each in earlier[_SHOWN_UNRECORDED:])
     capped = partial(_capped, "unrecorded" if is_marked_further_down else request.GET.get("all"))
-    owed = _owed(hers, day, plan.calendar)
+    owed, namesakes = _owed(hers, day, plan.calendar), namesakes_of(user)
     context: dict[str, Any] = {
         "today": day,
         "has_children": bool(clients),
@@ -108,7 +108,7 @@ def today(request: SignedInRequest) -> HttpResponse:
         "unrecorded": capped("unrecorded", earlier, most=_SHOWN_UNRECORDED),
         "other_reasons": OTHER_REASONS,
         "startable": [
-            (str(each.pk), namesakes_of(user).name(each), each.get_absolute_url())
+            (str(each.pk), namesakes.name(each), each.get_absolute_url())
             for each in clients
             if each.pk not in busy
         ],
